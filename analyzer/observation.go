@@ -1,0 +1,78 @@
+package analyzer
+
+import "time"
+
+// Observation is all that is known about one table, and the only input to its advice.
+type Observation struct {
+	Table Table `json:"table"`
+	// At is when the table was observed. Advice treats it as the present.
+	At time.Time `json:"at"`
+	// Traffic has one entry for each of Table.Settings.Parts().
+	Traffic []Traffic `json:"traffic,omitempty"`
+	// Quotas are the account's own where AWS reports them. Zero means the default.
+	Quotas Quotas `json:"quotas,omitzero"`
+	// Failure says why the table could not be read. Only Table.TableID is then certain.
+	Failure string `json:"failure,omitempty"`
+	// AssumedZone is the zone that times without one were read in.
+	AssumedZone string `json:"assumed_zone,omitempty"`
+	// Notes are what the source wants the reader to know about this data.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Traffic is what was recorded for one part.
+type Traffic struct {
+	Part
+	PerDirection[Metrics]
+	// SizeBytes is the stored size, or zero where it is not known.
+	SizeBytes int64 `json:"size_bytes,omitempty"`
+	// Failure says why this part, or one of its series, could not be read.
+	Failure string `json:"failure,omitempty"`
+}
+
+// Metrics are one part's series in one direction.
+type Metrics struct {
+	// Consumed is the analysis window, at the finest step there is: a whole number of
+	// minutes. Only a file may leave it out, for a direction that it has no column for.
+	Consumed Series `json:"consumed,omitzero"`
+	// LookBack is consumption by the hour. It reaches further back than Consumed, and
+	// may overlap it.
+	LookBack Series `json:"look_back,omitzero"`
+	// Provisioned is the capacity that CloudWatch recorded, at any step. It is zero while
+	// the table was on-demand or nothing was recorded.
+	Provisioned Series `json:"provisioned,omitzero"`
+	// HighestProvisioned is the most that the look-back saw provisioned.
+	HighestProvisioned int `json:"highest_provisioned,omitempty"`
+	// Throttles is throttle events per second, at any step.
+	Throttles Series `json:"throttles,omitzero"`
+	// Causes splits those events, as far as AWS's cause metrics account for them.
+	Causes ThrottleCauses `json:"causes,omitzero"`
+	// ScalingChanged is the last known change to the scaling target, policy or schedule.
+	ScalingChanged time.Time `json:"scaling_changed,omitzero"`
+}
+
+// ThrottleCauses counts throttle events in the analysis window by cause.
+type ThrottleCauses struct {
+	Capacity     float64 `json:"capacity,omitempty"`
+	Partition    float64 `json:"partition,omitempty"`
+	OnDemandMax  float64 `json:"on_demand_max,omitempty"`
+	AccountQuota float64 `json:"account_quota,omitempty"`
+	Connection   float64 `json:"connection,omitempty"`
+}
+
+// Quotas cap throughput in one account and region, in units per second.
+type Quotas struct {
+	// Table caps each table or index, in either mode.
+	Table PerDirection[int] `json:"table,omitzero"`
+	// Account caps the sum of provisioned capacity.
+	Account PerDirection[int] `json:"account,omitzero"`
+}
+
+// Of points to a part's traffic. It is nil if the part was not observed.
+func (o *Observation) Of(part Part) *Traffic {
+	for i := range o.Traffic {
+		if o.Traffic[i].Part == part {
+			return &o.Traffic[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package analyzer
+
+import (
+	"slices"
+	"time"
+)
+
+// Series is a rate per second at regular times. Values[i] is the mean over the Step
+// that begins at Start + i × Step, and is finite and not negative.
+//
+// Three kinds of silence stay apart. An idle period is a zero. Time before the table
+// existed lies before Start. A series that was not fetched has no values at all.
+type Series struct {
+	Start  time.Time     `json:"start,omitzero"`
+	Step   time.Duration `json:"step,omitzero"`
+	Values []float64     `json:"values,omitempty"`
+}
+
+// Known reports whether the series was fetched.
+func (s Series) Known() bool {
+	return len(s.Values) > 0
+}
+
+// Span is the time that the series covers.
+func (s Series) Span() time.Duration {
+	return time.Duration(len(s.Values)) * s.Step
+}
+
+// End is the first moment after the series.
+func (s Series) End() time.Time {
+	return s.Start.Add(s.Span())
+}
+
+// Time is when period i begins.
+func (s Series) Time(i int) time.Time {
+	return s.Start.Add(time.Duration(i) * s.Step)
+}
+
+// At is the rate at a moment, or zero outside the series.
+func (s Series) At(moment time.Time) float64 {
+	if moment.Before(s.Start) || !moment.Before(s.End()) {
+		return 0
+	}
+	return s.Values[moment.Sub(s.Start)/s.Step]
+}
+
+// Total is the number of units, or events, in the whole series.
+func (s Series) Total() float64 {
+	total := 0.0
+	for _, value := range s.Values {
+		total += value
+	}
+	return total * s.Step.Seconds()
+}
+
+// Mean is the mean rate, or zero for a series that was not fetched.
+func (s Series) Mean() float64 {
+	if !s.Known() {
+		return 0
+	}
+	return s.Total() / s.Span().Seconds()
+}
+
+// Peak is the highest rate, or zero for a series that was not fetched.
+func (s Series) Peak() float64 {
+	peak := 0.0
+	for _, value := range s.Values {
+		if value > peak {
+			peak = value
+		}
+	}
+	return peak
+}
+
+// Between returns the periods that begin in [from, to). It shares memory with s.
+func (s Series) Between(from, to time.Time) Series {
+	if !s.Known() {
+		return s
+	}
+	first, last := s.periodsBefore(from), s.periodsBefore(to)
+	return Series{Start: s.Time(first), Step: s.Step, Values: s.Values[first:max(first, last)]}
+}
+
+func (s Series) periodsBefore(moment time.Time) int {
+	if !moment.After(s.Start) {
+		return 0
+	}
+	if !moment.Before(s.End()) {
+		return len(s.Values)
+	}
+	return int((moment.Sub(s.Start) + s.Step - 1) / s.Step)
+}
+
+// Minutes spreads each period evenly over its minutes. Step must be a whole number of
+// minutes. A series of minutes is returned as it is.
+func (s Series) Minutes() Series {
+	if !s.Known() || s.Step == time.Minute {
+		return s
+	}
+	repeat := int(s.Step / time.Minute)
+	values := make([]float64, 0, len(s.Values)*repeat)
+	for _, value := range s.Values {
+		for range repeat {
+			values = append(values, value)
+		}
+	}
+	return Series{Start: s.Start, Step: time.Minute, Values: values}
+}
+
+// Scaled returns a copy with every rate multiplied by factor.
+func (s Series) Scaled(factor float64) Series {
+	s.Values = slices.Clone(s.Values)
+	for i := range s.Values {
+		s.Values[i] *= factor
+	}
+	return s
+}
+
+// Means averages the series over longer periods on the UTC grid, such as clock hours.
+// A period that the series covers in part is averaged over that part.
+func (s Series) Means(step time.Duration) Series {
+	return s.regroup(step, Series.Mean)
+}
+
+// Peaks takes the highest rate in each longer period on the UTC grid.
+func (s Series) Peaks(step time.Duration) Series {
+	return s.regroup(step, Series.Peak)
+}
+
+func (s Series) regroup(step time.Duration, summarise func(Series) float64) Series {
+	if !s.Known() || step <= s.Step {
+		return s
+	}
+	grouped := Series{Start: s.Start.Truncate(step), Step: step}
+	for from, end := grouped.Start, s.Time(len(s.Values)-1); !from.After(end); from = from.Add(step) {
+		grouped.Values = append(grouped.Values, summarise(s.Between(from, from.Add(step))))
+	}
+	return grouped
+}

@@ -1,0 +1,116 @@
+package analyzer
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/montanaflynn/stats"
+)
+
+// Stats summarise one part's traffic in one direction. Rates are units per second.
+type Stats struct {
+	Mean       float64   `json:"mean"`
+	P50        float64   `json:"p50"`
+	P90        float64   `json:"p90"`
+	P95        float64   `json:"p95"`
+	P99        float64   `json:"p99"`
+	Peak       float64   `json:"peak"`
+	PeakAt     time.Time `json:"peak_at,omitzero"`
+	PeakToMean float64   `json:"peak_to_mean"`
+	// IdleShare is the share of periods without any traffic, from 0 to 1.
+	IdleShare float64 `json:"idle_share"`
+	// Utilisation is consumed over provisioned capacity, from 0 to 1. It is absent on-demand.
+	Utilisation *float64 `json:"utilisation,omitempty"`
+	// WeeklyTrend is growth in a week: 0.1 is 10% up. It is absent on too little history.
+	WeeklyTrend *float64 `json:"weekly_trend,omitempty"`
+	// SteepestRise is the most that the rate climbed within 30 minutes.
+	SteepestRise   float64   `json:"steepest_rise"`
+	SteepestRiseAt time.Time `json:"steepest_rise_at,omitzero"`
+	// ThrottleEvents is absent when throttles were not observed.
+	ThrottleEvents *float64 `json:"throttle_events,omitempty"`
+}
+
+// RiseWindow is how long on-demand capacity needs to follow a doubling.
+const RiseWindow = 30 * time.Minute
+
+// Summarise computes the statistics of m.Consumed, which must be known. Utilisation is
+// measured against the recorded capacity, or else against capacity if that is fixed.
+func Summarise(m Metrics, capacity Capacity) Stats {
+	consumed := m.Consumed
+	// Percentile sorts a copy on every call, which is 15 times faster on sorted input.
+	sorted := stats.Float64Data(slices.Clone(consumed.Values))
+	slices.Sort(sorted)
+	summary := Stats{
+		Mean: consumed.Mean(),
+		P50:  percentile(sorted, 50),
+		P90:  percentile(sorted, 90),
+		P95:  percentile(sorted, 95),
+		P99:  percentile(sorted, 99),
+		Peak: sorted[len(sorted)-1],
+	}
+	idlePeriods, _ := slices.BinarySearch(sorted, math.SmallestNonzeroFloat64)
+	summary.IdleShare = float64(idlePeriods) / float64(len(sorted))
+	if summary.Peak > 0 {
+		summary.PeakAt = consumed.Time(slices.Index(consumed.Values, summary.Peak))
+		summary.PeakToMean = summary.Peak / summary.Mean
+		summary.SteepestRise, summary.SteepestRiseAt = steepestRise(consumed)
+	}
+	summary.Utilisation = utilisation(m, capacity)
+	if trend := TrendOf(m); trend.Known {
+		summary.WeeklyTrend = new(trend.Weekly - 1)
+	}
+	if m.Throttles.Known() {
+		summary.ThrottleEvents = new(math.Round(m.Throttles.Total()))
+	}
+	return summary
+}
+
+func percentile(sorted stats.Float64Data, percent float64) float64 {
+	// The errors are empty input and a percent out of range, and neither can occur here.
+	value, _ := stats.Percentile(sorted, percent)
+	return value
+}
+
+func steepestRise(s Series) (rise float64, at time.Time) {
+	reach := max(1, int(RiseWindow/s.Step))
+	top := 0
+	for i, value := range s.Values {
+		// No rise is taller than its own top, which spares most of the look back.
+		if value <= rise {
+			continue
+		}
+		for _, earlier := range s.Values[max(0, i-reach):i] {
+			if value-earlier > rise {
+				rise, top = value-earlier, i
+			}
+		}
+	}
+	if rise == 0 {
+		return 0, time.Time{}
+	}
+	return rise, s.Time(top)
+}
+
+func utilisation(m Metrics, capacity Capacity) *float64 {
+	if capacity.Max == 0 {
+		return nil
+	}
+	var consumed, provisioned float64
+	recorded := m.Provisioned.Between(m.Consumed.Start, m.Consumed.End())
+	for i, units := range recorded.Values {
+		if units > 0 {
+			during := m.Consumed.Between(recorded.Time(i), recorded.Time(i+1))
+			consumed += during.Total()
+			provisioned += units * during.Span().Seconds()
+		}
+	}
+	switch {
+	case provisioned > 0:
+		return new(consumed / provisioned)
+	case capacity.IsFixed():
+		return new(m.Consumed.Mean() / float64(capacity.Max))
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,84 @@
+// Package analyzer describes tables, their settings and their traffic, computes
+// statistics, and replays traffic against a capacity setting. It does no I/O and
+// knows nothing about money.
+package analyzer
+
+import (
+	"cmp"
+	"time"
+)
+
+// Service is the database that a table belongs to.
+type Service string
+
+// The services that tablefit advises on.
+const (
+	DynamoDB  Service = "dynamodb"
+	Keyspaces Service = "keyspaces"
+)
+
+// Title is the service's name as AWS spells it.
+func (s Service) Title() string {
+	if s == Keyspaces {
+		return "Keyspaces"
+	}
+	return "DynamoDB"
+}
+
+// TableID identifies a table. A Keyspaces table is named "keyspace.table". Account is
+// empty when the traffic comes from a file that does not name one.
+type TableID struct {
+	Service Service `json:"service"`
+	Account string  `json:"account,omitempty"`
+	Region  string  `json:"region"`
+	Name    string  `json:"name"`
+}
+
+// Compare orders tables by account, region, service and name.
+func (id TableID) Compare(other TableID) int {
+	return cmp.Or(
+		cmp.Compare(id.Account, other.Account),
+		cmp.Compare(id.Region, other.Region),
+		cmp.Compare(id.Service, other.Service),
+		cmp.Compare(id.Name, other.Name),
+	)
+}
+
+// Table is a table with its indexes and replicas, as it is configured now.
+type Table struct {
+	TableID
+	Created time.Time `json:"created,omitzero"`
+	// LastWentOnDemand starts the clock that rations switches to on-demand.
+	LastWentOnDemand time.Time `json:"last_went_on_demand,omitzero"`
+	// VectorIndex ties the table to on-demand mode.
+	VectorIndex bool `json:"vector_index,omitempty"`
+	// Updating means that AWS is changing the table, so Settings may be half applied.
+	Updating bool              `json:"updating,omitempty"`
+	Tags     map[string]string `json:"tags,omitempty"`
+	Settings Settings          `json:"settings"`
+}
+
+// Part names one thing that has capacity of its own: the table or one of its global
+// secondary indexes, in one region. The zero Part is the table in its own region.
+type Part struct {
+	// Replica is the region of a replica, or empty for the table's own region.
+	Replica string `json:"replica,omitempty"`
+	Index   string `json:"index,omitempty"`
+}
+
+// String names the part for a sentence, such as "index by-user in eu-west-1".
+func (p Part) String() string {
+	name := "the table"
+	if p.Index != "" {
+		name = "index " + p.Index
+	}
+	if p.Replica != "" {
+		name += " in " + p.Replica
+	}
+	return name
+}
+
+// RegionOf is the region that a part of this table lives in.
+func (id TableID) RegionOf(part Part) string {
+	return cmp.Or(part.Replica, id.Region)
+}

@@ -1,0 +1,158 @@
+// Package report holds the one versioned document that every output is a function of.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+	"tablefit/recommender"
+)
+
+// Schema is the version of the JSON report. Adding a field does not raise it.
+const Schema = 1
+
+// Report is the result of one run.
+type Report struct {
+	Schema      int       `json:"schema"`
+	GeneratedAt time.Time `json:"generated_at"`
+	// Demo marks generated traffic. Every output says so.
+	Demo   bool                      `json:"demo,omitempty"`
+	Totals Totals                    `json:"totals"`
+	Prices []recommender.PriceSource `json:"prices"`
+	// Tables come in order of urgency: risks, savings by size, unknown, then the rest.
+	Tables      []recommender.Recommendation `json:"tables"`
+	Commitments []recommender.Commitment     `json:"commitments,omitempty"`
+	Skipped     []Skipped                    `json:"skipped,omitempty"`
+	// Errors is empty only when the scan was complete. Every unknown table is in it.
+	Errors []Failure `json:"errors"`
+	// Scopes are the accounts, regions and services whose tables were all listed.
+	Scopes   []Scope  `json:"scopes,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+	Metering Metering `json:"metering,omitzero"`
+}
+
+// Totals count tables and add up the monthly dollars of those that could be priced.
+type Totals struct {
+	Tables  int `json:"tables"`
+	Change  int `json:"change"`
+	Keep    int `json:"keep"`
+	Unknown int `json:"unknown"`
+	Skipped int `json:"skipped"`
+	// AtRisk counts tables with a risk, whatever their verdict.
+	AtRisk     int     `json:"at_risk"`
+	CurrentUSD float64 `json:"current_usd"`
+	// SavingUSD adds up the changes that save, and ExtraUSD those that cost more.
+	SavingUSD float64 `json:"saving_usd"`
+	ExtraUSD  float64 `json:"extra_usd"`
+}
+
+// Skipped is a table that was left out on purpose.
+type Skipped struct {
+	analyzer.TableID
+	Reason string `json:"reason"`
+}
+
+// Scope is a part of the fleet. An empty field means all of them.
+type Scope struct {
+	Account string           `json:"account,omitempty"`
+	Region  string           `json:"region,omitempty"`
+	Service analyzer.Service `json:"service,omitempty"`
+}
+
+// Failure is something that could not be read: one table if Name is set, or else a scope.
+type Failure struct {
+	Scope
+	Name    string `json:"name,omitempty"`
+	Message string `json:"message"`
+}
+
+// Complete reports whether everything in scope was read.
+func (r Report) Complete() bool {
+	return len(r.Errors) == 0
+}
+
+// Finish puts the report in its one canonical order and works out its totals, so that
+// the same tables give the same report however they arrived.
+func (r *Report) Finish() {
+	r.Schema = Schema
+	r.Tables = sorted(r.Tables, byUrgency)
+	r.Skipped = sorted(r.Skipped, func(a, b Skipped) int { return a.Compare(b.TableID) })
+	r.Errors = slices.Compact(sorted(r.Errors, func(a, b Failure) int {
+		return cmp.Or(a.compare(b.Scope), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Message, b.Message))
+	}))
+	r.Scopes = slices.Compact(sorted(r.Scopes, Scope.compare))
+	r.Notes = slices.Compact(sorted(r.Notes, cmp.Compare))
+	r.Prices = slices.Compact(sorted(r.Prices, func(a, b recommender.PriceSource) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Date, b.Date))
+	}))
+	r.Totals = r.totals()
+}
+
+// sorted never returns nil, so that an empty list is [] in JSON.
+func sorted[T any](items []T, compare func(a, b T) int) []T {
+	items = append([]T{}, items...)
+	slices.SortFunc(items, compare)
+	return items
+}
+
+func (s Scope) compare(other Scope) int {
+	return cmp.Or(cmp.Compare(s.Account, other.Account), cmp.Compare(s.Region, other.Region), cmp.Compare(s.Service, other.Service))
+}
+
+func byUrgency(a, b recommender.Recommendation) int {
+	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), cmp.Compare(b.Saving(), a.Saving()), a.Compare(b.TableID))
+}
+
+func urgency(table recommender.Recommendation) int {
+	switch {
+	case table.AtRisk():
+		return 0
+	case table.Verdict == recommender.Change:
+		return 1
+	case table.Verdict == recommender.Unknown:
+		return 2
+	default:
+		return 3
+	}
+}
+
+func (r Report) totals() Totals {
+	totals := Totals{Tables: len(r.Tables), Skipped: len(r.Skipped)}
+	for _, table := range r.Tables {
+		switch table.Verdict {
+		case recommender.Change:
+			totals.Change++
+		case recommender.Keep:
+			totals.Keep++
+		case recommender.Unknown:
+			totals.Unknown++
+		}
+		if table.AtRisk() {
+			totals.AtRisk++
+		}
+		if table.MonthlyUSD != nil {
+			totals.CurrentUSD += table.MonthlyUSD.Current
+		}
+		totals.SavingUSD += max(table.Saving(), 0)
+		totals.ExtraUSD += max(-table.Saving(), 0)
+	}
+	for _, dollars := range []*float64{&totals.CurrentUSD, &totals.SavingUSD, &totals.ExtraUSD} {
+		*dollars = recommender.Cents(*dollars)
+	}
+	return totals
+}
+
+// WriteJSON writes the report as indented JSON.
+func (r Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(r); err != nil {
+		return fmt.Errorf("write the JSON report: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package scan
+
+import (
+	"slices"
+	"sync"
+
+	"tablefit/analyzer"
+	"tablefit/internal/owner"
+	"tablefit/internal/report"
+	"tablefit/recommender"
+)
+
+// collector is the Sink that advises on each table as it arrives.
+type collector struct {
+	options Options
+
+	mutex    sync.Mutex
+	report   report.Report
+	expected int
+}
+
+func (c *collector) Expect(tables int) {
+	c.locked(func() { c.expected += tables })
+}
+
+func (c *collector) Table(observation analyzer.Observation) {
+	advice := c.advise(observation)
+	c.locked(func() {
+		c.report.Tables = append(c.report.Tables, advice)
+		if advice.Verdict == recommender.Unknown {
+			c.report.Errors = append(c.report.Errors, report.Failure{
+				Scope: report.Scope{Account: advice.Account, Region: advice.Region, Service: advice.Service},
+				Name:  advice.Name, Message: advice.Reason,
+			})
+		}
+		for _, usage := range advice.Summary.Present {
+			prices, err := c.options.Prices.Prices(advice.Service, usage.Region, usage.Class)
+			if err == nil && !slices.Contains(c.report.Prices, prices.Source) {
+				c.report.Prices = append(c.report.Prices, prices.Source)
+			}
+		}
+		if c.options.Progress != nil {
+			c.options.Progress(len(c.report.Tables), max(c.expected, len(c.report.Tables)))
+		}
+	})
+}
+
+func (c *collector) advise(observation analyzer.Observation) recommender.Recommendation {
+	request, err := owner.Apply(c.options.Request, observation.Table.Tags)
+	if err != nil {
+		// Advice that ignored a mistyped pin or launch would go against its owner's wishes.
+		return recommender.CannotTell(observation.Table, err.Error())
+	}
+	return recommender.Recommend(observation, request, c.options.Prices)
+}
+
+func (c *collector) Skip(table report.Skipped) {
+	c.locked(func() { c.report.Skipped = append(c.report.Skipped, table) })
+}
+
+func (c *collector) Fail(failure report.Failure) {
+	c.locked(func() { c.report.Errors = append(c.report.Errors, failure) })
+}
+
+func (c *collector) Listed(scope report.Scope) {
+	c.locked(func() { c.report.Scopes = append(c.report.Scopes, scope) })
+}
+
+func (c *collector) Meter(used report.Metering) {
+	c.locked(func() { c.report.Metering = c.report.Metering.Plus(used) })
+}
+
+func (c *collector) Note(note string) {
+	c.locked(func() { c.report.Notes = append(c.report.Notes, note) })
+}
+
+func (c *collector) locked(update func()) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	update()
+}

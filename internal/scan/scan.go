@@ -1,0 +1,91 @@
+// Package scan is the one pipeline behind the command line and the Lambda: a source's
+// observations go in, and a report comes out.
+package scan
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"tablefit/analyzer"
+	"tablefit/internal/report"
+	"tablefit/recommender"
+)
+
+// Source yields observations: AWS, files, a snapshot or the demo fleet.
+type Source interface {
+	// Observe hands everything in scope to the sink. What cannot be read goes to the sink
+	// as well; an error means that the run as a whole failed or was cancelled.
+	Observe(ctx context.Context, sink Sink) error
+}
+
+// Sink receives what a source finds. Its methods may be called concurrently.
+type Sink interface {
+	// Expect announces that this many more tables will be passed to Table.
+	Expect(tables int)
+	// Table takes one table, readable or not, and keeps none of its series. It works out
+	// the advice before it returns, so a source gets parallelism by calling it in parallel.
+	Table(observation analyzer.Observation)
+	Skip(table report.Skipped)
+	// Fail records a scope that could not be listed.
+	Fail(failure report.Failure)
+	// Listed records a scope whose tables were all found.
+	Listed(scope report.Scope)
+	// Meter adds to what the run has asked of CloudWatch.
+	Meter(used report.Metering)
+	Note(note string)
+}
+
+// Options configure a run.
+type Options struct {
+	// Request applies to every table, except where a table's tags say otherwise.
+	Request  recommender.Request
+	Prices   recommender.PriceBook
+	Holdings recommender.Holdings
+	Now      time.Time
+	Demo     bool
+	// Progress, if set, is called after each table, by one goroutine at a time.
+	Progress func(done, expected int)
+}
+
+// Run observes a source and returns the finished report.
+func Run(ctx context.Context, source Source, options Options) (report.Report, error) {
+	partial, err := Collect(ctx, source, options)
+	if err != nil {
+		return report.Report{}, err
+	}
+	return Merge([]report.Report{partial}, options)
+}
+
+// Collect advises on each of a source's tables, but leaves what needs the whole fleet to
+// Merge. A run that is split among workers calls it once for each.
+func Collect(ctx context.Context, source Source, options Options) (report.Report, error) {
+	sink := &collector{options: options}
+	if err := source.Observe(ctx, sink); err != nil {
+		return report.Report{}, err //nolint:wrapcheck // A source's errors are written for the user.
+	}
+	return sink.report, nil
+}
+
+// Merge joins the results of Collect, and settles reservations and the free tier over them all.
+func Merge(partials []report.Report, options Options) (report.Report, error) {
+	merged := report.Report{GeneratedAt: options.Now.UTC().Truncate(time.Second), Demo: options.Demo}
+	for _, partial := range partials {
+		merged.Tables = append(merged.Tables, partial.Tables...)
+		merged.Skipped = append(merged.Skipped, partial.Skipped...)
+		merged.Errors = append(merged.Errors, partial.Errors...)
+		merged.Scopes = append(merged.Scopes, partial.Scopes...)
+		merged.Notes = append(merged.Notes, partial.Notes...)
+		merged.Prices = append(merged.Prices, partial.Prices...)
+		merged.Metering = merged.Metering.Plus(partial.Metering)
+	}
+	// Settle sees the tables in their canonical order, and may change what that order is.
+	merged.Finish()
+	var err error
+	merged.Tables, merged.Commitments, err = recommender.Settle(merged.Tables, options.Holdings, options.Prices)
+	if err != nil {
+		return report.Report{}, fmt.Errorf("settle reservations: %w", err)
+	}
+	merged.Finish()
+	return merged, nil
+}

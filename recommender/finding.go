@@ -1,0 +1,106 @@
+package recommender
+
+import (
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// Kind is what a finding is about.
+type Kind string
+
+// The kinds of finding.
+const (
+	// KindQuota is traffic beyond the table quota, the account quota or an on-demand maximum.
+	KindQuota Kind = "quota"
+	// KindThrottling is throttling, recorded or replayed, that is not a hot key.
+	KindThrottling Kind = "throttling"
+	KindHotKey     Kind = "hot-key"
+	KindPrewarm    Kind = "prewarm"
+	// KindPeak is an announced or earlier peak that bears on capacity, not on warm throughput.
+	KindPeak Kind = "peak"
+	KindIdle Kind = "idle"
+	// KindHeadroom is a setting that carried the history but would fail under stress.
+	KindHeadroom Kind = "headroom"
+	KindTrend    Kind = "trend"
+	// KindData is a gap or a weakness in what was observed.
+	KindData       Kind = "data"
+	KindModeSwitch Kind = "mode-switch"
+	KindSchedule   Kind = "schedule"
+	KindTableClass Kind = "table-class"
+)
+
+// describesChange reports whether findings of this kind are about the advised settings.
+func (k Kind) describesChange() bool {
+	return k == KindModeSwitch || k == KindSchedule || k == KindTableClass
+}
+
+// Severity is how soon a finding needs its reader.
+type Severity string
+
+// The severities.
+const (
+	// Risk means that requests are being refused, or will be.
+	Risk Severity = "risk"
+	// Notice is worth a place in a digest, but nothing is at risk.
+	Notice Severity = "notice"
+	// Info is background for someone who is already looking at the table.
+	Info Severity = "info"
+)
+
+// Cause is why requests were throttled, or which limit a peak exceeds.
+type Cause string
+
+// The causes.
+const (
+	CauseCapacity     Cause = "capacity"
+	CausePartition    Cause = "partition"
+	CauseIndex        Cause = "index"
+	CauseOnDemandMax  Cause = "on-demand-maximum"
+	CauseTableQuota   Cause = "table-quota"
+	CauseAccountQuota Cause = "account-quota"
+	CauseConnection   Cause = "connection"
+	CauseSuddenRise   Cause = "sudden-rise"
+)
+
+// Finding is one thing that the owner should know. Kind, Part, Direction and Cause
+// identify it from run to run; the text carries figures that drift.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	analyzer.Part
+	Direction analyzer.Direction `json:"direction,omitempty"`
+	Cause     Cause              `json:"cause,omitempty"`
+	// Summary and Remedy are whole sentences.
+	Summary string       `json:"summary"`
+	Remedy  string       `json:"remedy,omitempty"`
+	Plan    *PrewarmPlan `json:"plan,omitempty"`
+}
+
+// PrewarmPlan gives the three ways to make one part ready for a peak in one direction.
+// Rates are units per second. Start times are absent when the peak has no date.
+type PrewarmPlan struct {
+	ServesAtOnce int       `json:"serves_at_once"`
+	Target       int       `json:"target"`
+	PeakAt       time.Time `json:"peak_at,omitzero"`
+	// Warm raises warm throughput, which cannot be undone. Its cost is an estimate.
+	Warm Way `json:"warm"`
+	// Ramp sends traffic that doubles every 30 minutes, as in Timetable.
+	Ramp      Way        `json:"ramp"`
+	Timetable []RampStep `json:"timetable"`
+	// RoundTrip provisions the target for an hour, then returns to the table's mode.
+	RoundTrip Way `json:"round_trip"`
+}
+
+// Way is the price of one way to prewarm.
+type Way struct {
+	OneOffUSD   float64   `json:"one_off_usd"`
+	LeadMinutes int       `json:"lead_minutes"`
+	StartBy     time.Time `json:"start_by,omitzero"`
+}
+
+// RampStep is a rate to hold for 30 minutes, starting MinutesBefore the peak.
+type RampStep struct {
+	MinutesBefore int `json:"minutes_before"`
+	Rate          int `json:"rate"`
+}

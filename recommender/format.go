@@ -1,0 +1,40 @@
+package recommender
+
+import (
+	"math"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Cents rounds dollars to whole cents.
+func Cents(dollars float64) float64 {
+	// Adding zero turns the -0 that rounding can give into 0.
+	return math.Round(dollars*100)/100 + 0
+}
+
+// Dollars writes an amount as "$1,234.50", or "-$3.00".
+func Dollars(amount float64) string {
+	if Cents(amount) < 0 {
+		return "-" + Dollars(-amount)
+	}
+	return "$" + humanize.FormatFloat("#,###.##", math.Abs(amount))
+}
+
+// Quantity writes a rate or a count: whole from 10 up, and with two significant digits
+// below, so that a trickle does not read as nothing.
+func Quantity[N int | float64](n N) string {
+	value := float64(n)
+	if value >= 10 || value == math.Trunc(value) {
+		return humanize.Comma(int64(math.Round(value)))
+	}
+	scale := math.Pow(10, 1-math.Floor(math.Log10(math.Abs(value))))
+	return humanize.Commaf(math.Round(value*scale) / scale)
+}
+
+// Percent writes a share from 0 to 1 as "7.2%". A share above zero never reads as 0%.
+func Percent(share float64) string {
+	if share > 0 && share < 0.0001 {
+		return "under 0.01%"
+	}
+	return Quantity(share*100) + "%"
+}

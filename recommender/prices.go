@@ -1,0 +1,41 @@
+package recommender
+
+import "tablefit/analyzer"
+
+// HoursPerMonth is AWS's pricing month.
+const HoursPerMonth = 730
+
+// Prices are the US dollar rates of one service, region and table class.
+type Prices struct {
+	// RequestUnit is the on-demand price of one unit.
+	RequestUnit analyzer.PerDirection[float64]
+	// UnitHour is the price of one provisioned unit for an hour.
+	UnitHour analyzer.PerDirection[float64]
+	// The write rates of a table that has replicas. Index writes stay ordinary ones.
+	ReplicatedRequestUnit, ReplicatedUnitHour float64
+	StorageGBMonth                            float64
+	// AlarmMonth is the price of one of the CloudWatch alarms that auto scaling creates.
+	AlarmMonth float64
+	// Reserved lists the terms on sale, if any.
+	Reserved []ReservedTerm
+	Source   PriceSource
+}
+
+// ReservedTerm is the price of one reserved unit.
+type ReservedTerm struct {
+	Years           int
+	Upfront, Hourly analyzer.PerDirection[float64]
+}
+
+// PriceSource says where rates come from and how old they are.
+type PriceSource struct {
+	Name string `json:"name"`
+	// Date is a day, such as 2026-11-25, or a month.
+	Date string `json:"date"`
+}
+
+// PriceBook looks up rates. A missing rate is an error, never zero or another region's.
+// It is safe for concurrent use.
+type PriceBook interface {
+	Prices(service analyzer.Service, region string, class analyzer.Class) (Prices, error)
+}

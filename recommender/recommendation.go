@@ -1,0 +1,172 @@
+// Package recommender turns an observation into advice: it prices settings, searches for
+// the cheapest that survives stress, and explains what it found. It does no I/O.
+package recommender
+
+import (
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// Verdict is what the owner should do with a table's settings.
+type Verdict string
+
+// The verdicts. For Keep and Unknown, the recommended settings are the present ones.
+const (
+	Change  Verdict = "change"
+	Keep    Verdict = "keep"
+	Unknown Verdict = "unknown"
+)
+
+// Motive is why a change is advised.
+type Motive string
+
+// The motives.
+const (
+	// ForSaving changes only save money, so they can wait or be withdrawn.
+	ForSaving Motive = "saving"
+	// ForSafety changes remove a risk, and may cost more.
+	ForSafety Motive = "safety"
+	// ForPinnedMode changes bring a table to the mode that its owner pinned.
+	ForPinnedMode Motive = "pinned-mode"
+)
+
+// Confidence is how far the data supports a verdict.
+type Confidence string
+
+// The levels of confidence.
+const (
+	High   Confidence = "high"
+	Medium Confidence = "medium"
+	Low    Confidence = "low"
+)
+
+// Recommendation is one coherent plan for a table, its indexes and its replicas.
+// When the verdict is Unknown it holds only the table, the reason and the settings.
+type Recommendation struct {
+	analyzer.TableID
+	Verdict Verdict `json:"verdict"`
+	Motive  Motive  `json:"motive,omitempty"`
+	// Reason explains the verdict in a sentence or two.
+	Reason     string     `json:"reason"`
+	Confidence Confidence `json:"confidence,omitempty"`
+	Window     Window     `json:"window,omitzero"`
+	// Stats are those of the table itself in its own region. A direction that was not
+	// observed is nil.
+	Stats analyzer.PerDirection[*analyzer.Stats] `json:"stats,omitzero"`
+	// Parts are the statistics of the indexes and replicas.
+	Parts       []PartStats       `json:"parts,omitempty"`
+	Current     analyzer.Settings `json:"current"`
+	Recommended analyzer.Settings `json:"recommended"`
+	// NotBefore is the earliest that AWS will accept the change of mode.
+	NotBefore  time.Time `json:"not_before,omitzero"`
+	MonthlyUSD *Costs    `json:"monthly_usd,omitempty"`
+	Evidence   *Evidence `json:"evidence,omitempty"`
+	// Findings come most urgent first.
+	Findings []Finding `json:"findings"`
+	// Summary is what stays of the traffic once its minutes are dropped.
+	Summary Summary `json:"-"`
+}
+
+// Window is the history that advice rests on.
+type Window struct {
+	Start             time.Time `json:"start"`
+	End               time.Time `json:"end"`
+	ResolutionSeconds int       `json:"resolution_seconds"`
+	// LookBackStart is where the hourly history begins, if that is before Start.
+	LookBackStart time.Time `json:"look_back_start,omitzero"`
+}
+
+// PartStats are the statistics of an index or a replica.
+type PartStats struct {
+	analyzer.Part
+	Stats analyzer.PerDirection[*analyzer.Stats] `json:"stats"`
+}
+
+// Costs are US dollars for a month of 730 hours. Current, Recommended and OnDemand cover
+// throughput and scaling alarms, over all indexes and replicas, and bill each hour at its
+// highest capacity.
+type Costs struct {
+	Current     float64 `json:"current"`
+	Recommended float64 `json:"recommended"`
+	OnDemand    float64 `json:"on_demand"`
+	// The same two costs if AWS bills capacity for just the minutes it stood.
+	CurrentTimeWeighted     float64 `json:"current_time_weighted"`
+	RecommendedTimeWeighted float64 `json:"recommended_time_weighted"`
+	// Recorded is the cost of the capacity that CloudWatch recorded, where it did.
+	Recorded float64 `json:"recorded,omitempty"`
+	// Storage differs between the two only when a change of class is advised.
+	CurrentStorage     float64 `json:"current_storage,omitempty"`
+	RecommendedStorage float64 `json:"recommended_storage,omitempty"`
+	// AlreadyPaid is the part of the difference that would never reach the bill, because a
+	// reservation or the free tier covers it.
+	AlreadyPaid float64 `json:"already_paid,omitempty"`
+	// Saving is the net effect of the advice. It is negative when safety costs more.
+	Saving float64 `json:"saving"`
+}
+
+// Evidence shows what the verdict rests on. Refused shares run from 0 to 1 and are simulated.
+type Evidence struct {
+	CurrentRefused     float64 `json:"current_refused"`
+	RecommendedRefused float64 `json:"recommended_refused"`
+	// Bounds say what stopped the advised capacity from being cheaper.
+	Bounds []string `json:"bounds,omitempty"`
+	// Rejected are the other options that were considered.
+	Rejected []Option `json:"rejected,omitempty"`
+	// ReplayError is how far the replay of today's auto scaling lies from the capacity
+	// that CloudWatch recorded since ReplaySince, as a share of the latter.
+	ReplayError *float64  `json:"replay_error,omitempty"`
+	ReplaySince time.Time `json:"replay_since,omitzero"`
+}
+
+// Option is a way to run the table that was not chosen.
+type Option struct {
+	Name       string  `json:"name"`
+	MonthlyUSD float64 `json:"monthly_usd"`
+	Refused    float64 `json:"refused"`
+	Why        string  `json:"why"`
+}
+
+// AtRisk reports whether any finding is a risk.
+func (r Recommendation) AtRisk() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == Risk })
+}
+
+// Saving is the advice's net monthly effect in dollars, or zero without costs.
+func (r Recommendation) Saving() float64 {
+	if r.MonthlyUSD == nil {
+		return 0
+	}
+	return r.MonthlyUSD.Saving
+}
+
+// Withdrawn turns advice that was only for a saving into Keep, for a reason that lies
+// outside the table, such as capacity that is already paid for.
+func (r Recommendation) Withdrawn(reason string) Recommendation {
+	costs, evidence := *r.MonthlyUSD, *r.Evidence
+	evidence.Rejected = append([]Option{{
+		Name: "The cheapest safe settings at list price", MonthlyUSD: costs.Recommended,
+		Refused: evidence.RecommendedRefused, Why: reason,
+	}}, evidence.Rejected...)
+	evidence.RecommendedRefused, evidence.Bounds = evidence.CurrentRefused, nil
+	costs.Recommended, costs.RecommendedTimeWeighted = costs.Current, costs.CurrentTimeWeighted
+	costs.RecommendedStorage, costs.AlreadyPaid, costs.Saving = costs.CurrentStorage, 0, 0
+
+	r.Verdict, r.Motive, r.Reason, r.NotBefore = Keep, "", reason, time.Time{}
+	r.Recommended, r.MonthlyUSD, r.Evidence = r.Current.Clone(), &costs, &evidence
+	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Kind.describesChange() })
+	r.Summary.Advised, r.Summary.Charts = r.Summary.Present, slices.Clone(r.Summary.Charts)
+	for i := range r.Summary.Charts {
+		r.Summary.Charts[i].Advised = r.Summary.Charts[i].Present
+	}
+	return r
+}
+
+// CannotTell is the recommendation for a table that could not be read or priced.
+func CannotTell(table analyzer.Table, cause string) Recommendation {
+	return Recommendation{
+		TableID: table.TableID, Verdict: Unknown, Reason: cause,
+		Current: table.Settings, Recommended: table.Settings.Clone(), Findings: []Finding{},
+	}
+}
