@@ -2,9 +2,168 @@
 // that opt a table out, pin its mode, set its headroom or announce a peak.
 package owner
 
-import "tablefit/recommender"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
-// Apply lays a table's tags over the run's request.
-func Apply(request recommender.Request, _ map[string]string) (recommender.Request, error) {
-	return request, nil
+	"tablefit/analyzer"
+	"tablefit/recommender"
+)
+
+const (
+	prefix  = "tablefit:"
+	skipTag = "skip"
+	// highestHeadroom is also the bound of the headroom-percent setting.
+	highestHeadroom = 1000
+)
+
+// wishes are what one table's tags ask for.
+type wishes struct {
+	request recommender.Request
+	peak    recommender.Peak
+	skip    bool
+}
+
+// tagReaders has a reader for each tag, by its name after the prefix.
+var tagReaders = map[string]func(w *wishes, value string) error{
+	skipTag: func(w *wishes, value string) (err error) {
+		w.skip, err = parseSkip(value)
+		return err
+	},
+	"mode": func(w *wishes, value string) (err error) {
+		w.request.PinnedMode, err = parseMode(value)
+		return err
+	},
+	"headroom-percent": func(w *wishes, value string) (err error) {
+		w.request.Thresholds.HeadroomPercent, err = parseHeadroom(value)
+		return err
+	},
+	"peak-read": func(w *wishes, value string) (err error) {
+		w.peak.Rate.Read, err = ParseRate(value)
+		return err
+	},
+	"peak-write": func(w *wishes, value string) (err error) {
+		w.peak.Rate.Write, err = ParseRate(value)
+		return err
+	},
+	"peak-multiple": func(w *wishes, value string) (err error) {
+		w.peak.Multiple, err = ParseMultiple(value)
+		return err
+	},
+	"peak-date": func(w *wishes, value string) (err error) {
+		w.peak.At, err = ParseDate(value)
+		return err
+	},
+}
+
+// TagKeys lists the tags that a table's owner may set.
+func TagKeys() []string {
+	var keys []string
+	for _, name := range slices.Sorted(maps.Keys(tagReaders)) {
+		keys = append(keys, prefix+name)
+	}
+	return keys
+}
+
+// Apply lays a table's tags over the run's request. A tag under "tablefit:" that it cannot
+// read is an error, whether the key or the value is at fault.
+func Apply(request recommender.Request, tags map[string]string) (recommender.Request, error) {
+	wished := wishes{request: request}
+	spelling := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		name, ours := tagName(key)
+		// An empty value is what a template leaves when its parameter is not set.
+		if !ours || name != skipTag && folded(tags[key]) == "" {
+			continue
+		}
+		read, known := tagReaders[name]
+		if !known {
+			return request, fmt.Errorf("unknown tag %q: the tags are %s", key, strings.Join(TagKeys(), ", "))
+		}
+		before := wished
+		if err := read(&wished, tags[key]); err != nil {
+			return request, fmt.Errorf("tag %q: %w", key, err)
+		}
+		if other, twice := spelling[name]; twice && !wished.equal(before) {
+			return request, fmt.Errorf("the tags %q and %q disagree: remove one", other, key)
+		}
+		spelling[name] = key
+	}
+	if err := CheckPeak(wished.peak); err != nil {
+		return request, fmt.Errorf("tag %s%w", prefix, err)
+	}
+	if wished.peak != (recommender.Peak{}) {
+		// Every table shares the run's slice, so it must not be appended to in place.
+		wished.request.Peaks = append(slices.Clip(request.Peaks), wished.peak)
+	}
+	return wished.request, nil
+}
+
+func (w wishes) equal(other wishes) bool {
+	return w.skip == other.skip && w.peak == other.peak &&
+		w.request.PinnedMode == other.request.PinnedMode && w.request.Thresholds == other.request.Thresholds
+}
+
+// optedOut looks at the skip tag alone, so a mistake in another tag cannot undo it.
+func optedOut(tags map[string]string) bool {
+	for key, value := range tags {
+		if name, ours := tagName(key); ours && name == skipTag {
+			if skip, err := parseSkip(value); err == nil && skip {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// tagName reads "TableFit: Peak_Read" as peak-read.
+func tagName(key string) (name string, ours bool) {
+	namespace, name, found := strings.Cut(key, ":")
+	if !found || folded(namespace)+":" != prefix {
+		return "", false
+	}
+	if lettersOf(name) == "headroom" {
+		return "headroom-percent", true
+	}
+	for known := range tagReaders {
+		if lettersOf(known) == lettersOf(name) {
+			return known, true
+		}
+	}
+	return name, true
+}
+
+func lettersOf(text string) string {
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(folded(text))
+}
+
+func parseSkip(value string) (bool, error) {
+	if folded(value) == "" {
+		return true, nil
+	}
+	return ParseSwitch(value)
+}
+
+func parseMode(value string) (analyzer.Mode, error) {
+	switch lettersOf(value) {
+	case "ondemand", "payperrequest":
+		return analyzer.OnDemand, nil
+	case "provisioned":
+		return analyzer.Provisioned, nil
+	}
+	return "", fmt.Errorf("%q is neither on-demand nor provisioned", value)
+}
+
+// parseHeadroom takes whole numbers only: 0.5 and 1.5 are more likely to mean half again
+// than the sliver of headroom that they would give.
+func parseHeadroom(value string) (float64, error) {
+	digits := strings.TrimSuffix(strings.TrimSuffix(folded(value), "%"), "percent")
+	percent, err := strconv.Atoi(strings.TrimSpace(digits))
+	if err != nil || percent < 0 || percent > highestHeadroom {
+		return 0, fmt.Errorf("%q is not a whole percentage from 0 to %d, such as 50 for half again", value, highestHeadroom)
+	}
+	return float64(percent), nil
 }
