@@ -1,0 +1,113 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/smithy-go/encoding/cbor"
+)
+
+// Where moto's resources live.
+const (
+	Account = "123456789012"
+	Region  = "us-east-1"
+)
+
+// TableAge is how old every DynamoDB table appears to be. moto would date it from the
+// moment the test made it, which is after all of its metrics.
+const TableAge = 90 * 24 * time.Hour
+
+const dummyKey = "testing"
+
+// StartMoto runs moto until the test ends, and returns an endpoint URL that unmodified SDK
+// clients and the AWS CLI can use. Keyspaces has no keyspaces there, and Pricing is denied.
+func StartMoto(t testing.TB) string {
+	t.Helper()
+	program := Need(t, "moto_server")
+	address := FreeAddress(t)
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	Serve(t, exec.CommandContext(t.Context(), program, "-H", host, "-p", port), address)
+
+	moto := &url.URL{Scheme: "http", Host: address}
+	forward := httputil.NewSingleHostReverseProxy(moto)
+	forward.ModifyResponse = backdateTable
+	mux := http.NewServeMux()
+	mux.Handle("POST /service/"+cloudWatchService+"/operation/{operation}", cloudWatch{moto: moto.String()})
+	mux.HandleFunc("POST /service/KeyspacesService/operation/ListKeyspaces", func(w http.ResponseWriter, _ *http.Request) {
+		writeCBOR(w, http.StatusOK, cbor.Map{"keyspaces": cbor.List{}})
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.Header.Get("X-Amz-Target"), "AWSPriceListService.") {
+			http.Error(w, `{"__type":"AccessDeniedException","Message":"moto has no Price List API"}`, http.StatusBadRequest)
+			return
+		}
+		forward.ServeHTTP(w, r)
+	})
+	proxy := httptest.NewServer(mux)
+	t.Cleanup(proxy.Close)
+	return proxy.URL
+}
+
+// Config sends every SDK client to the endpoint, with dummy credentials.
+func Config(endpoint string) aws.Config {
+	return aws.Config{
+		Region:       Region,
+		BaseEndpoint: aws.String(endpoint),
+		Credentials:  credentials.NewStaticCredentialsProvider(dummyKey, dummyKey, ""),
+	}
+}
+
+// Environ does for a child process what Config does for a client. The caller's own AWS
+// and tablefit settings do not reach the child.
+func Environ(endpoint string) []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"),
+		"AWS_ENDPOINT_URL=" + endpoint,
+		"AWS_REGION=" + Region,
+		"AWS_DEFAULT_REGION=" + Region,
+		"AWS_ACCESS_KEY_ID=" + dummyKey,
+		"AWS_SECRET_ACCESS_KEY=" + dummyKey,
+		"AWS_EC2_METADATA_DISABLED=true",
+		"AWS_CONFIG_FILE=" + os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+	}
+}
+
+var creationTime = regexp.MustCompile(`"CreationDateTime": *[0-9.]+`)
+
+func backdateTable(response *http.Response) error {
+	if path.Ext(response.Request.Header.Get("X-Amz-Target")) != ".DescribeTable" {
+		return nil
+	}
+	defer response.Body.Close()
+	var description json.RawMessage
+	if err := json.NewDecoder(response.Body).Decode(&description); err != nil {
+		return fmt.Errorf("read moto's table: %w", err)
+	}
+	created := time.Now().Add(-TableAge).Truncate(24 * time.Hour)
+	body := creationTime.ReplaceAll(description, fmt.Appendf(nil, `"CreationDateTime": %d`, created.Unix()))
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.Header.Set("Content-Length", strconv.Itoa(len(body)))
+	response.Header.Del("X-Amz-Crc32")
+	return nil
+}
