@@ -1,0 +1,148 @@
+package pricebook
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tablefit/analyzer"
+)
+
+// The columns that hold no rate. A note is for the file's own readers.
+const (
+	serviceColumn column = "service"
+	regionColumn  column = "region"
+	dateColumn    column = "date"
+	noteColumn    column = "note"
+)
+
+var regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
+
+// parseTable reads a CSV table of prices, and passes each rate to check.
+func parseTable(text, source string, check func(column, float64) error) (map[market]row, error) {
+	reader, header, err := findHeader(text)
+	if err != nil {
+		return nil, err
+	}
+	rows := map[market]row{}
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("read the table: %w", err)
+		}
+		if strings.TrimSpace(strings.Join(cells, "")) == "" {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		where, parsed, err := parseRow(header, cells, check)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", line, err)
+		}
+		if earlier, repeated := rows[where]; repeated && !maps.Equal(earlier.rates, parsed.rates) {
+			return nil, fmt.Errorf("line %d: a second row for %s, with other rates; keep one", line, where)
+		}
+		parsed.source = source
+		rows[where] = parsed
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("there is no row of prices under the header")
+	}
+	return rows, nil
+}
+
+// findHeader returns a reader that stands after the header. The header is the first line
+// that names the service and the region, which also shows what separates the cells.
+func findHeader(text string) (*csv.Reader, []column, error) {
+	for _, separator := range ",;\t" {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.LazyQuotes = separator, '#', -1, true
+		for cells, err := reader.Read(); err == nil; cells, err = reader.Read() {
+			header := make([]column, len(cells))
+			for i, cell := range cells {
+				header[i] = column(strings.Join(strings.FieldsFunc(strings.ToLower(bare(cell)), isWordBreak), "_"))
+			}
+			if slices.Contains(header, serviceColumn) && slices.Contains(header, regionColumn) {
+				return reader, header, checkHeader(header)
+			}
+		}
+	}
+	return nil, nil, errors.New("no header was found: it must be CSV text with a line such as service,region,rru,wru,rcu_hour,wcu_hour")
+}
+
+func isWordBreak(r rune) bool {
+	return strings.ContainsRune(" \u00a0_-", r)
+}
+
+// bare strips the spaces around a cell, and the quotes that a space before them leaves in.
+func bare(cell string) string {
+	return strings.Trim(strings.TrimSpace(cell), `"`)
+}
+
+// checkHeader refuses unknown columns, since a misspelt rate would silently not apply.
+func checkHeader(header []column) error {
+	known := append(awsColumns(), alarm, serviceColumn, regionColumn, dateColumn, noteColumn)
+	for i, name := range header {
+		switch {
+		case name == "":
+		case !slices.Contains(known, name):
+			return fmt.Errorf("unknown column %q: the columns are %s", name, known)
+		case slices.Contains(header[:i], name):
+			return fmt.Errorf("column %s appears twice", name)
+		}
+	}
+	return nil
+}
+
+func parseRow(header []column, cells []string, check func(column, float64) error) (market, row, error) {
+	var where market
+	parsed := row{rates: map[column]float64{}}
+	for i, cell := range cells {
+		if cell = bare(cell); cell == "" {
+			continue
+		}
+		if i >= len(header) || header[i] == "" {
+			return where, parsed, fmt.Errorf("%q stands in a column that has no header", cell)
+		}
+		switch name := header[i]; name {
+		case serviceColumn:
+			where.service = analyzer.Service(strings.ToLower(cell))
+		case regionColumn:
+			where.region = strings.ToLower(cell)
+		case dateColumn:
+			parsed.date = cell
+		case noteColumn:
+		default:
+			// No price reaches a thousand, so a comma can only be a decimal one.
+			rate, err := strconv.ParseFloat(strings.Replace(strings.Trim(cell, "$ \u00a0"), ",", ".", 1), 64)
+			if err != nil {
+				return where, parsed, fmt.Errorf("%s is %q, which is not a price in US dollars; leave the cell empty to keep AWS's", name, cell)
+			}
+			if err := check(name, rate); err != nil {
+				return where, parsed, err
+			}
+			parsed.rates[name] = rate
+		}
+	}
+	if where.service != analyzer.DynamoDB && where.service != analyzer.Keyspaces {
+		return where, parsed, fmt.Errorf("the service is %q, but must be dynamodb or keyspaces", where.service)
+	}
+	if !regionPattern.MatchString(where.region) {
+		return where, parsed, fmt.Errorf("the region is %q, but must be a code such as us-east-1", where.region)
+	}
+	return where, parsed, nil
+}
+
+func sortedMarkets(rows map[market]row) []market {
+	return slices.SortedFunc(maps.Keys(rows), func(a, b market) int {
+		return cmp.Or(cmp.Compare(a.service, b.service), cmp.Compare(a.region, b.region))
+	})
+}
