@@ -1,0 +1,224 @@
+package recommender
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"tablefit/analyzer"
+)
+
+// Workload describes a table that does not exist yet.
+type Workload struct {
+	Service analyzer.Service `json:"service"`
+	Region  string           `json:"region"`
+	// ItemBytes is the size of an item or a row, as from analyzer.ParseSize.
+	ItemBytes int `json:"item_bytes"`
+	// Reads and Writes are requests per second, each of one item.
+	Reads  float64 `json:"reads"`
+	Writes float64 `json:"writes"`
+	// Consistency may be spelt as the owner typed it. Empty means the service's default.
+	Consistency         analyzer.Consistency `json:"consistency"`
+	TransactionalWrites bool                 `json:"transactional_writes"`
+	// Steady means that the owner knows the load to be predictable, not just hoped for.
+	Steady bool `json:"steady"`
+}
+
+// Estimation is what a workload needs and costs, if its rates hold all month.
+type Estimation struct {
+	Workload
+	UnitsPerRead  float64 `json:"units_per_read"`
+	UnitsPerWrite float64 `json:"units_per_write"`
+	// ReadUnits and WriteUnits are consumed per second.
+	ReadUnits  float64 `json:"read_units"`
+	WriteUnits float64 `json:"write_units"`
+	// Capacity is the least that can be provisioned for them, and CapacityWithHeadroom what
+	// auto scaling would hold at TargetPercent.
+	Capacity             analyzer.PerDirection[int] `json:"capacity"`
+	CapacityWithHeadroom analyzer.PerDirection[int] `json:"capacity_with_headroom"`
+	TargetPercent        float64                    `json:"target_percent"`
+	MonthlyUSD           EstimatedCosts             `json:"monthly_usd"`
+	// BreakEvenUtilisation is the mean utilisation, from 0 to 1, above which provisioned
+	// capacity is cheaper than on-demand.
+	BreakEvenUtilisation float64 `json:"break_even_utilisation"`
+	// ServesAtOnce is what a new on-demand table takes without prewarming.
+	ServesAtOnce analyzer.PerDirection[int] `json:"serves_at_once"`
+	NeedsPrewarm bool                       `json:"needs_prewarm"`
+	StartingMode analyzer.Mode              `json:"starting_mode"`
+	// Reason explains the starting mode in a sentence or two.
+	Reason string `json:"reason"`
+	// Findings are quotas that the rates exceed, then the prewarming that they need.
+	Findings []Finding   `json:"findings"`
+	Prices   PriceSource `json:"prices"`
+}
+
+// EstimatedCosts are US dollars for a month of throughput, without storage or free tier.
+type EstimatedCosts struct {
+	OnDemand float64 `json:"on_demand"`
+	// Provisioned is for Capacity. ProvisionedWithHeadroom is for CapacityWithHeadroom, and
+	// includes the scaling alarms.
+	Provisioned             float64 `json:"provisioned"`
+	ProvisionedWithHeadroom float64 `json:"provisioned_with_headroom"`
+}
+
+const (
+	// startingTargetPercent is the target that AWS suggests before there is any history.
+	startingTargetPercent = 70
+	// startingAlarms are the four that auto scaling creates for each direction.
+	startingAlarms = 8
+	// mostRequests a second is several times what Amazon's own tables have peaked at.
+	mostRequests = 1e9
+)
+
+// Estimate works out the units, costs and starting mode of a table that does not exist yet.
+func Estimate(workload Workload, thresholds Thresholds, book PriceBook) (Estimation, error) {
+	workload, err := workload.checked()
+	if err != nil {
+		return Estimation{}, err
+	}
+	prices, err := book.Prices(workload.Service, workload.Region, analyzer.Standard)
+	if err != nil {
+		return Estimation{}, fmt.Errorf("price the table: %w", err)
+	}
+	e := Estimation{
+		Workload:      workload,
+		UnitsPerRead:  workload.Consistency.ReadUnits(workload.ItemBytes),
+		UnitsPerWrite: workload.Service.WriteUnits(workload.ItemBytes, workload.TransactionalWrites),
+		TargetPercent: startingTargetPercent,
+		ServesAtOnce:  workload.Service.Limits().NewTableServes,
+		Prices:        prices.Source,
+	}
+	e.ReadUnits, e.WriteUnits = withoutFloatError(workload.Reads*e.UnitsPerRead), withoutFloatError(workload.Writes*e.UnitsPerWrite)
+	e.price(prices)
+	e.chooseMode(thresholds)
+	e.Findings = append(e.quotaFindings(), e.prewarmFindings(prices)...)
+	return e, nil
+}
+
+func (w Workload) checked() (Workload, error) {
+	w.Service = cmp.Or(w.Service, analyzer.DynamoDB)
+	if w.Service != analyzer.DynamoDB && w.Service != analyzer.Keyspaces {
+		return w, fmt.Errorf("the service is %q, but must be dynamodb or keyspaces", w.Service)
+	}
+	var err error
+	w.Consistency, err = w.Service.ParseConsistency(string(w.Consistency))
+	if err = cmp.Or(w.Service.CheckItemSize(w.ItemBytes), err); err != nil {
+		return w, err
+	}
+	for _, direction := range analyzer.Directions {
+		if rate := (analyzer.PerDirection[float64]{Read: w.Reads, Write: w.Writes}).Get(direction); !(rate >= 0 && rate <= mostRequests) {
+			return w, fmt.Errorf("%v %ss a second is impossible: give a rate from 0 to %s", rate, direction, Quantity(mostRequests))
+		}
+	}
+	switch {
+	case w.Reads == 0 && w.Writes == 0:
+		return w, errors.New("there is nothing to estimate: give the reads or the writes a second")
+	case w.ItemBytes == 0 && w.Writes > 0:
+		return w, errors.New("an item of 0 bytes cannot be written: give its size, such as 1KB")
+	}
+	return w, nil
+}
+
+// withoutFloatError keeps 1.1 × 100 from becoming 110.00000000000001, and so 111 units.
+func withoutFloatError(value float64) float64 {
+	return math.Round(value*1e9) / 1e9
+}
+
+func (e *Estimation) units(direction analyzer.Direction) float64 {
+	return analyzer.PerDirection[float64]{Read: e.ReadUnits, Write: e.WriteUnits}.Get(direction)
+}
+
+func (e *Estimation) price(prices Prices) {
+	var onDemand, fullyUsed, least, withHeadroom float64
+	for _, direction := range analyzer.Directions {
+		units, unitMonth := e.units(direction), prices.UnitHour.Get(direction)*HoursPerMonth
+		// A provisioned table has at least one unit in each direction.
+		*e.Capacity.At(direction) = max(1, int(math.Ceil(units)))
+		*e.CapacityWithHeadroom.At(direction) = max(1, int(math.Ceil(withoutFloatError(units*100/e.TargetPercent))))
+		onDemand += units * 3600 * HoursPerMonth * prices.RequestUnit.Get(direction)
+		fullyUsed += units * unitMonth
+		least += float64(e.Capacity.Get(direction)) * unitMonth
+		withHeadroom += float64(e.CapacityWithHeadroom.Get(direction)) * unitMonth
+		e.NeedsPrewarm = e.NeedsPrewarm || units > float64(e.ServesAtOnce.Get(direction))
+	}
+	e.MonthlyUSD = EstimatedCosts{
+		OnDemand: Cents(onDemand), Provisioned: Cents(least),
+		ProvisionedWithHeadroom: Cents(withHeadroom + startingAlarms*prices.AlarmMonth),
+	}
+	if onDemand > 0 {
+		e.BreakEvenUtilisation = math.Round(fullyUsed/onDemand*1e4) / 1e4
+	}
+}
+
+func (e *Estimation) chooseMode(thresholds Thresholds) {
+	saving := e.MonthlyUSD.OnDemand - e.MonthlyUSD.ProvisionedWithHeadroom
+	e.StartingMode = analyzer.OnDemand
+	switch {
+	case !worthSaving(saving, e.MonthlyUSD.OnDemand, thresholds):
+		e.Reason = "At these rates, provisioned capacity would save too little to be worth managing."
+	case !e.Steady:
+		e.Reason = fmt.Sprintf("A new table's traffic is a guess, and on-demand bills only what comes. "+
+			"If these rates hold around the clock, provisioned capacity would save %s a month: scan the table after %s days to find out.",
+			Dollars(saving), Quantity(thresholds.MinHistoryDays))
+	default:
+		e.StartingMode = analyzer.Provisioned
+		e.Reason = fmt.Sprintf("The load is steady, so auto scaling at a %s%% target saves %s a month. "+
+			"On-demand is cheaper only if mean utilisation falls under %s.",
+			Quantity(e.TargetPercent), Dollars(saving), Percent(e.BreakEvenUtilisation))
+	}
+}
+
+// worthSaving reports whether a monthly saving on a monthly cost clears both thresholds.
+func worthSaving(saving, cost float64, thresholds Thresholds) bool {
+	return Cents(saving) > 0 && Cents(saving) >= thresholds.MinSavingUSD && saving >= cost*thresholds.MinSavingPercent/100
+}
+
+func (e *Estimation) quotaFindings() []Finding {
+	findings := []Finding{}
+	quotas := e.Service.Limits().DefaultQuotas
+	for _, direction := range analyzer.Directions {
+		needed := e.Capacity.Get(direction)
+		limits := []struct {
+			cause Cause
+			of    string
+			units int
+		}{{CauseTableQuota, "a table", quotas.Table.Get(direction)}, {CauseAccountQuota, "an account's provisioned tables", quotas.Account.Get(direction)}}
+		if e.StartingMode == analyzer.Provisioned {
+			needed = e.CapacityWithHeadroom.Get(direction)
+		} else {
+			limits = limits[:1]
+		}
+		for _, limit := range limits {
+			if needed > limit.units {
+				findings = append(findings, Finding{
+					Kind: KindQuota, Severity: Risk, Direction: direction, Cause: limit.cause,
+					Summary: fmt.Sprintf("%s %s units a second is above the default quota of %s for %s.", Quantity(needed), direction, Quantity(limit.units), limit.of),
+					Remedy:  "Have the quota raised in Service Quotas first.",
+				})
+			}
+		}
+	}
+	return findings
+}
+
+// prewarmFindings are for a table that starts on-demand. A provisioned one serves its
+// capacity from the start.
+func (e *Estimation) prewarmFindings(prices Prices) []Finding {
+	var findings []Finding
+	for _, direction := range analyzer.Directions {
+		target, serves := e.Capacity.Get(direction), e.ServesAtOnce.Get(direction)
+		if target <= serves || e.StartingMode != analyzer.OnDemand {
+			continue
+		}
+		doublings := int(math.Ceil(math.Log2(float64(target) / float64(serves))))
+		findings = append(findings, Finding{
+			Kind: KindPrewarm, Severity: Risk, Direction: direction,
+			Summary: fmt.Sprintf("A new on-demand table serves %s %s units a second at once, and this load needs %s.", Quantity(serves), direction, Quantity(target)),
+			Remedy: fmt.Sprintf("Create it with a warm throughput of %s, for an estimated %s once; that cannot be lowered again. "+
+				"Or start at %s and at most double every 30 minutes, which takes %d minutes.",
+				Quantity(target), Dollars(float64(target-serves)*prices.UnitHour.Get(direction)), Quantity(serves), doublings*int(analyzer.RiseWindow.Minutes())),
+		})
+	}
+	return findings
+}
