@@ -1,0 +1,117 @@
+// Package filesource reads one table's saved metrics and settings, or a snapshot.
+package filesource
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"tablefit/analyzer"
+	"tablefit/internal/scan"
+	"tablefit/internal/snapshot"
+)
+
+// Open returns the source that the files describe. The path "-" is Options.Stdin.
+//
+// For a snapshot the source is a *snapshot.Replay, which tells when it was taken and
+// whether it was a demo, and keeps its file open until it has been observed.
+func Open(paths []string, options Options) (scan.Source, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if len(paths) != 1 {
+		return observe(Read(paths, options))
+	}
+	file, err := openInput(paths[0], options.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	if !snapshot.Recognize(file.Reader) {
+		return observe(readInputs(1, func(int) (*input, error) { return file, nil }, options))
+	}
+	if flag := options.forMetricsOnly(); flag != "" {
+		_ = file.Close() // Nothing was written to it.
+		return nil, fmt.Errorf("%s is a snapshot, which holds its tables' own names and settings: leave out %s", file.name, flag)
+	}
+	replay, err := snapshot.Open(file.name, file)
+	if err != nil {
+		return nil, err //nolint:wrapcheck // It names the file already.
+	}
+	return replay, nil
+}
+
+// Read joins files of metrics and settings into one table's observation.
+func Read(paths []string, options Options) (analyzer.Observation, error) {
+	if err := options.Validate(); err != nil {
+		return analyzer.Observation{}, err
+	}
+	if len(paths) == 0 {
+		return analyzer.Observation{}, errors.New("name at least one file, or - for standard input")
+	}
+	return readInputs(len(paths), func(i int) (*input, error) { return openInput(paths[i], options.Stdin) }, options)
+}
+
+// forMetricsOnly names a flag that was set and that a snapshot would silently ignore.
+func (o Options) forMetricsOnly() string {
+	switch {
+	case o.isProvisioned():
+		return "--provisioned"
+	case o.Name != "":
+		return "--name"
+	case o.Region != "":
+		return "--region"
+	case o.Service != "":
+		return "--service"
+	}
+	return ""
+}
+
+type oneTable analyzer.Observation
+
+func observe(observation analyzer.Observation, err error) (scan.Source, error) {
+	if err != nil {
+		return nil, err
+	}
+	return oneTable(observation), nil
+}
+
+func (t oneTable) Observe(ctx context.Context, sink scan.Sink) error {
+	sink.Expect(1)
+	sink.Table(analyzer.Observation(t))
+	return ctx.Err() //nolint:wrapcheck // Callers compare it with context.Canceled.
+}
+
+// input is an open file, or standard input.
+type input struct {
+	*bufio.Reader
+	io.Closer
+	name string
+	// size is zero where it is not known.
+	size int64
+}
+
+const stdinName = "standard input"
+
+func openInput(path string, stdin io.Reader) (*input, error) {
+	if path == "-" {
+		if stdin == nil {
+			return nil, errors.New("standard input is not available here: name a file")
+		}
+		return &input{Reader: bufio.NewReader(stdin), Closer: io.NopCloser(stdin), name: stdinName}, nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+	}
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder: name the files in it", path)
+	}
+	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+	}
+	return &input{Reader: bufio.NewReader(file), Closer: file, name: path, size: info.Size()}, nil
+}

@@ -1,0 +1,129 @@
+package snapshot
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"tablefit/analyzer"
+	"tablefit/internal/report"
+	"tablefit/internal/scan"
+)
+
+// Recording is a source that also writes everything it observes to a snapshot. If
+// Observe fails, what was written has no end record and will be refused.
+type Recording struct {
+	Source scan.Source
+	To     io.Writer
+	Taken  time.Time
+	Demo   bool
+	// Anonymize replaces names and account ids in the snapshot. The sink gets the real ones.
+	Anonymize bool
+}
+
+// Observe runs the source, and stops it if the snapshot cannot be written.
+func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	out := &writer{compressed: gzip.NewWriter(r.To), stop: stop}
+	out.write(out.encode(header{Format: formatName, Version: Version, Taken: r.Taken.UTC(), Demo: r.Demo}), 0)
+
+	var err error
+	if r.Anonymize {
+		hidden := newAnonymizer(out)
+		err = r.Source.Observe(ctx, both{hidden, sink})
+		hidden.flush()
+	} else {
+		err = r.Source.Observe(ctx, both{out, sink})
+	}
+	if err == nil {
+		out.finish()
+	}
+	if out.err != nil {
+		return fmt.Errorf("write the snapshot: %w", out.err)
+	}
+	return err //nolint:wrapcheck // A source's errors are written for the user.
+}
+
+// writer is the sink that writes records.
+type writer struct {
+	stop context.CancelFunc
+
+	mutex      sync.Mutex
+	compressed *gzip.Writer
+	tables     int
+	err        error
+}
+
+func (w *writer) Expect(tables int)           { w.record(record{Expect: &tables}) }
+func (w *writer) Skip(table report.Skipped)   { w.record(record{Skip: &table}) }
+func (w *writer) Fail(failure report.Failure) { w.record(record{Fail: &failure}) }
+func (w *writer) Listed(scope report.Scope)   { w.record(record{Listed: &scope}) }
+func (w *writer) Meter(used report.Metering)  { w.record(record{Meter: &used}) }
+func (w *writer) Note(note string)            { w.record(record{Note: &note}) }
+
+func (w *writer) Table(observation analyzer.Observation) {
+	traffic := observation.Traffic
+	observation.Traffic = nil
+	lines := [][]byte{w.encode(record{Table: &tableRecord{Observation: observation, Parts: len(traffic)}})}
+	for i := range traffic {
+		lines = append(lines, w.encode(record{Traffic: &traffic[i]}))
+	}
+	w.write(bytes.Join(lines, nil), 1)
+}
+
+func (w *writer) record(entry record) {
+	w.write(w.encode(entry), 0)
+}
+
+func (w *writer) encode(document any) []byte {
+	line, err := json.Marshal(document)
+	if err == nil && len(line) >= maxLineBytes {
+		err = errLongLine
+	}
+	if err != nil {
+		w.attempt(func() error { return err })
+	}
+	return append(line, '\n')
+}
+
+func (w *writer) write(lines []byte, tables int) {
+	w.attempt(func() error {
+		w.tables += tables
+		_, err := w.compressed.Write(lines)
+		return err //nolint:wrapcheck // Observe says what was being written.
+	})
+}
+
+func (w *writer) finish() {
+	w.record(record{End: &endRecord{Tables: w.tables}})
+	w.attempt(w.compressed.Close)
+}
+
+// attempt runs one step at a time, and none after the first that fails.
+func (w *writer) attempt(step func() error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.err != nil {
+		return
+	}
+	if w.err = step(); w.err != nil {
+		w.stop()
+	}
+}
+
+// both hands everything to two sinks.
+type both [2]scan.Sink
+
+func (b both) Expect(tables int)            { b[0].Expect(tables); b[1].Expect(tables) }
+func (b both) Table(o analyzer.Observation) { b[0].Table(o); b[1].Table(o) }
+func (b both) Skip(table report.Skipped)    { b[0].Skip(table); b[1].Skip(table) }
+func (b both) Fail(failure report.Failure)  { b[0].Fail(failure); b[1].Fail(failure) }
+func (b both) Listed(scope report.Scope)    { b[0].Listed(scope); b[1].Listed(scope) }
+func (b both) Meter(used report.Metering)   { b[0].Meter(used); b[1].Meter(used) }
+func (b both) Note(note string)             { b[0].Note(note); b[1].Note(note) }
