@@ -1,0 +1,99 @@
+package fakedelivery
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+)
+
+const (
+	maxMessageBytes = 262_144
+	// AWS counts a subject's characters. Bytes are the stricter reading.
+	maxSubjectBytes = 99
+	maxAttributes   = 10
+)
+
+// Message is a message that SNS accepted.
+type Message struct {
+	Topic, Subject, Body string
+	Attributes           map[string]string
+}
+
+// Messages lists what a topic has accepted, oldest first.
+func (f *Fake) Messages(topic string) []Message {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	var messages []Message
+	for _, message := range f.messages {
+		if message.Topic == topic {
+			messages = append(messages, message)
+		}
+	}
+	return messages
+}
+
+func (f *Fake) sns(r request) operation {
+	form, err := url.ParseQuery(string(r.body))
+	return operation{
+		call: Call{"sns:" + form.Get("Action"), form.Get("TopicArn")},
+		run: func(w http.ResponseWriter) *refusal {
+			if err != nil || form.Get("Action") != "Publish" {
+				return &refusal{http.StatusBadRequest, "InvalidAction", "only Publish is served"}
+			}
+			message, problem := readMessage(form, r.region)
+			if problem != "" {
+				return &refusal{http.StatusBadRequest, "InvalidParameter", "Invalid parameter: " + problem}
+			}
+			f.messages = append(f.messages, message)
+			_, _ = fmt.Fprintf(w, "<PublishResponse><PublishResult><MessageId>%d</MessageId></PublishResult></PublishResponse>", len(f.messages))
+			return nil
+		},
+		refuse: func(w http.ResponseWriter, refused refusal) {
+			w.WriteHeader(refused.status)
+			_, _ = fmt.Fprintf(w, "<ErrorResponse><Error><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>",
+				refused.code, html.EscapeString(refused.message))
+		},
+	}
+}
+
+func readMessage(form url.Values, region string) (message Message, problem string) {
+	message = Message{Topic: form.Get("TopicArn"), Subject: form.Get("Subject"), Body: form.Get("Message"), Attributes: map[string]string{}}
+	size := len(message.Body)
+	for i := 1; ; i++ {
+		entry := fmt.Sprintf("MessageAttributes.entry.%d.", i)
+		if !form.Has(entry + "Name") {
+			break
+		}
+		name, dataType, value := form.Get(entry+"Name"), form.Get(entry+"Value.DataType"), form.Get(entry+"Value.StringValue")
+		if _, err := strconv.ParseFloat(value, 64); value == "" || (dataType == "Number" && err != nil) {
+			return message, "message attribute " + name
+		}
+		message.Attributes[name] = value
+		size += len(name) + len(dataType) + len(value)
+	}
+	topic, err := arn.Parse(message.Topic)
+	switch {
+	case err != nil || topic.Region != region:
+		problem = "TopicArn"
+	case message.Body == "" || !utf8.ValidString(message.Body):
+		problem = "Message is empty or not UTF-8"
+	case size > maxMessageBytes:
+		problem = "Message too long"
+	case len(message.Attributes) > maxAttributes:
+		problem = "too many message attributes"
+	case form.Has("Subject") && !validSubject(message.Subject):
+		problem = "Subject"
+	}
+	return message, problem
+}
+
+func validSubject(subject string) bool {
+	return subject != "" && len(subject) <= maxSubjectBytes && utf8.ValidString(subject) && !strings.ContainsFunc(subject, unicode.IsControl)
+}
