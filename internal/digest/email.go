@@ -1,0 +1,49 @@
+package digest
+
+import "strings"
+
+const (
+	// SNS refuses a subject of 100 characters.
+	maxSubjectBytes = 99
+	// SNS takes 262,144 bytes, but Gmail hides what follows the first 102 KB, and the counts
+	// and the failures come last.
+	maxEmailBytes = 90_000
+)
+
+// Subject is the headline, with the news if both fit. It is ASCII and holds no table's name.
+func (d Digest) Subject() string {
+	subject := "tablefit: " + d.Headline
+	if withNews := subject + " (" + d.News + ")"; d.News != "" && len(withNews) <= maxSubjectBytes {
+		return withNews
+	}
+	// Whole clauses go, because half of a figure would be a wrong figure.
+	for len(subject) > maxSubjectBytes {
+		subject = subject[:max(strings.LastIndex(subject, ", "), len("tablefit"))]
+	}
+	return subject
+}
+
+// Email is the digest as plain text. It has no columns and no line breaks within a
+// sentence, so that it reads the same in any font and at any width.
+func (d Digest) Email() string {
+	return d.Fit(func(cut Digest) bool { return len(cut.email()) <= maxEmailBytes }).email()
+}
+
+func (d Digest) email() string {
+	paragraphs := []string{d.Headline + "."}
+	for _, section := range d.sections() {
+		if section.title != "" {
+			paragraphs = append(paragraphs, "== "+strings.ToUpper(section.title)+" ==")
+		}
+		for _, entry := range section.entries {
+			text := strings.Join(entry.lines, "\n")
+			if entry.name != "" {
+				text = "■ " + entry.name + ": " + entry.title + "\n" + text
+			}
+			paragraphs = append(paragraphs, text)
+		}
+	}
+	pointer, address := d.pointer()
+	paragraphs = append(paragraphs, strings.TrimSpace(pointer+"\n"+address))
+	return strings.Join(paragraphs, "\n\n") + "\n"
+}

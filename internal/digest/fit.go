@@ -1,0 +1,45 @@
+package digest
+
+import (
+	"sort"
+
+	"tablefit/recommender"
+)
+
+// LeftOut counts the items that were cut to make a message fit.
+type LeftOut struct {
+	Risks   int `json:"risks"`
+	Savings int `json:"savings"`
+	Others  int `json:"others"`
+	Closed  int `json:"closed"`
+	// SavingUSD is what the savings that were left out would save in a month.
+	SavingUSD float64 `json:"saving_usd"`
+}
+
+// Fit cuts whole items from the end, closed advice first and risks last, until fits accepts
+// the digest. If it accepts none, every item is cut.
+func (d Digest) Fit(fits func(Digest) bool) Digest {
+	if fits(d) {
+		return d
+	}
+	tooMany := sort.Search(len(d.Tables)+len(d.Closed), func(items int) bool { return !fits(d.keep(items)) })
+	return d.keep(max(tooMany-1, 0))
+}
+
+func (d Digest) keep(items int) Digest {
+	tables := min(items, len(d.Tables))
+	for _, item := range d.Tables[tables:] {
+		switch item.Group {
+		case Risks:
+			d.LeftOut.Risks++
+		case Savings:
+			d.LeftOut.Savings++
+			d.LeftOut.SavingUSD = recommender.Cents(d.LeftOut.SavingUSD + item.saving())
+		default:
+			d.LeftOut.Others++
+		}
+	}
+	d.LeftOut.Closed += len(d.Closed) - (items - tables)
+	d.Tables, d.Closed = d.Tables[:tables], d.Closed[:items-tables]
+	return d
+}

@@ -1,0 +1,237 @@
+package digest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"tablefit/internal/describe"
+	"tablefit/recommender"
+)
+
+// section is a run of entries under a heading. Email and chat lay out the same sections.
+type section struct {
+	// title is empty for the lines under the headline.
+	title   string
+	entries []entry
+}
+
+// entry is a paragraph. One about a table has a name and a title.
+type entry struct {
+	name, title string
+	lines       []string
+}
+
+// sections is everything between the headline and the pointer to the full report.
+func (d Digest) sections() []section {
+	sections := []section{
+		{"", paragraph(d.opening())},
+		{"Risks", d.entries(Risks)},
+		{"Savings", d.entries(Savings)},
+		{"Also worth a look", d.entries(Others)},
+		{"Earlier advice", paragraph(d.earlier())},
+		{"Left out", paragraph(d.LeftOut.lines())},
+		{"Commitments", paragraph(d.commitmentLines())},
+		{"Not checked", d.failures()},
+		{"This scan", paragraph(d.closing())},
+	}
+	return slices.DeleteFunc(sections, func(s section) bool { return len(s.entries) == 0 })
+}
+
+func paragraph(lines []string) []entry {
+	if len(lines) == 0 {
+		return nil
+	}
+	return []entry{{lines: lines}}
+}
+
+func (d Digest) opening() []string {
+	var lines []string
+	if d.Demo {
+		lines = append(lines, "This is a demo: the tables and their traffic are generated, and are not yours.")
+	}
+	if !d.Complete {
+		lines = append(lines, `The scan was incomplete, so there may be risks that are not listed. See "Not checked" below.`)
+	} else if d.Totals.Tables == 0 {
+		lines = append(lines, "Nothing was checked. If you expected advice, look at the regions, accounts and filters that tablefit is set to scan.")
+	}
+	if d.News != "" {
+		lines = append(lines, "Since the last digest: "+d.News+".")
+	}
+	if open := d.StillOpen; open.AtRisk > 0 {
+		lines = append(lines, "Still at risk, as reported before: "+someOf(open.Examples, open.AtRisk)+".")
+	}
+	return append(lines, d.Warnings...)
+}
+
+func (d Digest) entries(group Group) []entry {
+	var entries []entry
+	for _, item := range d.Tables {
+		if item.Group == group {
+			entries = append(entries, entry{name: item.Label, title: item.Action + d.mark(item), lines: item.lines()})
+		}
+	}
+	return entries
+}
+
+// mark is empty in a first digest, where everything is new.
+func (d Digest) mark(item Item) string {
+	switch {
+	case d.News == "":
+		return ""
+	case item.Status == Reminder:
+		return " (open since " + item.OpenSince.UTC().Format("2 Jan 2006") + ")"
+	default:
+		return " (" + string(item.Status) + ")"
+	}
+}
+
+// lines lead with the danger if there is one, and otherwise with the money.
+func (item Item) lines() []string {
+	var lines, notices []string
+	for _, finding := range item.Findings {
+		text := strings.TrimSpace(finding.Summary + " " + finding.Remedy)
+		if finding.Severity == recommender.Risk {
+			lines = append(lines, text)
+		} else {
+			notices = append(notices, text)
+		}
+	}
+	if item.Verdict == recommender.Change {
+		lines = append(lines, item.changeLines()...)
+	}
+	lines = append(lines, notices...)
+	if item.MoreFindings > 0 {
+		lines = append(lines, moreInReport(item.MoreFindings, "finding"))
+	}
+	return lines
+}
+
+func (item Item) changeLines() []string {
+	var lines []string
+	if costs := item.MonthlyUSD; costs != nil {
+		effect := describe.Sentence(describe.Effect(costs.Saving))
+		// Beside a part that is already paid for, the two list prices would not add up.
+		if costs.AlreadyPaid == 0 && costs.Saving != 0 {
+			effect += " (" + recommender.Dollars(costs.Current+costs.CurrentStorage) + " → " + recommender.Dollars(costs.Recommended+costs.RecommendedStorage) + ")"
+		}
+		lines = append(lines, effect+".")
+	}
+	for _, change := range item.Changes {
+		lines = append(lines, "• "+change)
+	}
+	if !item.NotBefore.IsZero() {
+		lines = append(lines, "AWS accepts this switch from "+describe.Time(item.NotBefore)+".")
+	}
+	why := "Why: " + item.Reason
+	if item.Confidence == recommender.Low {
+		why += " Confidence is low."
+	}
+	return append(lines, why)
+}
+
+func (d Digest) earlier() []string {
+	var lines []string
+	for _, closed := range d.Closed {
+		lines = append(lines, closed.line())
+	}
+	if open := d.StillOpen; open.Tables > 0 {
+		line := "Still open and unchanged: advice for " + describe.Count(open.Tables, "table")
+		if open.SavingUSD > 0 {
+			line += ", which would save " + recommender.Dollars(open.SavingUSD) + " a month"
+		}
+		lines = append(lines, line+".")
+	}
+	return lines
+}
+
+func (c Closed) line() string {
+	advice := `"` + c.Action + `"`
+	switch {
+	case c.Outcome == Gone:
+		return "Table is gone: " + c.Label + "."
+	case c.Outcome == NoLongerNeeded:
+		return "No longer needed: " + advice + " for " + c.Label + "."
+	case c.SavingUSD > 0:
+		return "Applied: " + advice + " for " + c.Label + ", expected to save " + recommender.Dollars(c.SavingUSD) + " a month."
+	default:
+		return "Applied: " + advice + " for " + c.Label + "."
+	}
+}
+
+func (l LeftOut) lines() []string {
+	var parts []string
+	if l.Risks > 0 {
+		parts = append(parts, describe.Count(l.Risks, "table")+" at risk")
+	}
+	if l.Savings > 0 {
+		parts = append(parts, describe.Count(l.Savings, "saving")+" worth "+recommender.Dollars(l.SavingUSD)+" a month")
+	}
+	if l.Others > 0 {
+		parts = append(parts, describe.Count(l.Others, "other table"))
+	}
+	if l.Closed > 0 {
+		parts = append(parts, describe.Count(l.Closed, "table")+" whose advice was applied or closed")
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	total := l.Risks + l.Savings + l.Others + l.Closed
+	return []string{describe.Count(total, "more item") + " did not fit: " + english.OxfordWordSeries(parts, "and") + ". See the full report."}
+}
+
+func (d Digest) commitmentLines() []string {
+	var lines []string
+	for _, commitment := range d.Commitments {
+		lines = append(lines, commitment.Summary)
+	}
+	return lines
+}
+
+func (d Digest) failures() []entry {
+	var entries []entry
+	for _, tally := range d.Errors {
+		entries = append(entries, entry{lines: []string{someOf(tally.Examples, tally.Count) + ": " + tally.Message}})
+	}
+	return entries
+}
+
+func (d Digest) closing() []string {
+	totals, number := d.Totals, recommender.Quantity[int]
+	where := describe.Time(d.GeneratedAt)
+	if d.Scanned != "" {
+		where += ", " + d.Scanned
+	}
+	lines := []string{
+		where + ".",
+		describe.Count(totals.Tables+totals.Skipped, "table") + ": " + number(totals.Change) + " to change, " + number(totals.Keep) +
+			" kept as set, " + number(totals.Skipped) + " skipped, " + number(totals.Unknown) + " failed.",
+	}
+	for _, tally := range d.Skipped {
+		lines = append(lines, number(tally.Count)+" skipped: "+strings.TrimSuffix(tally.Message, ".")+".")
+	}
+	lines = append(lines, d.Notes...)
+	var sources []string
+	for _, source := range d.Prices {
+		sources = append(sources, source.Name+", "+source.Date)
+	}
+	if len(sources) > 0 {
+		lines = append(lines, sentence("Prices: "+strings.Join(sources, "; ")+"."))
+	}
+	return lines
+}
+
+// pointer leads to the full report: a sentence, and the address that follows it, if any.
+func (d Digest) pointer() (text, address string) {
+	switch full := d.FullReport; {
+	case full.Link != "":
+		return "Full report, with charts and the commands to run:", full.Link
+	case full.HTML != "":
+		return "Full report, with charts and the commands to run:", full.HTML
+	case d.Demo:
+		return `For the full report, with the commands to run, use "tablefit demo".`, ""
+	default:
+		return `For the full report, with the commands to run, use "tablefit scan".`, ""
+	}
+}
