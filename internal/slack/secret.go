@@ -1,0 +1,63 @@
+package slack
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+)
+
+// webhook reads the URL for each digest, so that a replaced one takes effect at once.
+func (f *Function) webhook(ctx context.Context) (*url.URL, error) {
+	name := f.options.Parameter + f.options.Secret
+	config := f.config
+	if parsed, err := arn.Parse(name); err == nil {
+		config.Region = parsed.Region
+	}
+	var stored string
+	if f.options.Parameter != "" {
+		output, err := ssm.NewFromConfig(config).GetParameter(ctx, &ssm.GetParameterInput{Name: &name, WithDecryption: new(true)})
+		if err != nil {
+			return nil, fmt.Errorf("ssm:GetParameter on %s: %w", name, err)
+		}
+		stored = aws.ToString(output.Parameter.Value)
+	} else {
+		output, err := secretsmanager.NewFromConfig(config).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &name})
+		if err != nil {
+			return nil, fmt.Errorf("secretsmanager:GetSecretValue on %s: %w", name, err)
+		}
+		stored = aws.ToString(output.SecretString)
+	}
+	webhooks := webhooksIn(stored)
+	if len(webhooks) != 1 {
+		return nil, fmt.Errorf("%s holds %d https URLs: store the webhook URL alone, or as the only URL among its key-value pairs", name, len(webhooks))
+	}
+	return webhooks[0], nil
+}
+
+// webhooksIn also looks into a JSON object, which is what the Secrets Manager console saves.
+func webhooksIn(stored string) []*url.URL {
+	var pairs map[string]string
+	if json.Unmarshal([]byte(stored), &pairs) != nil {
+		pairs = map[string]string{"": stored}
+	}
+	var webhooks []*url.URL
+	for _, value := range pairs {
+		webhook, err := url.Parse(strings.TrimSpace(value))
+		if err != nil || webhook.Host == "" {
+			continue
+		}
+		// Plain HTTP would show the URL to the network, so it is only for a local stand-in.
+		if webhook.Scheme == "https" || (webhook.Scheme == "http" && net.ParseIP(webhook.Hostname()).IsLoopback()) {
+			webhooks = append(webhooks, webhook)
+		}
+	}
+	return webhooks
+}
