@@ -54,7 +54,7 @@ func Open(options Options) (*Book, error) {
 	if options.File != "" {
 		var err error
 		if book.file, err = readFile(options.File); err != nil {
-			return nil, fmt.Errorf("prices file %s: %w", options.File, err)
+			return nil, fmt.Errorf("read the prices in %s: %w", options.File, err)
 		}
 	}
 	return book, nil

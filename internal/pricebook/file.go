@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,10 +22,7 @@ const largestFile = 1 << 20
 // spreadsheets respell a date column.
 func readFile(path string) (map[market]row, error) {
 	text, saved, err := readText(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		// The caller names the file.
-		return nil, pathError.Err
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	rows, err := parseTable(text, filepath.Base(path), checkPlausible)
@@ -46,19 +42,19 @@ func readFile(path string) (map[market]row, error) {
 }
 
 func readText(path string) (text string, saved time.Time, err error) {
-	file, err := os.Open(filepath.Clean(path))
+	file, err := os.Open(path)
 	if err != nil {
-		return "", saved, fmt.Errorf("open: %w", err)
+		return "", saved, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return "", saved, fmt.Errorf("stat: %w", err)
+		return "", saved, err
 	}
 	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	content, err := io.ReadAll(io.LimitReader(decoded, largestFile+1))
 	if err != nil {
-		return "", saved, fmt.Errorf("read: %w", err)
+		return "", saved, err
 	}
 	if len(content) > largestFile {
 		return "", saved, errors.New("it is over 1 MB, which is too large for a table of prices")

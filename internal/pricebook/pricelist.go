@@ -18,6 +18,10 @@ import (
 
 var errUnusable = errors.New("the Price List's answer was unusable")
 
+func lacking(rates ...string) error {
+	return fmt.Errorf("%w: it lacks %s", errUnusable, strings.Join(rates, ", "))
+}
+
 // product is the part of a Price List document that holds rates.
 type product struct {
 	Product struct {
@@ -85,12 +89,12 @@ func rowOf(where market, products []product) (row, error) {
 		}
 	}
 	if _, missing := resolve([]row{live, builtinRows()[where]}, analyzer.Standard, 1); len(missing) > 0 {
-		return row{}, fmt.Errorf("%w: it lacks %s", errUnusable, strings.Join(missing, ", "))
+		return row{}, lacking(missing...)
 	}
 	// The modes are weighed against each other, so their rates must be of one date.
 	for _, name := range []column{readRequest, writeRequest, readHour, writeHour} {
 		if _, found := live.rates[name]; !found {
-			return row{}, fmt.Errorf("%w: it lacks %s", errUnusable, name)
+			return row{}, lacking(string(name))
 		}
 	}
 	live.date = "undated"

@@ -11,23 +11,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"tablefit/analyzer"
 )
 
-// The columns that hold no rate. A note is for the file's own readers.
+// The columns that hold no rate.
 const (
 	serviceColumn column = "service"
 	regionColumn  column = "region"
 	dateColumn    column = "date"
-	noteColumn    column = "note"
 )
 
 var regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
 
 // parseTable reads a CSV table of prices, and passes each rate to check.
 func parseTable(text, source string, check func(column, float64) error) (map[market]row, error) {
-	reader, header, err := findHeader(text)
+	reader, header, err := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if err != nil {
 		return nil, err
 	}
@@ -87,16 +87,10 @@ func bare(cell string) string {
 	return strings.Trim(strings.TrimSpace(cell), `"`)
 }
 
-// checkHeader refuses unknown columns, since a misspelt rate would silently not apply.
 func checkHeader(header []column) error {
-	known := append(awsColumns(), alarm, serviceColumn, regionColumn, dateColumn, noteColumn)
 	for i, name := range header {
-		switch {
-		case name == "":
-		case !slices.Contains(known, name):
-			return fmt.Errorf("unknown column %q: the columns are %s", name, known)
-		case slices.Contains(header[:i], name):
-			return fmt.Errorf("column %s appears twice", name)
+		if name != "" && slices.Contains(header[:i], name) {
+			return fmt.Errorf("column %q appears twice", name)
 		}
 	}
 	return nil
@@ -119,17 +113,10 @@ func parseRow(header []column, cells []string, check func(column, float64) error
 			where.region = strings.ToLower(cell)
 		case dateColumn:
 			parsed.date = cell
-		case noteColumn:
 		default:
-			// No price reaches a thousand, so a comma can only be a decimal one.
-			rate, err := strconv.ParseFloat(strings.Replace(strings.Trim(cell, "$ \u00a0"), ",", ".", 1), 64)
-			if err != nil {
-				return where, parsed, fmt.Errorf("%s is %q, which is not a price in US dollars; leave the cell empty to keep AWS's", name, cell)
-			}
-			if err := check(name, rate); err != nil {
+			if err := parsed.readCell(name, cell, check); err != nil {
 				return where, parsed, err
 			}
-			parsed.rates[name] = rate
 		}
 	}
 	if where.service != analyzer.DynamoDB && where.service != analyzer.Keyspaces {
@@ -141,7 +128,28 @@ func parseRow(header []column, cells []string, check func(column, float64) error
 	return where, parsed, nil
 }
 
-func sortedMarkets(rows map[market]row) []market {
+// readCell lets a column of the owner's own hold remarks, but no number: that would be a
+// misspelt rate, which would silently not apply.
+func (r row) readCell(name column, cell string, check func(column, float64) error) error {
+	// No price reaches a thousand, so a comma can only be a decimal one.
+	rate, err := strconv.ParseFloat(strings.Replace(strings.Trim(cell, "$ \u00a0"), ",", ".", 1), 64)
+	isNumber := err == nil
+	switch isRate := slices.Contains(fileColumns(), name); {
+	case isRate && isNumber:
+		r.rates[name] = rate
+		return check(name, rate)
+	case isRate:
+		return fmt.Errorf("%s is %q, which is not a price in US dollars; leave the cell empty to keep AWS's", name, cell)
+	case isNumber:
+		return fmt.Errorf("unknown column %q: the rates are %s", name, fileColumns())
+	default:
+		return nil
+	}
+}
+
+var fileColumns = sync.OnceValue(func() []column { return append(awsColumns(), alarm) })
+
+func sortedMarkets[V any](rows map[market]V) []market {
 	return slices.SortedFunc(maps.Keys(rows), func(a, b market) int {
 		return cmp.Or(cmp.Compare(a.service, b.service), cmp.Compare(a.region, b.region))
 	})
