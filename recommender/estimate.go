@@ -67,7 +67,7 @@ const (
 	startingTargetPercent = 70
 	// startingAlarms are the four that auto scaling creates for each direction.
 	startingAlarms = 8
-	// mostRequests a second is several times what Amazon's own tables have peaked at.
+	// mostRequests a second is far beyond any quota, and keeps the units within an int.
 	mostRequests = 1e9
 )
 
@@ -92,7 +92,8 @@ func Estimate(workload Workload, thresholds Thresholds, book PriceBook) (Estimat
 	e.ReadUnits, e.WriteUnits = withoutFloatError(workload.Reads*e.UnitsPerRead), withoutFloatError(workload.Writes*e.UnitsPerWrite)
 	e.price(prices)
 	e.chooseMode(thresholds)
-	e.Findings = append(e.quotaFindings(), e.prewarmFindings(prices)...)
+	prewarming := e.prewarmFindings(prices)
+	e.Findings, e.NeedsPrewarm = append(e.quotaFindings(), prewarming...), len(prewarming) > 0
 	return e, nil
 }
 
@@ -140,7 +141,6 @@ func (e *Estimation) price(prices Prices) {
 		fullyUsed += units * unitMonth
 		least += float64(e.Capacity.Get(direction)) * unitMonth
 		withHeadroom += float64(e.CapacityWithHeadroom.Get(direction)) * unitMonth
-		e.NeedsPrewarm = e.NeedsPrewarm || units > float64(e.ServesAtOnce.Get(direction))
 	}
 	e.MonthlyUSD = EstimatedCosts{
 		OnDemand: Cents(onDemand), Provisioned: Cents(least),
