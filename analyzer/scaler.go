@@ -1,0 +1,214 @@
+package analyzer
+
+import (
+	"math"
+	"slices"
+)
+
+// Target tracking's alarms, which owners cannot adjust.
+const (
+	highAlarmMinutes = 2
+	lowAlarmMinutes  = 15
+	// The low alarm stands 20 points under the target, but never under 10%. AWS's real
+	// alarms confirm that only for a target of 70%.
+	lowAlarmGap   = 0.20
+	lowestLowLine = 0.10
+	never         = math.MaxInt
+	// roundingSlack keeps 350 ÷ 0.7 = 500.00000000000006 from counting as more than 500.
+	roundingSlack = 1e-9
+)
+
+// LowAlarmLine is the utilisation, from 0 to 1, below which a target in percent scales in.
+func LowAlarmLine(target float64) float64 {
+	return max(target/100-lowAlarmGap, lowestLowLine)
+}
+
+// UnitsFor is the least whole capacity that holds a rate at a target in percent.
+func UnitsFor(rate, target float64) int {
+	return int(math.Ceil(min(rate/(target/100), math.MaxInt32) - roundingSlack))
+}
+
+// scaler is one lane's capacity, burst credit and auto scaling. Its minutes count from its
+// own first one, which is minute offset of the simulation.
+type scaler struct {
+	demand []float64
+	offset int
+	scale  float64
+	policy Capacity
+	delay  int
+	// bankMinutes is how many minutes of capacity the credit can hold.
+	bankMinutes float64
+
+	units, lowest, highest int
+	// credit is in units per second × minutes.
+	credit float64
+	// highRun and lowRun count the consecutive minutes beyond each alarm's line.
+	highRun, lowRun          int
+	increase, decrease       pendingChange
+	increaseFrom, reduceFrom int
+	bounds                   []boundsChange
+
+	// A scaler on trial stops at its first refusal; one that records fills in replay.
+	onTrial, record bool
+	replay          Replay
+}
+
+type pendingChange struct {
+	minute, units int
+}
+
+func newScaler(lane Lane, conditions Conditions, offset int, record bool) scaler {
+	if lane.bystander {
+		conditions = AsRecorded
+	}
+	s := scaler{
+		demand: lane.demand.Values, offset: offset, scale: conditions.Scale, policy: lane.capacity,
+		delay: conditions.DelayMinutes, bankMinutes: conditions.BurstSeconds / 60,
+		lowest: lane.bounds[0].lowest, highest: lane.bounds[0].highest, bounds: lane.bounds[1:],
+		increase: pendingChange{minute: never}, decrease: pendingChange{minute: never},
+		onTrial: !record && !lane.bystander, record: record,
+		replay: Replay{Start: lane.demand.Start, Minutes: len(lane.demand.Values)},
+	}
+	// The table was running before the window opened, so it starts settled, with a full bank.
+	start := lane.capacity.Units
+	if s.policy.Target > 0 && !s.policy.NoScaleOut {
+		start = UnitsFor(slices.Max(s.demand[:min(lowAlarmMinutes, len(s.demand))])*s.scale, s.policy.Target)
+	}
+	if s.policy.NoScaleIn {
+		start = max(start, lane.capacity.Units)
+	}
+	s.setUnits(0, start)
+	s.credit = float64(s.units) * s.bankMinutes
+	return s
+}
+
+// run plays the simulation's minutes [from, to). It returns false if it is on trial and refused.
+func (s *scaler) run(from, to int, quota *decreaseQuota) bool {
+	minute, end := max(from-s.offset, 0), min(to-s.offset, len(s.demand))
+	for minute < end {
+		s.applyDue(minute, quota)
+		var ok bool
+		if minute, ok = s.serve(minute, min(end, s.nextDue(minute)), quota); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// serve plays minutes at one capacity, until the end or an alarm that may change it, and
+// returns the next minute. Nearly all of a search's time is spent here.
+func (s *scaler) serve(from, to int, quota *decreaseQuota) (next int, ok bool) {
+	units := float64(s.units)
+	bank, scale := units*s.bankMinutes, s.scale
+	highLine := units*s.policy.Target/100 + roundingSlack
+	lowLine := units * LowAlarmLine(s.policy.Target)
+	increaseFrom, reduceFrom := s.earliestIncrease(), s.earliestDecrease(quota)
+	credit, highRun, lowRun := s.credit, s.highRun, s.lowRun
+
+	var served, demanded float64
+	minute, alarmed := from, false
+	for ; minute < to && !alarmed; minute++ {
+		served = s.demand[minute] * scale
+		demanded += served
+		credit += units - served
+		if credit > bank {
+			credit = bank
+		} else if credit < 0 {
+			if credit < -roundingSlack && s.onTrial {
+				return minute, false
+			}
+			if credit < -roundingSlack && s.record {
+				s.replay.Refused -= credit * 60
+				s.replay.RefusedMinutes = append(s.replay.RefusedMinutes, minute)
+			}
+			// Alarms see only what was served, so a throttled table climbs in several steps.
+			served, credit = served+credit, 0
+		}
+		highRun, lowRun = extendRun(highRun, served > highLine), extendRun(lowRun, served < lowLine)
+		alarmed = highRun >= highAlarmMinutes && minute >= increaseFrom || lowRun >= lowAlarmMinutes && minute >= reduceFrom
+	}
+	s.credit, s.highRun, s.lowRun = credit, highRun, lowRun
+	s.replay.Demanded += demanded * 60
+	if alarmed {
+		s.answerAlarm(minute, served, quota)
+	}
+	return minute, true
+}
+
+func extendRun(run int, continues bool) int {
+	run++
+	if !continues {
+		run = 0
+	}
+	return run
+}
+
+func (s *scaler) earliestIncrease() int {
+	if s.policy.Target == 0 || s.policy.NoScaleOut || s.units >= s.highest || s.increase.minute != never {
+		return never
+	}
+	return s.increaseFrom
+}
+
+func (s *scaler) earliestDecrease(quota *decreaseQuota) int {
+	if s.policy.Target == 0 || s.policy.NoScaleIn || s.units <= s.lowest || s.increase.minute != never || s.decrease.minute != never {
+		return never
+	}
+	// An alarm on minute m is answered at the start of minute m + 1.
+	return max(s.reduceFrom, quota.notBefore-s.offset-1)
+}
+
+// answerAlarm asks for new capacity at the start of a minute, after the alarm's last point.
+func (s *scaler) answerAlarm(minute int, lastServed float64, quota *decreaseQuota) {
+	if s.highRun >= highAlarmMinutes {
+		s.increase = pendingChange{minute: minute + s.delay, units: UnitsFor(lastServed, s.policy.Target)}
+		s.increaseFrom = minute + s.delay + s.policy.ScaleOutSeconds/60
+		return
+	}
+	// Nothing was refused under the low line, so what was served is the demand.
+	wanted := UnitsFor(slices.Max(s.demand[minute-lowAlarmMinutes:minute])*s.scale, s.policy.Target)
+	if wanted < s.units && quota.take(minute+s.offset) {
+		s.decrease = pendingChange{minute: minute + s.delay, units: wanted}
+		s.reduceFrom = minute + s.delay + s.policy.ScaleInSeconds/60
+	}
+}
+
+func (s *scaler) nextDue(minute int) int {
+	next := min(s.increase.minute, s.decrease.minute)
+	if len(s.bounds) > 0 {
+		next = min(next, s.bounds[0].minute+s.delay)
+	}
+	if s.units > s.highest {
+		next = minute + 1
+	}
+	return next
+}
+
+func (s *scaler) applyDue(minute int, quota *decreaseQuota) {
+	for len(s.bounds) > 0 && s.bounds[0].minute+s.delay <= minute {
+		s.lowest, s.highest, s.bounds = s.bounds[0].lowest, s.bounds[0].highest, s.bounds[1:]
+	}
+	if s.decrease.minute <= minute {
+		s.setUnits(minute, s.decrease.units)
+		s.decrease.minute, s.lowRun = never, 0
+	}
+	if s.increase.minute <= minute {
+		if min(s.increase.units, s.highest) > s.units {
+			s.setUnits(minute, s.increase.units)
+		}
+		s.increase.minute, s.highRun, s.lowRun = never, 0, 0
+	}
+	// A scheduled range moves capacity only if that lies outside it.
+	if s.units < s.lowest || s.units > s.highest && quota.take(minute+s.offset) {
+		s.setUnits(minute, s.units)
+		s.highRun = 0
+	}
+}
+
+func (s *scaler) setUnits(minute, units int) {
+	s.units = min(max(units, s.lowest), s.highest)
+	s.credit = min(s.credit, float64(s.units)*s.bankMinutes)
+	if s.record {
+		s.replay.Steps = append(s.replay.Steps, CapacityStep{Minute: minute, Units: s.units})
+	}
+}

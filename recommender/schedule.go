@@ -1,0 +1,92 @@
+package recommender
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+const (
+	// levelStep is the ratio between the levels at which peaks are told from the base.
+	levelStep = 0.8
+	// levels reaches down to a thousandth of the highest need.
+	levels = 31
+	// perWindow is how much cheaper a schedule must look for each further window.
+	perWindow = 1.03
+)
+
+// scheduledFamily finds the recurring peaks that promise the cheapest schedule. It reports
+// false if there are none, or if even their minimums would cost more than limit.
+func (z *sizing) scheduledFamily(windows int, limit float64) (family, bool) {
+	if limit <= z.demand.Mean() {
+		return family{}, false
+	}
+	days := newCalendar(z.needs, z.demand)
+	var best family
+	lowest, level := math.Inf(1), z.needs.Peak()
+	for range levels {
+		level *= levelStep
+		peaks, baseNeed, ok := days.peaksAbove(level, windows)
+		if !ok {
+			continue
+		}
+		candidate := z.familyWith(baseNeed, peaks)
+		if cost := days.roughCost(peaks, candidate.floor) * math.Pow(perWindow, float64(len(peaks))); cost < lowest {
+			lowest, best = cost, candidate
+		}
+	}
+	// The rough cost assumes a margin of a quarter that the search may not need.
+	return best, lowest < limit*1.5
+}
+
+// schedules gives the ways to raise the minimum for some peaks: just enough to carry each
+// until auto scaling answers, or enough to carry it without. No peaks give one empty schedule.
+func (z *sizing) schedules(peaks []recurringPeak, base int) [][]analyzer.ScheduledAction {
+	if len(peaks) == 0 {
+		return [][]analyzer.ScheduledAction{nil}
+	}
+	// The hardest stress asks this many times what the return from a lull does.
+	margin := 1.0
+	for _, stress := range z.scaling {
+		need := stress.Scale * max(stress.Rise, 1) * coldStartShare(stress.Mechanics)
+		margin = max(margin, need/(z.lull.Scale*coldStartShare(z.lull.Mechanics)))
+	}
+	heights := []func(recurringPeak) float64{
+		func(peak recurringPeak) float64 { return peak.need * margin },
+		func(peak recurringPeak) float64 { return max(peak.need*margin, peak.rate*z.lull.Scale) },
+	}
+	var schedules [][]analyzer.ScheduledAction
+	for _, height := range heights {
+		var actions []analyzer.ScheduledAction
+		for _, peak := range peaks {
+			if raised := min(rungAtLeast(height(peak)), z.ceiling); raised > base {
+				actions = append(actions,
+					analyzer.ScheduledAction{Cron: peak.cron(peak.startSlot), Min: raised},
+					analyzer.ScheduledAction{Cron: peak.cron(peak.startSlot + peak.slots), Min: base},
+				)
+			}
+		}
+		if len(actions) > 0 {
+			schedules = append(schedules, actions)
+		}
+	}
+	return schedules
+}
+
+// cron is the expression for a slot of the peak's days, or of the days after them.
+func (p recurringPeak) cron(atSlot int) string {
+	minutes := atSlot % slotsPerDay * int(slot/time.Minute)
+	if p.weekdays == everyDay {
+		return fmt.Sprintf("cron(%d %d * * ? *)", minutes%60, minutes/60)
+	}
+	var names []string
+	for weekday := range 7 {
+		if p.weekdays[(weekday+7-atSlot/slotsPerDay)%7] {
+			names = append(names, strings.ToUpper(time.Weekday(weekday).String()[:3]))
+		}
+	}
+	return fmt.Sprintf("cron(%d %d ? * %s *)", minutes%60, minutes/60, strings.Join(names, ","))
+}

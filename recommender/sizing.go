@@ -1,0 +1,196 @@
+package recommender
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// sizing is the problem of finding one capacity: for a flow, or for the flows of all
+// replicas where they must share it.
+type sizing struct {
+	ordeal
+	demand analyzer.Series
+	// needs is what the minimum must be in each minute, should traffic return then from a lull.
+	needs analyzer.Series
+	// ceiling is the most that may be provisioned, and headroomPeak the highest rate under any stress.
+	ceiling         int
+	headroomPeak    float64
+	maximumMultiple float64
+	// lowestMin and highestTarget hold a capacity that must not be cut.
+	lowestMin     int
+	highestTarget float64
+	// alarmUnits is the cost of the scaling alarms, in units of this capacity.
+	alarmUnits       float64
+	mayScale, mayFix bool
+}
+
+func (s *subject) sizingFor(group []*flow) *sizing {
+	busiest := slices.MaxFunc(group, func(a, b *flow) int { return cmp.Compare(a.demand.Mean(), b.demand.Mean()) })
+	z := &sizing{
+		ordeal: s.ordealFor(busiest), demand: envelope(group),
+		ceiling: s.quotas.Table.Get(busiest.direction), maximumMultiple: s.MaximumMultiple,
+		lowestMin: 1, highestTarget: targets[0], mayScale: true,
+		// AWS refuses a provisioned global table without write auto scaling.
+		mayFix: len(group) == 1,
+	}
+	for _, f := range group {
+		if unseen := s.ordealFor(f).unseen; unseen.rate > z.unseen.rate {
+			z.unseen = unseen
+		}
+		if limit := s.present.Of(f.Part).OnDemandMax.Get(f.direction); limit > 0 {
+			z.ceiling = min(z.ceiling, limit)
+		}
+		z.mayScale = z.mayScale && !slices.Contains(s.limits.RegionsWithoutScaling, s.Table.RegionOf(f.Part))
+	}
+	// No traffic says nothing about how much may come, so it is never held to a fixed size.
+	z.mayFix = z.mayFix && (z.demand.Peak() > 0 || !z.mayScale)
+	z.needs = analyzer.ColdStartNeed(z.demand, z.lull.Mechanics)
+	for i := range z.needs.Values {
+		z.needs.Values[i] *= z.lull.Scale
+	}
+	z.headroomPeak = max(z.demand.Peak()*z.fixed[0].Scale, z.unseen.rate)
+	prices := s.rates.of(busiest.Part, s.present)
+	z.alarmUnits = alarmsPerPolicy * prices.AlarmMonth / (s.unitHourPrice(busiest, prices) * HoursPerMonth)
+	return z
+}
+
+// envelope is the highest demand of a group in each minute.
+func envelope(group []*flow) analyzer.Series {
+	longest := slices.MaxFunc(group, func(a, b *flow) int { return len(a.demand.Values) - len(b.demand.Values) }).demand
+	if len(group) == 1 {
+		return longest
+	}
+	highest := longest.Scaled(1)
+	for _, f := range group {
+		overlap := f.demand.Between(highest.Start, highest.End())
+		offset := int(overlap.Start.Sub(highest.Start) / time.Minute)
+		for i, rate := range overlap.Values {
+			highest.Values[offset+i] = max(highest.Values[offset+i], rate)
+		}
+	}
+	return highest
+}
+
+// neverBelow keeps the search from lowering a present capacity.
+func (z *sizing) neverBelow(present analyzer.Capacity) {
+	z.lowestMin = max(present.Min, 1)
+	if present.Target == 0 {
+		z.lowestMin = max(z.lowestMin, present.Standing())
+	} else {
+		z.highestTarget = present.Target
+		z.mayFix = false
+	}
+	for _, action := range present.Schedule {
+		if action.Cron != "" {
+			z.lowestMin = max(z.lowestMin, action.Min)
+		}
+	}
+}
+
+// unseenNeed is the minimum that carries the arrival of the peak from outside the window.
+func (z *sizing) unseenNeed() float64 {
+	return z.unseen.rate * coldStartShare(z.lull.Mechanics)
+}
+
+// smallestMaximum leaves a quiet table room to become a busy one.
+const smallestMaximum = 1000
+
+// scaled builds an auto scaling capacity, with a generous maximum and a safe place to start.
+func (z *sizing) scaled(minimum int, target float64, schedule []analyzer.ScheduledAction) analyzer.Capacity {
+	peak := max(z.demand.Peak(), z.unseen.rate)
+	maximum := max(float64(analyzer.UnitsFor(peak, target))*z.maximumMultiple, z.headroomPeak/(target/100), float64(minimum)*2, smallestMaximum)
+	capacity := analyzer.Capacity{Min: minimum, Max: min(roundUpToOneDigit(maximum), z.ceiling), Target: target, Schedule: schedule}
+	// The change may be made at the busiest moment of the day, with no burst credit banked.
+	lastDay := z.demand.Between(z.demand.End().Add(-analyzer.Day), z.demand.End())
+	capacity.Units = rungAtLeast(lastDay.Peak() / (target / 100))
+	capacity.Units = capacity.Standing()
+	return capacity
+}
+
+// failure names the first stress that a capacity fails, or is empty if it survives them all.
+func (z *sizing) failure(capacity analyzer.Capacity, lane analyzer.Lane) string {
+	for _, stress := range z.stressesFor(capacity) {
+		if !analyzer.Survives(stress.Conditions, lane) {
+			return stress.name
+		}
+	}
+	return ""
+}
+
+// lullName is the stress that every minimum is held to before it is replayed.
+const lullName = "traffic returning from a lull"
+
+// presentFailure is failure for a capacity that the search did not build, and that is
+// therefore not known to meet the floors.
+func (z *sizing) presentFailure(capacity analyzer.Capacity) string {
+	if failure := z.failure(capacity, mustLane(z.demand, capacity)); failure != "" {
+		return failure
+	}
+	if capacity.Target == 0 {
+		if float64(max(capacity.Standing(), highestScheduledMin(capacity))) < z.unseen.rate {
+			return z.unseen.name
+		}
+		return ""
+	}
+	// mustLane has just parsed the same schedule.
+	lowest, _, _ := capacity.Bounds(z.demand.Start, z.demand.End())
+	for minute, need := range z.needs.Values {
+		if need > lowest.Values[minute] && !capacity.NoScaleIn {
+			return lullName
+		}
+	}
+	if lowest.Peak() < z.unseenNeed() || float64(capacity.Max) < z.unseen.rate {
+		return z.unseen.name
+	}
+	return ""
+}
+
+func highestScheduledMin(capacity analyzer.Capacity) int {
+	highest := capacity.Min
+	for _, action := range capacity.Schedule {
+		highest = max(highest, action.Min)
+	}
+	return highest
+}
+
+// mustLane is for a schedule that subject.check has accepted or that the search wrote.
+func mustLane(demand analyzer.Series, capacity analyzer.Capacity) analyzer.Lane {
+	lane, err := analyzer.NewLane(demand, capacity)
+	if err != nil {
+		panic(err)
+	}
+	return lane
+}
+
+// rungAtLeast rounds up to the ladder of round numbers that capacity is chosen from: every
+// unit up to 30, then steps of 3 to 8%. A fixed ladder keeps advice the same from run to run.
+func rungAtLeast(units float64) int {
+	whole := max(int(math.Ceil(min(units, math.MaxInt32)-1e-9)), 1)
+	decade := math.Pow(10, math.Floor(math.Log10(float64(whole))))
+	var step float64
+	switch leading := float64(whole) / decade; {
+	case leading < 1.5:
+		step = decade / 20
+	case leading < 3:
+		step = decade / 10
+	case leading < 6:
+		step = decade / 5
+	default:
+		step = decade / 2
+	}
+	stride := max(int(step), 1)
+	return (whole + stride - 1) / stride * stride
+}
+
+func nextRung(units int) int {
+	return rungAtLeast(float64(units + 1))
+}
+
+func roundUpToOneDigit(units float64) int {
+	decade := math.Pow(10, math.Floor(math.Log10(units)))
+	return int(min(math.Ceil(units/decade)*decade, math.MaxInt32))
+}

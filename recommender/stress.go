@@ -1,0 +1,100 @@
+package recommender
+
+import (
+	"fmt"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// stress is one way in which next week can be harder than the history.
+type stress struct {
+	// name completes "it fails under ...".
+	name string
+	analyzer.Conditions
+}
+
+// ordeal is all that a capacity has to survive before it is advised.
+type ordeal struct {
+	// scaling are the stresses for auto scaling, and fixed those for fixed capacity.
+	scaling, fixed []stress
+	// lull holds the mechanics and scale at which the minimum must carry a cold start.
+	lull analyzer.Conditions
+	// unseen is a peak that is not in the window but may come at any time.
+	unseen unseenPeak
+}
+
+type unseenPeak struct {
+	name string
+	rate float64
+}
+
+// ordealFor sets the stresses for a flow. They are applied one at a time: scaling the whole
+// history tests little alone, because auto scaling follows it, and all of them at once
+// would leave provisioned mode no traffic that it could win.
+func (s *subject) ordealFor(f *flow) ordeal {
+	doubt := s.doubt(f)
+	growth := max(1+s.HeadroomPercent/100, f.growth(s.GrowthDays))
+	rise := 1 + s.SuddenRisePercent/100
+	slow := analyzer.Mechanics{BurstSeconds: analyzer.Ordinary.BurstSeconds, DelayMinutes: int(s.StressDelayMinutes)}
+	weak := analyzer.Mechanics{BurstSeconds: s.StressBurstSeconds, DelayMinutes: slow.DelayMinutes}
+	recorded := stress{"the recorded traffic", analyzer.AsRecorded}
+
+	o := ordeal{
+		scaling: []stress{
+			{fmt.Sprintf("%s more traffic with slow scaling", Percent(growth*doubt-1)), analyzer.Conditions{Mechanics: slow, Scale: growth * doubt}},
+			{"slow scaling with less burst credit", analyzer.Conditions{Mechanics: weak, Scale: doubt}},
+			{fmt.Sprintf("a sudden rise by %s", Percent(rise-1)), analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: doubt, Rise: rise}},
+			recorded,
+		},
+		// Fixed capacity never answers a rise, so it has to hold one on top of the growth.
+		fixed: []stress{
+			{fmt.Sprintf("%s more traffic", Percent(growth*doubt*rise-1)), analyzer.Conditions{Mechanics: weak, Scale: growth * doubt * rise}},
+		},
+		lull: analyzer.Conditions{Mechanics: slow, Scale: doubt},
+	}
+	if f.earlier.rate > 0 {
+		o.unseen = unseenPeak{"a return of the peak of " + day(f.earlier.at), f.earlier.rate * (1 + s.HourlyHeadroomPercent/100)}
+	}
+	if rate := f.announced.rate * (1 + s.HeadroomPercent/100); !f.announced.scheduled && rate > o.unseen.rate {
+		o.unseen = unseenPeak{"the announced peak", rate}
+	}
+	return o
+}
+
+// doubt multiplies demand by as much as the data may be hiding.
+func (s *subject) doubt(f *flow) float64 {
+	doubt := 1 + s.coarseHeadroom(f.metrics.Consumed.Step)
+	if f.throttling.events[CauseCapacity]+f.throttling.events[CauseIndex] >= s.ThrottleEvents {
+		// An event is counted as one unit, but may have been a larger request.
+		doubt *= 1 + s.HeadroomPercent/100
+	}
+	if s.replayIsOff() {
+		doubt *= 1 + min(s.fidelity.gap, 1)
+	}
+	return doubt
+}
+
+func (s *subject) coarseHeadroom(step time.Duration) float64 {
+	switch {
+	case step > 5*time.Minute:
+		return s.HourlyHeadroomPercent / 100
+	case step > time.Minute:
+		return s.FiveMinuteHeadroomPercent / 100
+	default:
+		return 0
+	}
+}
+
+func (o ordeal) stressesFor(capacity analyzer.Capacity) []stress {
+	if capacity.Target == 0 {
+		return o.fixed
+	}
+	return o.scaling
+}
+
+// coldStartShare is the share of a steady rate that a minimum must be to carry its arrival.
+func coldStartShare(mechanics analyzer.Mechanics) float64 {
+	steady := analyzer.Series{Step: time.Hour, Values: []float64{1}}
+	return analyzer.ColdStartNeed(steady, mechanics).Values[0]
+}
