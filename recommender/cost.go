@@ -143,7 +143,7 @@ func (s *subject) bill(t trial, includes func(*flow) bool) bill {
 			b.throughput, b.timeWeighted = b.throughput+cost, b.timeWeighted+cost
 			continue
 		}
-		unitMonth, alarms := s.unitHourPrice(f, prices)*HoursPerMonth, alarmsCost(*f.in(&t.settings), prices)
+		unitMonth, alarms := s.unitHourPrice(f, prices)*HoursPerMonth, AlarmsCost(*f.in(&t.settings), prices)
 		b.throughput += t.replays[i].HourlyPeaks().Mean()*unitMonth + alarms
 		b.timeWeighted += t.replays[i].MeanUnits()*unitMonth + alarms
 	}
@@ -152,7 +152,8 @@ func (s *subject) bill(t trial, includes func(*flow) bool) bill {
 
 func everyFlow(*flow) bool { return true }
 
-func alarmsCost(capacity analyzer.Capacity, prices Prices) float64 {
+// AlarmsCost is the monthly cost of the alarms that a capacity's scaling policy creates.
+func AlarmsCost(capacity analyzer.Capacity, prices Prices) float64 {
 	if capacity.Target == 0 {
 		return 0
 	}

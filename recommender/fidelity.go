@@ -128,7 +128,7 @@ func (s *subject) recordedCost() float64 {
 			units, hours = float64(f.present.Min), 1
 		}
 		prices := s.rates.of(f.Part, s.present)
-		total += units/hours*s.unitHourPrice(f, prices)*HoursPerMonth + alarmsCost(f.present, prices)
+		total += units/hours*s.unitHourPrice(f, prices)*HoursPerMonth + AlarmsCost(f.present, prices)
 	}
 	return total
 }

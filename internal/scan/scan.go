@@ -62,7 +62,7 @@ func Run(ctx context.Context, source Source, options Options) (report.Report, er
 func Collect(ctx context.Context, source Source, options Options) (report.Report, error) {
 	sink := &collector{options: options}
 	if err := source.Observe(ctx, sink); err != nil {
-		return report.Report{}, err //nolint:wrapcheck // A source's errors are written for the user.
+		return report.Report{}, err
 	}
 	return sink.report, nil
 }

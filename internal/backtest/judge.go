@@ -1,0 +1,87 @@
+package backtest
+
+import (
+	"math"
+
+	"tablefit/analyzer"
+	"tablefit/recommender"
+)
+
+var tableQuota = analyzer.DynamoDB.Limits().DefaultQuotas.Table.Read
+
+// judge prices and replays read capacity. A nil capacity is on-demand mode.
+type judge struct {
+	prices recommender.Prices
+}
+
+// outcome is how a capacity fared on a week.
+type outcome struct {
+	provisioned bool
+	refused     float64
+	// saving is against on-demand, in dollars a month, and zero for a harmed week.
+	saving float64
+}
+
+func (o outcome) harmed() bool {
+	return o.refused > harmShare
+}
+
+func (j judge) outcome(demand analyzer.Series, capacity *analyzer.Capacity) outcome {
+	if capacity == nil {
+		return outcome{}
+	}
+	replay := analyzer.Run(analyzer.AsRecorded, lane(demand, *capacity))[0]
+	o := outcome{provisioned: true}
+	if replay.Refused > 0 {
+		o.refused = replay.Refused / replay.Demanded
+	}
+	if !o.harmed() {
+		o.saving = j.onDemand(demand) - j.provisioned(replay, *capacity)
+	}
+	return o
+}
+
+func (j judge) onDemand(demand analyzer.Series) float64 {
+	return demand.Mean() * recommender.HoursPerMonth * 3600 * j.prices.RequestUnit.Read
+}
+
+func (j judge) unitMonth() float64 {
+	return j.prices.UnitHour.Read * recommender.HoursPerMonth
+}
+
+func (j judge) provisioned(replay analyzer.Replay, capacity analyzer.Capacity) float64 {
+	return replay.HourlyPeaks().Mean()*j.unitMonth() + recommender.AlarmsCost(capacity, j.prices)
+}
+
+// cheapest is the cheapest unscheduled setting that refuses none of the demand under some
+// conditions, or nil if none saves enough. It shares nothing with tablefit's own search but
+// the replay: it tries every target in steps of 5, and minimums 4% apart.
+func (j judge) cheapest(demand analyzer.Series, conditions analyzer.Conditions) *analyzer.Capacity {
+	var best *analyzer.Capacity
+	limit := j.onDemand(demand) * (1 - worthShare)
+	// Under half the mean a minimum seldom binds, so one such value stands for them all.
+	for minimum := 1; minimum <= tableQuota && float64(minimum)*j.unitMonth() < limit; {
+		candidates := []analyzer.Capacity{analyzer.Fixed(minimum)}
+		for target := 90.0; target >= 20; target -= 5 {
+			candidates = append(candidates, analyzer.Capacity{Min: minimum, Max: tableQuota, Target: target})
+		}
+		for _, capacity := range candidates {
+			if l := lane(demand, capacity); analyzer.Survives(conditions, l) {
+				if cost := j.provisioned(analyzer.Run(analyzer.AsRecorded, l)[0], capacity); cost < limit {
+					best, limit = &capacity, cost
+				}
+			}
+		}
+		minimum = int(math.Ceil(max(float64(minimum)*1.04, demand.Mean()/2)))
+	}
+	return best
+}
+
+func lane(demand analyzer.Series, capacity analyzer.Capacity) analyzer.Lane {
+	l, err := analyzer.NewLane(demand, capacity)
+	if err != nil {
+		// The only schedules here are tablefit's own, which it has already replayed.
+		panic(err)
+	}
+	return l
+}
