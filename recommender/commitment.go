@@ -27,7 +27,7 @@ type Commitment struct {
 	HistoryDays   int `json:"history_days"`
 	// Partial means that the scan did not see every table, so the figures may be too low.
 	Partial bool `json:"partial,omitempty"`
-	// WeeklyFall is the steepest fall in usage that the sizes allow for: 0.1 is 10% a week.
+	// WeeklyFall is the fall in spend that the sizes allow for: 0.1 is 10% a week.
 	WeeklyFall float64 `json:"weekly_fall,omitempty"`
 }
 
