@@ -1,0 +1,53 @@
+package htmlreport
+
+import (
+	"tablefit/internal/describe"
+	"tablefit/internal/render/outline"
+	"tablefit/recommender"
+)
+
+// card is what card.tmpl draws for one table.
+type card struct {
+	entry
+	Open     bool
+	Effect   string
+	Effects  []string
+	Settings outline.Section
+	Charts   []chart
+	Plans    []outline.Section
+	Options  outline.Section
+	// Bars has, for each row of Options, its cost as a percentage of the dearest.
+	Bars     []int
+	Evidence []outline.Section
+}
+
+// Card works out an entry's charts and explanation.
+func (p page) Card(e entry) card {
+	table := e.Table
+	c := card{
+		entry: e, Open: outline.NeedsAttention(table) || len(p.Tables) == 1,
+		Effects: outline.Effects(table), Settings: outline.Settings(table), Plans: outline.PrewarmPlans(table),
+		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),
+	}
+	if table.Verdict == recommender.Change {
+		c.Effect = describe.Effect(table.Saving())
+	}
+	for _, traffic := range table.Summary.Charts {
+		if len(traffic.Demand) > 0 {
+			c.Charts = append(c.Charts, newChart(traffic))
+		}
+	}
+	return c
+}
+
+func bars(options []recommender.Option) []int {
+	dearest := 0.0
+	for _, option := range options {
+		dearest = max(dearest, option.MonthlyUSD)
+	}
+	lengths := make([]int, len(options))
+	for i, option := range options {
+		lengths[i] = scaled(option.MonthlyUSD, dearest, 100)
+	}
+	return lengths
+}

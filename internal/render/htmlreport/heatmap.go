@@ -1,0 +1,54 @@
+package htmlreport
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"tablefit/recommender"
+)
+
+// shades is how many shades above that of an idle hour style.css has.
+const shades = 8
+
+// heatMap is mean traffic by weekday, Monday first, and hour. Each cell is 10 by 10.
+type heatMap struct {
+	// Cells has a path for each shade, from idle to busiest.
+	Cells       [shades + 1]string
+	Highest     string
+	Busiest     string
+	HasGaps     bool
+	Days, Hours []tick
+}
+
+func newHeatMap(heat [7][24]float32) heatMap {
+	var m heatMap
+	var highest float32
+	for day, hours := range heat {
+		if peak := slices.Max(hours[:]); peak > highest {
+			highest = peak
+			m.Busiest = fmt.Sprintf("%s %02d:00", time.Weekday(day), slices.Index(hours[:], peak))
+		}
+	}
+	m.Highest = recommender.Quantity(float64(highest))
+	var cells [shades + 1][]byte
+	for row := range 7 {
+		day := time.Weekday((row + 1) % 7)
+		m.Days = append(m.Days, newTick((float64(row)+0.5)/7, day.String()[:3]))
+		for hour, rate := range heat[day] {
+			if rate < 0 {
+				m.HasGaps = true
+				continue
+			}
+			shade := scaled(float64(rate), float64(highest), shades)
+			cells[shade] = fmt.Appendf(cells[shade], "M%d %dh9", 10*hour, 10*row+5)
+		}
+	}
+	for shade, path := range cells {
+		m.Cells[shade] = string(path)
+	}
+	for hour := 0; hour < 24; hour += 6 {
+		m.Hours = append(m.Hours, newTick(float64(hour)/24, fmt.Sprintf("%02d:00", hour)))
+	}
+	return m
+}

@@ -1,0 +1,142 @@
+package outline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tablefit/analyzer"
+	"tablefit/internal/describe"
+	"tablefit/recommender"
+)
+
+// Identity says in full where a table is, as in "DynamoDB, us-east-1, account 111122223333".
+func Identity(id analyzer.TableID) string {
+	identity := id.Service.Title() + ", " + id.Region
+	if id.Account != "" {
+		identity += ", account " + id.Account
+	}
+	return identity
+}
+
+// Brief is one table's advice among many: why, what to change and what that does.
+func Brief(table recommender.Recommendation) []Section {
+	advice := Section{Text: []string{table.Reason}}
+	for _, finding := range table.Findings {
+		if urgent(finding) {
+			advice.Text = append(advice.Text, FindingText(finding, table.Reason))
+			if finding.Plan != nil {
+				advice.Text = append(advice.Text, planInShort(finding))
+			}
+		}
+	}
+	advice.Text = slices.DeleteFunc(advice.Text, func(text string) bool { return text == "" })
+	for _, difference := range describe.Diff(table.Current, table.Recommended) {
+		advice.Items = append(advice.Items, difference.String())
+	}
+	advice.Items = append(advice.Items, Effects(table)...)
+	return filled(advice)
+}
+
+// Explanation is everything that is known about one table's advice, but how to apply it.
+func Explanation(table recommender.Recommendation) []Section {
+	return slices.Concat(
+		filled(
+			Section{Text: []string{table.Reason}, Items: Effects(table)},
+			findings(table),
+			Settings(table),
+		),
+		PrewarmPlans(table),
+		filled(Options(table)),
+		Evidence(table),
+	)
+}
+
+func findings(table recommender.Recommendation) Section {
+	section := Section{Title: "Findings"}
+	for _, finding := range table.Findings {
+		section.Items = append(section.Items, FindingText(finding, ""))
+	}
+	return section
+}
+
+// FindingText gives a finding with its severity and remedy. It leaves out a summary that
+// the reader has just seen in the text before.
+func FindingText(finding recommender.Finding, before string) string {
+	summary := finding.Summary
+	if strings.Contains(before, summary) {
+		return finding.Remedy
+	}
+	return strings.TrimSpace(SeverityLabel(finding.Severity) + ": " + summary + " " + finding.Remedy)
+}
+
+// SeverityLabel is the word that a finding is flagged with.
+func SeverityLabel(severity recommender.Severity) string {
+	if severity == recommender.Info {
+		return "Note"
+	}
+	return describe.Sentence(string(severity))
+}
+
+// Effects puts the money beside the throttling, with what limits either.
+func Effects(table recommender.Recommendation) []string {
+	var effects []string
+	changes := table.Verdict == recommender.Change
+	if table.MonthlyUSD != nil {
+		effects = costEffects(table)
+	}
+	if evidence := table.Evidence; evidence != nil {
+		refused := recommender.Percent(evidence.CurrentRefused)
+		if changes {
+			refused += " → " + recommender.Percent(evidence.RecommendedRefused)
+		}
+		effects = append(effects, "Throttled in replay: "+refused+" of demand")
+	}
+	if !table.NotBefore.IsZero() {
+		effects = append(effects, "Not before "+describe.Time(table.NotBefore)+": AWS limits how often the mode may change")
+	}
+	if table.Confidence != "" && table.Confidence != recommender.High {
+		effects = append(effects, "Confidence: "+string(table.Confidence))
+	}
+	return effects
+}
+
+func costEffects(table recommender.Recommendation) []string {
+	costs, dollars := table.MonthlyUSD, recommender.Dollars
+	if table.Verdict != recommender.Change {
+		return []string{"Cost: " + dollars(costs.Current) + " a month"}
+	}
+	move := func(what string, from, to float64) string {
+		return fmt.Sprintf("%s: %s → %s", what, dollars(from), dollars(to))
+	}
+	if !storageChanges(table) && costs.AlreadyPaid == 0 {
+		return []string{move("Cost", costs.Current, costs.Recommended) + ", which " + describe.Effect(costs.Saving)}
+	}
+	effects := []string{move("Throughput", costs.Current, costs.Recommended) + " a month"}
+	if storageChanges(table) {
+		effects = append(effects, move("Storage", costs.CurrentStorage, costs.RecommendedStorage)+" a month")
+	}
+	if costs.AlreadyPaid != 0 {
+		effects = append(effects, "Already reserved or free, so not saved: "+dollars(costs.AlreadyPaid)+" a month")
+	}
+	return append(effects, "In all, the change "+describe.Effect(costs.Saving))
+}
+
+// Settings shows what to change, or for a table without a change, what it has now.
+func Settings(table recommender.Recommendation) Section {
+	if table.Current.Mode == "" {
+		return Section{}
+	}
+	if table.Verdict == recommender.Change {
+		grid := Grid{Columns: []Column{words("Setting"), words("Now"), words("Advised")}}
+		for _, setting := range describe.Diff(table.Current, table.Recommended) {
+			grid.Rows = append(grid.Rows, []string{setting.Setting, setting.From, setting.To})
+		}
+		return Section{Title: "What to change", Grid: grid}
+	}
+	grid := Grid{Columns: []Column{words("Setting"), words("Now")}}
+	for _, setting := range describe.SideBySide(table.Current, table.Current) {
+		grid.Rows = append(grid.Rows, []string{setting.Setting, setting.From})
+	}
+	return Section{Title: "Settings", Grid: grid}
+}

@@ -1,0 +1,145 @@
+package outline
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+	"tablefit/internal/describe"
+	"tablefit/recommender"
+)
+
+// Considered lists the settings that the table should have, then the present ones if
+// those differ, then the options that were rejected.
+func Considered(table recommender.Recommendation) []recommender.Option {
+	costs, evidence := table.MonthlyUSD, table.Evidence
+	if costs == nil || evidence == nil {
+		return nil
+	}
+	options := []recommender.Option{{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}}
+	if table.Verdict == recommender.Change {
+		options = slices.Insert(options, 0, recommender.Option{
+			Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused,
+		})
+	}
+	return append(options, evidence.Rejected...)
+}
+
+// Options shows each considered option's cost beside its throttling.
+func Options(table recommender.Recommendation) Section {
+	options := Considered(table)
+	if len(options) == 0 {
+		return Section{}
+	}
+	grid := Grid{Columns: []Column{words("Option"), figures("A month"), figures("Throttled"), words("Why not")}}
+	for _, option := range options {
+		grid.Rows = append(grid.Rows, []string{option.Name, recommender.Dollars(option.MonthlyUSD), share(option.Refused), option.Why})
+	}
+	return Section{Title: "Options considered", Grid: grid, Notes: costNotes(table)}
+}
+
+func costNotes(table recommender.Recommendation) []string {
+	costs, dollars := table.MonthlyUSD, recommender.Dollars
+	notes := []string{"On-demand, this traffic costs " + dollars(costs.OnDemand) + " a month."}
+	if costs.CurrentTimeWeighted != costs.Current || costs.RecommendedTimeWeighted != costs.Recommended {
+		weighted := dollars(costs.CurrentTimeWeighted) + " now"
+		if table.Verdict == recommender.Change {
+			weighted += " and " + dollars(costs.RecommendedTimeWeighted) + " as advised"
+		}
+		notes = append(notes, "Each hour is priced at its highest capacity. If AWS bills by the minute, the cost is "+weighted+".")
+	}
+	if costs.Recorded > 0 {
+		notes = append(notes, "The capacity that CloudWatch recorded comes to "+dollars(costs.Recorded)+" a month.")
+	}
+	return notes
+}
+
+// Evidence is what bound the advice, the statistics, and the data behind them.
+func Evidence(table recommender.Recommendation) []Section {
+	var sections []Section
+	if table.Evidence != nil {
+		sections = append(sections, Section{Title: "Why it is not cheaper", Items: table.Evidence.Bounds})
+	}
+	sections = append(sections, statistics(analyzer.Part{}, table.Stats))
+	for _, part := range table.Parts {
+		sections = append(sections, statistics(part.Part, part.Stats))
+	}
+	return filled(append(sections, basis(table))...)
+}
+
+func basis(table recommender.Recommendation) Section {
+	section, window := Section{Title: "Data"}, table.Window
+	if !window.End.IsZero() {
+		section.Items = append(section.Items, fmt.Sprintf("From %s to %s, at a resolution of %s.",
+			describe.Time(window.Start), describe.Time(window.End), Span(time.Duration(window.ResolutionSeconds)*time.Second)))
+	}
+	if !window.LookBackStart.IsZero() {
+		section.Items = append(section.Items, "Hourly history from "+describe.Time(window.LookBackStart)+".")
+	}
+	if evidence := table.Evidence; evidence != nil && evidence.ReplayError != nil {
+		text := "The replay of the present auto scaling is " + recommender.Percent(*evidence.ReplayError) + " off the capacity that CloudWatch recorded"
+		if !evidence.ReplaySince.IsZero() {
+			text += " since " + describe.Time(evidence.ReplaySince)
+		}
+		section.Items = append(section.Items, text+".")
+	}
+	if table.Confidence != "" {
+		section.Items = append(section.Items, "Confidence is "+string(table.Confidence)+".")
+	}
+	return section
+}
+
+var statisticRows = []struct {
+	name  string
+	value func(*analyzer.Stats) string
+}{
+	{"Mean", func(s *analyzer.Stats) string { return recommender.Quantity(s.Mean) }},
+	{"Median", func(s *analyzer.Stats) string { return recommender.Quantity(s.P50) }},
+	{"90th percentile", func(s *analyzer.Stats) string { return recommender.Quantity(s.P90) }},
+	{"95th percentile", func(s *analyzer.Stats) string { return recommender.Quantity(s.P95) }},
+	{"99th percentile", func(s *analyzer.Stats) string { return recommender.Quantity(s.P99) }},
+	{"Peak", func(s *analyzer.Stats) string { return recommender.Quantity(s.Peak) }},
+	{"Time of the peak", func(s *analyzer.Stats) string { return timeOrAbsent(s.PeakAt) }},
+	{"Peak to mean", func(s *analyzer.Stats) string { return recommender.Quantity(s.PeakToMean) + "×" }},
+	{"Steepest 30-minute rise", func(s *analyzer.Stats) string { return recommender.Quantity(s.SteepestRise) }},
+	{"Time idle", func(s *analyzer.Stats) string { return recommender.Percent(s.IdleShare) }},
+	{"Utilisation", func(s *analyzer.Stats) string { return optional(s.Utilisation, recommender.Percent) }},
+	{"Trend in a week", func(s *analyzer.Stats) string { return optional(s.WeeklyTrend, trend) }},
+	{"Throttle events recorded", func(s *analyzer.Stats) string { return optional(s.ThrottleEvents, recommender.Quantity[float64]) }},
+}
+
+func statistics(part analyzer.Part, stats analyzer.PerDirection[*analyzer.Stats]) Section {
+	if stats.Read == nil && stats.Write == nil {
+		return Section{}
+	}
+	grid := Grid{Columns: []Column{words("Units per second"), figures("Reads"), figures("Writes")}}
+	for _, statistic := range statisticRows {
+		row := []string{statistic.name, Absent, Absent}
+		for i, direction := range analyzer.Directions {
+			if observed := stats.Get(direction); observed != nil {
+				row[1+i] = statistic.value(observed)
+			}
+		}
+		grid.Rows = append(grid.Rows, row)
+	}
+	return Section{Title: "Traffic of " + part.String(), Grid: grid}
+}
+
+func optional(value *float64, write func(float64) string) string {
+	if value == nil {
+		return Absent
+	}
+	return write(*value)
+}
+
+func trend(growth float64) string {
+	switch {
+	case growth >= 0.005:
+		return "up " + recommender.Percent(growth)
+	case growth <= -0.005:
+		return "down " + recommender.Percent(-growth)
+	default:
+		return "level"
+	}
+}

@@ -1,0 +1,47 @@
+// Package outline decides what a report says and in which order, so that the terminal,
+// Markdown and HTML differ only in how they draw it. Its text is raw: whatever draws it
+// passes every string through describe.Line and its own escaping.
+package outline
+
+import "slices"
+
+// Section is a titled part of a report. Its contents are drawn in the order of its fields.
+type Section struct {
+	Title string
+	Text  []string
+	Grid  Grid
+	Items []string
+	// Code is drawn line for line, never wrapped, so that it can be copied.
+	Code Code
+	// Notes are small print.
+	Notes []string
+}
+
+// Grid is a table of text. One without rows is not drawn.
+type Grid struct {
+	Columns []Column
+	Rows    [][]string
+}
+
+// Column is a heading, and whether the cells under it are figures, which align right.
+type Column struct {
+	Title   string
+	Figures bool
+}
+
+// Code is a script or a snippet.
+type Code struct {
+	// Language is a name that Markdown highlighters know.
+	Language string
+	Lines    []string
+}
+
+func words(title string) Column   { return Column{Title: title} }
+func figures(title string) Column { return Column{Title: title, Figures: true} }
+
+// filled drops the sections that have nothing but a title.
+func filled(sections ...Section) []Section {
+	return slices.DeleteFunc(sections, func(s Section) bool {
+		return len(s.Text)+len(s.Grid.Rows)+len(s.Items)+len(s.Code.Lines)+len(s.Notes) == 0
+	})
+}
