@@ -33,8 +33,8 @@ func (z *sizing) scheduledFamily(windows int, limit float64) (family, bool) {
 		if !ok {
 			continue
 		}
-		candidate := z.familyWith(baseNeed, peaks)
-		if cost := days.roughCost(peaks, candidate.floor) * math.Pow(perWindow, float64(len(peaks))); cost < lowest {
+		candidate := z.familyWith(min(baseNeed, z.lullNeed), peaks)
+		if cost := days.roughCost(peaks, max(baseNeed, candidate.floor)) * math.Pow(perWindow, float64(len(peaks))); cost < lowest {
 			lowest, best = cost, candidate
 		}
 	}

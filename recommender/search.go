@@ -14,7 +14,7 @@ var targets = []float64{90, 85, 80, 75, 70, 60, 50, 40, 30}
 
 // asGoodAs is how much dearer than the cheapest safe capacity another may be and still be
 // preferred for its margin. So small a difference is within the replay's own error.
-const asGoodAs = 1.02
+const asGoodAs = 1.01
 
 // candidate is a capacity with its cost, as the mean of each hour's highest units.
 type candidate struct {
@@ -46,7 +46,7 @@ type family struct {
 
 // plain is the family without a schedule.
 func (z *sizing) plain() family {
-	return z.familyWith(z.needs.Peak(), nil)
+	return z.familyWith(z.lullNeed, nil)
 }
 
 func (z *sizing) familyWith(baseNeed float64, peaks []recurringPeak) family {
@@ -141,7 +141,7 @@ func (z *sizing) choose(f family, tried []candidate, limit float64) found {
 	}
 	nearestFailure := 0.0
 	for _, c := range tried {
-		if c.failure != "" && c.cost < cheapest.cost && c.cost > nearestFailure {
+		if c.failure != "" && c.IsFixed() == cheapest.IsFixed() && c.cost < cheapest.cost && c.cost > nearestFailure {
 			nearestFailure, best.bound = c.cost, c.failure
 		}
 		if c.failure == "" && c.cost <= cheapest.cost*asGoodAs && compareMargin(c.Capacity, best.Capacity) > 0 {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/montanaflynn/stats"
+
 	"tablefit/analyzer"
 )
 
@@ -16,6 +18,8 @@ type sizing struct {
 	demand analyzer.Series
 	// needs is what the minimum must be in each minute, should traffic return then from a lull.
 	needs analyzer.Series
+	// lullNeed is what a minimum is held to: their level in a busy hour.
+	lullNeed float64
 	// ceiling is the most that may be provisioned, and headroomPeak the highest rate under any stress.
 	ceiling         int
 	headroomPeak    float64
@@ -52,10 +56,20 @@ func (s *subject) sizingFor(group []*flow) *sizing {
 	for i := range z.needs.Values {
 		z.needs.Values[i] *= z.lull.Scale
 	}
+	z.lullNeed = busyHour(z.needs)
 	z.headroomPeak = max(z.demand.Peak()*z.fixed[0].Scale, z.unseen.rate)
 	prices := s.rates.of(busiest.Part, s.present)
 	z.alarmUnits = alarmsPerPolicy * prices.AlarmMonth / (s.unitHourPrice(busiest, prices) * HoursPerMonth)
 	return z
+}
+
+// busyHour is the busiest hour of a busy day: one that three days in four stay under. That
+// is when a lull is assumed to end. The window's one surge and its worst minutes are left to
+// the other stresses, since an outage that ends just then is two rare things at once.
+func busyHour(series analyzer.Series) float64 {
+	// Percentile fails only on empty input, and a flow always has some.
+	level, _ := stats.Percentile(series.Means(time.Hour).Peaks(analyzer.Day).Values, 75)
+	return level
 }
 
 // envelope is the highest demand of a group in each minute.
@@ -139,7 +153,7 @@ func (z *sizing) presentFailure(capacity analyzer.Capacity) string {
 	// mustLane has just parsed the same schedule.
 	lowest, _, _ := capacity.Bounds(z.demand.Start, z.demand.End())
 	for minute, need := range z.needs.Values {
-		if need > lowest.Values[minute] && !capacity.NoScaleIn {
+		if min(need, z.lullNeed) > lowest.Values[minute] && !capacity.NoScaleIn {
 			return lullName
 		}
 	}
