@@ -2,12 +2,9 @@
 package filesource
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"tablefit/analyzer"
 	"tablefit/internal/scan"
@@ -82,36 +79,4 @@ func (t oneTable) Observe(ctx context.Context, sink scan.Sink) error {
 	sink.Expect(1)
 	sink.Table(analyzer.Observation(t))
 	return ctx.Err() //nolint:wrapcheck // Callers compare it with context.Canceled.
-}
-
-// input is an open file, or standard input.
-type input struct {
-	*bufio.Reader
-	io.Closer
-	name string
-	// size is zero where it is not known.
-	size int64
-}
-
-const stdinName = "standard input"
-
-func openInput(path string, stdin io.Reader) (*input, error) {
-	if path == "-" {
-		if stdin == nil {
-			return nil, errors.New("standard input is not available here: name a file")
-		}
-		return &input{Reader: bufio.NewReader(stdin), Closer: io.NopCloser(stdin), name: stdinName}, nil
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder: name the files in it", path)
-	}
-	file, err := os.Open(path) //nolint:gosec // The user names the file.
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-	}
-	return &input{Reader: bufio.NewReader(file), Closer: file, name: path, size: info.Size()}, nil
 }

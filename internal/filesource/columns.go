@@ -1,0 +1,158 @@
+package filesource
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// choice is a column that a flag names.
+type choice struct {
+	metric
+	flag, name string
+	found      bool
+}
+
+func (c Columns) choices() []*choice {
+	var choices []*choice
+	for _, direction := range analyzer.Directions {
+		choices = append(choices,
+			&choice{metric: metric{consumed, direction}, flag: fmt.Sprintf("--%s-column", direction), name: c.Consumed.Get(direction)},
+			&choice{metric: metric{throttles, direction}, flag: fmt.Sprintf("--%s-throttles-column", direction), name: c.Throttles.Get(direction)})
+	}
+	return slices.DeleteFunc(choices, func(c *choice) bool { return c.name == "" })
+}
+
+// heading is what a file says of a column before its values.
+type heading struct {
+	title string
+	// aliases are its other names: a query id, or the console's short label.
+	aliases []string
+}
+
+func (h heading) isNamed(name string) bool {
+	matches := func(text string) bool { return strings.EqualFold(strings.TrimSpace(text), strings.TrimSpace(name)) }
+	return matches(h.title) || slices.ContainsFunc(h.aliases, matches)
+}
+
+// understand reads a heading, and lets the column flags overrule it.
+func (r *reader) understand(head heading) label {
+	parsed := parseLabel(head.title)
+	for _, chosen := range r.choices {
+		// A console title ends in the metric's own name, which people take for the column's.
+		if head.isNamed(chosen.name) || len(head.aliases) > 0 && slices.ContainsFunc(parsed.words, func(word string) bool { return word == chosen.name }) {
+			chosen.found = true
+			parsed.metric, parsed.words, parsed.operation = chosen.metric, nil, ""
+			return parsed
+		}
+	}
+	if parsed.index == "" && slices.ContainsFunc(r.choices, func(c *choice) bool { return c.metric == parsed.metric }) {
+		parsed.metric = metric{}
+	}
+	return parsed
+}
+
+// addColumns gives a sheet a column for each heading. The result is nil at an unrelated one.
+func (r *reader) addColumns(to *sheet, headings []heading) ([]*column, error) {
+	columns := make([]*column, len(headings))
+	var ignored []string
+	for i, head := range headings {
+		if parsed := r.understand(head); parsed.kind != unrelated {
+			columns[i] = &column{label: parsed, sheet: to, title: head.title}
+			to.columns = append(to.columns, columns[i])
+		} else if head.title != "" {
+			ignored = append(ignored, head.title)
+		}
+	}
+	if len(to.columns) == 0 {
+		return nil, fmt.Errorf("%s holds no consumed capacity, only %s: export ConsumedReadCapacityUnits and ConsumedWriteCapacityUnits, "+
+			"head the columns read and write, or choose them with --read-column and --write-column", to.file, cmp.Or(quoteAll(ignored), "times"))
+	}
+	if len(ignored) > 0 {
+		r.note("Columns that were not used: %s.", quoteAll(ignored))
+	}
+	r.columns = append(r.columns, to.columns...)
+	return columns, nil
+}
+
+func (r *reader) checkChoices() error {
+	for _, chosen := range r.choices {
+		if !chosen.found {
+			return fmt.Errorf("%s: no file has a column %s of its own: give its header, label or query id", chosen.flag, quote(chosen.name))
+		}
+	}
+	return nil
+}
+
+// usable keeps the columns whose statistic and export can be trusted. A wrong statistic is
+// passed over only where the same series is also there with the right one.
+func (r *reader) usable(columns []*column) ([]*column, error) {
+	var kept []*column
+	for _, pieces := range groupBy(columns, (*column).key) {
+		right := slices.DeleteFunc(slices.Clone(pieces), func(c *column) bool { return r.checkStatistic(c) != nil })
+		for _, piece := range pieces {
+			err := r.checkStatistic(piece)
+			switch {
+			case err == nil && piece.flaw != nil:
+				return nil, piece.flaw
+			case err == nil:
+			case piece.kind == provisioned && len(right) == 0:
+				r.note("%s was not used: provisioned capacity needs the statistic Average or Maximum.", quote(piece.title))
+			case piece.kind != provisioned && !repeatedIn(right, piece):
+				return nil, err
+			}
+		}
+		kept = append(kept, right...)
+	}
+	return kept, checkDistinct(kept)
+}
+
+// repeatedIn reports whether one of the columns has the same times as the piece.
+func repeatedIn(columns []*column, piece *column) bool {
+	return piece.statistic != "" && slices.ContainsFunc(columns, func(c *column) bool {
+		return c.sheet == piece.sheet || slices.EqualFunc(c.points, piece.points, func(a, b point) bool { return a.at.Equal(b.at) })
+	})
+}
+
+func (r *reader) checkStatistic(c *column) error {
+	switch {
+	case c.kind == provisioned:
+		// CloudWatch samples it every five minutes, so over longer periods its Sum is a multiple.
+		if c.statistic == "Average" || c.statistic == "Maximum" || (c.statistic == "" || c.statistic == statisticSum) && spacing(c.points) <= provisionedStep {
+			return nil
+		}
+		return fmt.Errorf("%s is not a level of capacity", c)
+	case c.statistic == statisticSum || c.statistic == "" && r.options.Statistic != "":
+		return nil
+	case c.statistic == "":
+		return fmt.Errorf("%s does not name its statistic, and only Sum tells how much was used: "+
+			"if the query asked for Sum, add --statistic sum", c)
+	case c.statistic == statisticRate:
+		return fmt.Errorf("%s is a rate, but values must be the Sum of each period: export the metric itself with the statistic Sum", c)
+	}
+	return fmt.Errorf("%s has the statistic %s, which describes single requests and not how much was used: export it again with the statistic Sum", c, c.statistic)
+}
+
+// checkDistinct refuses two columns of a sheet that claim to be the same series: they are
+// likely two tables, or a table and its index, under one label.
+func checkDistinct(columns []*column) error {
+	type claim struct {
+		seriesKey
+		sheet  *sheet
+		period time.Duration
+	}
+	for _, same := range groupBy(columns, func(c *column) claim { return claim{c.key(), c.sheet, c.period} }) {
+		for _, other := range same[1:] {
+			equal := slices.EqualFunc(same[0].points, other.points, func(a, b point) bool { return a.at.Equal(b.at) && a.value == b.value })
+			if !equal && other.kind != provisioned {
+				return fmt.Errorf("%s has two columns for one series, %s and %s: remove one, choose with --%s-column, "+
+					"or put TableName:NAME and GlobalSecondaryIndexName:NAME in the labels", other.sheet.file, quote(same[0].title), quote(other.title), other.direction)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package filesource
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// numberShapes are the ways to write a number with each decimal mark. Groups of two
+// digits are India's.
+var numberShapes = map[string]*regexp.Regexp{
+	decimalPoint: regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([, ]\d{2,3})*[, ]\d{3})(\.\d*)?([eE][-+]?\d+)?$`),
+	decimalComma: regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([. ]\d{3})+)(,\d*)?([eE][-+]?\d+)?$`),
+}
+
+var (
+	numberSigns = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "\u2019", " ", "\u2212", "-")
+	toPlain     = map[string]*strings.Replacer{
+		decimalPoint: strings.NewReplacer(",", "", " ", ""),
+		decimalComma: strings.NewReplacer(".", "", " ", "", ",", "."),
+	}
+)
+
+func isDigits(text string) bool {
+	return strings.Trim(text, "0123456789") == ""
+}
+
+// parseNumber returns infinity for a number too large to hold.
+func parseNumber(text, mark string) (float64, bool) {
+	if !isDigits(text) {
+		// A spreadsheet marks a number that it keeps as text with an apostrophe.
+		text = strings.TrimSpace(numberSigns.Replace(text))
+		if !numberShapes[mark].MatchString(text) {
+			return 0, false
+		}
+		text = toPlain[mark].Replace(text)
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	return value, err == nil || math.IsInf(value, 0)
+}
+
+// decimalMark settles the mark for a whole file from a cell that reads only one way.
+func (r *reader) decimalMark(saved *sheet, columns [][]cell, separator rune) (string, error) {
+	if r.options.Decimal != "" {
+		return r.options.Decimal, nil
+	}
+	var unclear cell
+	for _, cells := range columns {
+		for _, value := range cells {
+			if !strings.ContainsAny(value.text, ".,") {
+				continue
+			}
+			_, withPoint := parseNumber(value.text, decimalPoint)
+			_, withComma := parseNumber(value.text, decimalComma)
+			switch {
+			case withPoint && !withComma:
+				return decimalPoint, nil
+			case withComma && !withPoint:
+				return decimalComma, nil
+			// Between commas, 1.234 is the ordinary way to write a fraction.
+			case withPoint && unclear.text == "" && (separator != ',' || strings.Contains(value.text, ",")):
+				unclear = value
+			}
+		}
+	}
+	if unclear.text != "" {
+		return "", saved.errorAt(unclear.line, "%s may be a fraction or a number of thousands, and no other value tells which: "+
+			"give --decimal point or --decimal comma for the file's decimal mark", quote(unclear.text))
+	}
+	return decimalPoint, nil
+}
+
+// add reads a cell as the column's value at a time.
+func (c *column) add(at time.Time, text cell, mark string) error {
+	value, ok := parseNumber(text.text, mark)
+	problem := ""
+	switch {
+	case !ok && strings.ContainsAny(text.text, ".,") && isDigits(fold(text.text)):
+		problem = "not a number with a decimal " + mark + ", as the others are"
+	case !ok || math.IsInf(value, 0):
+		problem = "not a finite number"
+	case value < 0:
+		problem = "negative"
+	case value > maxSum:
+		problem = "more than any table uses in a period"
+	default:
+		// Abs turns -0 into 0.
+		c.points = append(c.points, point{at: at, value: math.Abs(value), line: text.line})
+		return nil
+	}
+	return c.sheet.errorAt(text.line, "the value %s of %s is %s: correct it, or leave it out if the period was idle", quote(text.text), quote(c.title), problem)
+}

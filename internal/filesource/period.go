@@ -1,0 +1,192 @@
+package filesource
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// The period decides every rate: a 5-minute sum taken for a minute's is five times too
+// high. Files leave idle periods out, so spacing alone does not prove a period. What
+// counts is how soon the next row follows a row with traffic. Zeros prove nothing, since
+// an idle table reports them at a pace of its own.
+const (
+	longestPeriod = time.Hour
+	// firmEvidence is how many busy rows must be followed after exactly one period.
+	firmEvidence = 20
+	// coarseRun is how many values in a row make a longer period as likely. In random
+	// sparse traffic, a run so long has a chance below one in a million at each row.
+	coarseRun = 10
+)
+
+// coarsePeriods are those that an export may change to.
+var coarsePeriods = []time.Duration{5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour}
+
+func usablePeriod(period time.Duration) bool {
+	if period < time.Minute {
+		return period >= time.Second && time.Minute%period == 0
+	}
+	return period <= longestPeriod && period%time.Minute == 0
+}
+
+// settlePeriods gives every column of consumption its period, in whole minutes.
+func (r *reader) settlePeriods(columns []*column) error {
+	for _, column := range columns {
+		if err := r.statePeriod(column); err != nil {
+			return err
+		}
+	}
+	for _, saved := range sheetsOf(columns) {
+		if err := saved.alignToMinutes(); err != nil {
+			return err
+		}
+	}
+	consumption := ofKind(columns, consumed)
+	unstated := slices.DeleteFunc(slices.Clone(consumption), func(c *column) bool { return c.period != 0 })
+	var unsure []*sheet
+	for _, saved := range sheetsOf(unstated) {
+		if found := cadenceOf(saved); found.isFirm() {
+			saved.setPeriod(found.step)
+		} else {
+			unsure = append(unsure, saved)
+		}
+	}
+	if err := settleUnsure(unsure, finestPeriod(consumption)); err != nil {
+		return err
+	}
+	for _, column := range unstated {
+		if err := column.checkOnePeriod(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) statePeriod(c *column) error {
+	switch given := r.options.Period; {
+	case c.kind == provisioned:
+	case c.period == 0:
+		c.period = given
+	case !usablePeriod(c.period):
+		return fmt.Errorf("%s has a period of %s, which hides the peaks that capacity must cover: export it with a period of 60, 300 or 3600 seconds", c, length(c.period))
+	case given != 0 && given != c.period:
+		return fmt.Errorf("%s has a period of %s, not %s: leave out --period", c, length(c.period), length(given))
+	}
+	return nil
+}
+
+// settleUnsure handles sheets with little traffic, such as a quiet day's file. They take
+// the period of the other files if they fit it, and are otherwise judged together.
+func settleUnsure(sheets []*sheet, known time.Duration) error {
+	sheets = slices.DeleteFunc(sheets, func(saved *sheet) bool {
+		fits := known != 0 && spacing(saved.rows)%known == 0
+		if fits {
+			saved.setPeriod(known)
+		}
+		return fits
+	})
+	if len(sheets) == 0 {
+		return nil
+	}
+	found := cadenceOf(sheets...)
+	if !found.isLikely() {
+		file := sheets[0].file
+		if found.step > longestPeriod {
+			return fmt.Errorf("%s: its times are at least %s apart, and sums over more than an hour hide the peaks that capacity must cover: "+
+				"export shorter periods, or give --period 1m or the like if the periods between were idle", file, length(found.step))
+		}
+		return fmt.Errorf("%s: its times are too few or too uneven to tell the period that each value sums: give it, as in --period 1m or --period 5m", file)
+	}
+	for _, saved := range sheets {
+		saved.setPeriod(found.step)
+	}
+	return nil
+}
+
+func (s *sheet) setPeriod(period time.Duration) {
+	for _, column := range s.columns {
+		column.period = cmp.Or(column.period, period)
+	}
+}
+
+// cadence counts how soon rows follow busy rows.
+type cadence struct {
+	// step is the longest period that fits every row.
+	step time.Duration
+	// adjacent counts gaps of one step, commonest those of the most frequent length.
+	adjacent, commonest, gaps int
+	// idle means that no busy row has a row after it, so all gaps were counted.
+	idle bool
+}
+
+func cadenceOf(sheets ...*sheet) cadence {
+	var rows []point
+	busy := map[int64]bool{}
+	for _, saved := range sheets {
+		rows = append(rows, saved.rows...)
+		for _, column := range ofKind(saved.columns, consumed) {
+			for _, p := range column.points {
+				if p.value > 0 {
+					busy[p.at.Unix()] = true
+				}
+			}
+		}
+	}
+	rows = distinctTimes(rows)
+	if len(rows) > 0 {
+		delete(busy, rows[len(rows)-1].at.Unix())
+	}
+	found := cadence{step: spacing(rows), idle: len(busy) == 0}
+	counts := map[time.Duration]int{}
+	for i := 1; i < len(rows); i++ {
+		if found.idle || busy[rows[i-1].at.Unix()] {
+			gap := rows[i].at.Sub(rows[i-1].at)
+			counts[gap]++
+			found.gaps++
+			found.commonest = max(found.commonest, counts[gap])
+		}
+	}
+	found.adjacent = counts[found.step]
+	return found
+}
+
+// fits is false where another gap is far more common than the step, as when one stray
+// row lies between 5-minute periods.
+func (c cadence) fits() bool {
+	return c.adjacent > 0 && 2*c.adjacent >= c.commonest && c.step <= longestPeriod
+}
+
+func (c cadence) isFirm() bool {
+	return c.fits() && !c.idle && c.adjacent >= firmEvidence
+}
+
+// isLikely asks less of a minute, since no shorter period would give other rates.
+func (c cadence) isLikely() bool {
+	return c.fits() && (c.step == time.Minute || 2*c.adjacent >= c.gaps || c.adjacent >= firmEvidence)
+}
+
+// checkOnePeriod refuses a column in which a long run of values keeps to a longer period.
+// They may be sums over that period, or a job that runs that often.
+func (c *column) checkOnePeriod() error {
+	for _, coarse := range coarsePeriods {
+		if coarse < 3*c.period || coarse%c.period != 0 {
+			continue
+		}
+		run, first := 0, 0
+		for i := 1; i < len(c.points); i++ {
+			switch gap := c.points[i].at.Sub(c.points[i-1].at); {
+			case gap%coarse != 0:
+				run, first = 0, i
+			case gap == coarse && c.points[i-1].value > 0:
+				run++
+			}
+			if run == coarseRun {
+				return c.sheet.errorAt(c.points[first].line, "from %s, the values of %s are %s apart, while the period elsewhere is %s: "+
+					"give each period a file of its own, or give --period %dm if the periods between were idle",
+					moment(c.points[first].at), quote(c.title), length(coarse), length(c.period), c.period/time.Minute)
+			}
+		}
+	}
+	return nil
+}

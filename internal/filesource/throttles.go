@@ -1,0 +1,98 @@
+package filesource
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// addThrottles fills in throttle events, summed over operations, and their causes. Most
+// periods have none, so a series that states no period takes that of consumption.
+func addThrottles(observation *analyzer.Observation, columns []*column, window stretch, usual time.Duration) error {
+	type place struct {
+		analyzer.Part
+		analyzer.Direction
+	}
+	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.kind < throttles })
+	for _, group := range groupBy(columns, func(c *column) place { return place{c.part, c.direction} }) {
+		metrics := observation.Of(group[0].part).At(group[0].direction)
+		// Without the metric for all events, its causes stand in.
+		counted := len(ofKind(group, throttles)) == 0
+		var events []point
+		var step time.Duration
+		for _, pieces := range groupBy(group, (*column).key) {
+			points, period, err := joinEvents(pieces, usual)
+			if err != nil {
+				return err
+			}
+			if kind := pieces[0].kind; kind != throttles {
+				*causeOf(&metrics.Causes, kind) += total(points)
+			}
+			if counted || pieces[0].kind == throttles {
+				events, step = append(events, points...), max(step, period)
+			}
+		}
+		metrics.Throttles = gridFor(events, window, step)
+		for _, event := range events {
+			metrics.Throttles.Values[event.at.Sub(metrics.Throttles.Start)/step] += event.value / step.Seconds()
+		}
+	}
+	return nil
+}
+
+// joinEvents merges the pieces of a series that have its shortest period.
+func joinEvents(pieces []*column, usual time.Duration) ([]point, time.Duration, error) {
+	for _, piece := range pieces {
+		piece.period = cmp.Or(piece.period, usual)
+	}
+	period := finestPeriod(pieces)
+	type source struct {
+		piece *column
+		point
+	}
+	seen := map[int64]source{}
+	var points []point
+	for _, piece := range pieces {
+		if piece.period != period {
+			continue
+		}
+		for _, next := range piece.points {
+			taken, repeated := seen[next.at.Unix()]
+			if !repeated {
+				seen[next.at.Unix()], points = source{piece, next}, append(points, next)
+			} else if taken.value != next.value {
+				return nil, 0, twoValues(taken.piece, taken.point, piece, next)
+			}
+		}
+	}
+	slices.SortFunc(points, byTime)
+	return points, period, nil
+}
+
+// gridFor is an idle series that covers the window and all of the points.
+func gridFor(points []point, window stretch, step time.Duration) analyzer.Series {
+	for _, p := range points {
+		if p.at.Before(window.from) {
+			window.from = window.from.Add(-(window.from.Sub(p.at) + step - 1) / step * step)
+		}
+		window.to = later(window.to, p.at.Add(time.Minute))
+	}
+	return analyzer.Series{Start: window.from, Step: step, Values: make([]float64, (window.length()+step-1)/step)}
+}
+
+func total(points []point) float64 {
+	sum := 0.0
+	for _, p := range points {
+		sum += p.value
+	}
+	return sum
+}
+
+func causeOf(causes *analyzer.ThrottleCauses, cause kind) *float64 {
+	return map[kind]*float64{
+		capacityThrottles: &causes.Capacity, partitionThrottles: &causes.Partition, onDemandMaxThrottles: &causes.OnDemandMax,
+		accountQuotaThrottles: &causes.AccountQuota, connectionThrottles: &causes.Connection,
+	}[cause]
+}
