@@ -1,0 +1,76 @@
+// Package config is the one registry of settings behind command-line flags, TABLEFIT_*
+// environment variables and Lambda events. It also turns settings into the options of a
+// scan, so that the command line and the Lambda are wired alike.
+//
+// The Lambda uses it so:
+//
+//	deployed, err := config.FromEnvironment(os.Environ(), "TABLEFIT_TOPIC_ARN", ...)
+//	settings, err := deployed.WithEvent(keysThatAreLeft)
+//	oneOff := !settings.Equal(deployed)
+//	options, notes, err := settings.ScanOptions(ctx, now, &awsConfig)
+//	source := awssource.New(awsConfig, settings.SourceOptions(now)) // or settings.Narrow(demo.Fleet(now))
+package config
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"tablefit/analyzer"
+	"tablefit/internal/owner"
+	"tablefit/recommender"
+)
+
+// Config holds a value for every setting.
+type Config struct {
+	Filter   owner.Filter
+	Services []analyzer.Service
+
+	Days, LookBackDays int
+	QuotaPercent       float64
+
+	Regions, Accounts    []string
+	Organization         bool
+	RoleName, ExternalID string
+
+	PriceFile       string
+	LivePrices      bool
+	DiscountPercent float64
+
+	Reservations                 []recommender.Reservation
+	ReservationSharing, FreeTier bool
+
+	Peak       recommender.Peak
+	Thresholds recommender.Thresholds
+}
+
+// Default returns every setting at its default.
+func Default() Config {
+	var c Config
+	for _, setting := range Settings() {
+		if err := setting.Set(&c, ""); err != nil {
+			panic(fmt.Sprintf("the default of %s is not valid: %v", setting.Name, err))
+		}
+	}
+	return c
+}
+
+// Equal reports whether two configurations mean the same, however they were spelled.
+func (c Config) Equal(other Config) bool {
+	return reflect.DeepEqual(c, other)
+}
+
+// Check refuses settings that are each valid but contradict one another.
+func (c Config) Check() error {
+	return owner.CheckPeak(c.Peak)
+}
+
+// CheckFleet refuses settings that suit one table but not a scan of many. Prewarming costs
+// money and cannot be undone, so one table's launch must not be advised for every other.
+func (c Config) CheckFleet() error {
+	if (c.Peak.Rate.Read > 0 || c.Peak.Rate.Write > 0) && !c.Filter.Chooses() {
+		return errors.New("peak-read and peak-write would apply to every table: " +
+			"choose the tables with table, include or include-tags, or scale each table's own peak with peak-multiple")
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package config
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"tablefit/internal/awssource"
+	"tablefit/internal/owner"
+	"tablefit/internal/pricebook"
+	"tablefit/internal/scan"
+	"tablefit/recommender"
+)
+
+// SourceOptions say what to read from AWS.
+func (c Config) SourceOptions(now time.Time) awssource.Options {
+	return awssource.Options{
+		Days: c.Days, LookBackDays: c.LookBackDays, QuotaShare: c.QuotaPercent / 100,
+		Services: c.Services, Filter: c.Filter,
+		Regions: c.Regions, Accounts: c.Accounts, Organization: c.Organization,
+		RoleName: c.RoleName, ExternalID: c.ExternalID,
+		Now: now,
+	}
+}
+
+// PriceBook has the built-in prices, the owner's file and the discount. It never uses the network.
+func (c Config) PriceBook() (*pricebook.Book, error) {
+	return pricebook.Open(pricebook.Options{File: c.PriceFile, DiscountPercent: c.DiscountPercent})
+}
+
+// ScanOptions say how to advise. Live prices are asked for with the credentials in live,
+// so a run that must stay offline passes nil. After the run, notes says where they were not
+// to be had; that belongs in the report's Notes.
+func (c Config) ScanOptions(ctx context.Context, now time.Time, live *aws.Config) (options scan.Options, notes func() []string, err error) {
+	book, err := c.PriceBook()
+	if err != nil {
+		return scan.Options{}, nil, err
+	}
+	if live != nil && c.LivePrices {
+		book = book.WithLive(ctx, *live)
+	}
+	options = scan.Options{
+		Request: recommender.Request{Thresholds: c.Thresholds},
+		Prices:  book,
+		Holdings: recommender.Holdings{
+			Reserved: c.Reservations, Unshared: !c.ReservationSharing, NoFreeTier: !c.FreeTier,
+			Thresholds: c.Thresholds, PartialScan: !reflect.DeepEqual(c.Filter, owner.Filter{}),
+		},
+		Now: now,
+	}
+	if c.Peak != (recommender.Peak{}) {
+		options.Request.Peaks = []recommender.Peak{c.Peak}
+	}
+	// A run would find the same fault, but only after all its metrics were fetched and paid for.
+	return options, book.Notes, named("reservations", options.Holdings.Check(book))
+}

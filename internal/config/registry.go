@@ -1,0 +1,192 @@
+package config
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"tablefit/analyzer"
+	"tablefit/internal/owner"
+	"tablefit/recommender"
+)
+
+// Group is a heading under which help and the manual list settings.
+type Group string
+
+// The groups.
+const (
+	Tables      Group = "Tables"
+	Accounts    Group = "Accounts and regions"
+	Metrics     Group = "Metrics"
+	Peaks       Group = "An announced peak"
+	Prices      Group = "Prices"
+	Commitments Group = "Commitments"
+	Thresholds  Group = "Thresholds"
+)
+
+// cloudWatchRetentionDays is how long CloudWatch keeps five-minute data.
+const cloudWatchRetentionDays = 63
+
+// Settings lists every setting, group by group.
+func Settings() []Setting {
+	return slices.Concat(
+		grouped(Tables, tableSettings()), grouped(Accounts, accountSettings()), grouped(Metrics, metricSettings()),
+		grouped(Peaks, peakSettings()), grouped(Prices, priceSettings()), grouped(Commitments, commitmentSettings()),
+		grouped(Thresholds, thresholdSettings()),
+	)
+}
+
+func grouped(group Group, settings []Setting) []Setting {
+	for i := range settings {
+		settings[i].Group = group
+	}
+	return settings
+}
+
+func tableSettings() []Setting {
+	return []Setting{{
+		Name: "table", Kind: Name,
+		Meaning: "take only this table (keyspace.table for Keyspaces)",
+		store:   parsed(verbatim, func(c *Config) *string { return &c.Filter.Table }),
+	}, {
+		Name: "include", Kind: List,
+		Meaning: "take only tables whose name matches a pattern, such as prod-*",
+		store:   parsed(setOf(checkedBy(owner.CheckPattern)), func(c *Config) *[]string { return &c.Filter.Include }),
+	}, {
+		Name: "exclude", Kind: List,
+		Meaning: "leave out tables whose name matches a pattern",
+		store:   parsed(setOf(checkedBy(owner.CheckPattern)), func(c *Config) *[]string { return &c.Filter.Exclude }),
+	}, {
+		Name: "include-tags", Kind: List,
+		Meaning: "take only tables with one of these tags, each key or key=pattern",
+		store:   parsed(setOf(checkedBy(owner.CheckTagRule)), func(c *Config) *[]string { return &c.Filter.IncludeTags }),
+	}, {
+		Name: "exclude-tags", Kind: List,
+		Meaning: "leave out tables with one of these tags",
+		store:   parsed(setOf(checkedBy(owner.CheckTagRule)), func(c *Config) *[]string { return &c.Filter.ExcludeTags }),
+	}, {
+		Name: "services", Kind: List, Default: "dynamodb,keyspaces",
+		Choices: []string{string(analyzer.DynamoDB), string(analyzer.Keyspaces)},
+		Meaning: "services to take tables from",
+		Reason:  "A service without tables costs one call to list.",
+		store:   parsed(setOf(ParseService), func(c *Config) *[]analyzer.Service { return &c.Services }),
+	}}
+}
+
+func accountSettings() []Setting {
+	return []Setting{{
+		Name: "regions", Kind: List,
+		Meaning: "regions to scan, instead of the configured one",
+		store:   parsed(setOf(ParseRegion), func(c *Config) *[]string { return &c.Regions }),
+	}, {
+		Name: "accounts", Kind: List,
+		Meaning: "account ids to scan, instead of the caller's",
+		store:   parsed(setOf(parseAccount), func(c *Config) *[]string { return &c.Accounts }),
+	}, {
+		Name: "organization", Kind: Switch, Default: "false",
+		Meaning: "scan every active account of the AWS Organization",
+		Reason:  "It needs the role in every account first.",
+		store:   switched(func(c *Config) *bool { return &c.Organization }),
+	}, {
+		Name: "role-name", Kind: Name, Default: "tablefit-reader",
+		Meaning: "role to assume in accounts other than the caller's",
+		Reason:  "The member role's template uses this name.",
+		store:   parsed(checkedBy(checkRoleName), func(c *Config) *string { return &c.RoleName }),
+	}, {
+		Name: "external-id", Kind: Text,
+		Meaning: "external id that the role asks for",
+		store:   parsed(checkedBy(checkExternalID), func(c *Config) *string { return &c.ExternalID }),
+	}}
+}
+
+func metricSettings() []Setting {
+	return []Setting{{
+		Name: "days", Kind: Number, Default: "14",
+		Meaning: "days of traffic to replay",
+		Reason:  "It shows each weekday twice, and CloudWatch keeps minutes for only 15 days.",
+		store:   parsed(wholeFrom(1, cloudWatchRetentionDays), func(c *Config) *int { return &c.Days }),
+	}, {
+		Name: "look-back-days", Kind: Number, Default: "63",
+		Meaning: "days of hourly data to search for earlier peaks and trends; never less than days",
+		Reason:  "It holds two month ends.",
+		store:   parsed(wholeFrom(1, cloudWatchRetentionDays), func(c *Config) *int { return &c.LookBackDays }),
+	}, {
+		Name: "quota-percent", Kind: Number, Default: "80",
+		Meaning: "share of CloudWatch's GetMetricData quota to use, in percent",
+		Reason:  "Your dashboards and other tools share that quota.",
+		store:   parsed(percentFrom(1, 100), func(c *Config) *float64 { return &c.QuotaPercent }),
+	}}
+}
+
+func peakSettings() []Setting {
+	return []Setting{{
+		Name: "peak-read", Kind: Number,
+		Meaning: "reads of a coming peak, in units per second",
+		store:   parsed(owner.ParseRate, func(c *Config) *float64 { return &c.Peak.Rate.Read }),
+	}, {
+		Name: "peak-write", Kind: Number,
+		Meaning: "writes of a coming peak, in units per second",
+		store:   parsed(owner.ParseRate, func(c *Config) *float64 { return &c.Peak.Rate.Write }),
+	}, {
+		Name: "peak-multiple", Kind: Number,
+		Meaning: "a coming peak as a multiple of each table's and index's own",
+		store:   parsed(owner.ParseMultiple, func(c *Config) *float64 { return &c.Peak.Multiple }),
+	}, {
+		Name: "peak-date", Kind: Date,
+		Meaning: "when the peak begins, such as 2027-11-26 or 2027-11-26T09:00-05:00; UTC unless it says otherwise",
+		store:   parsed(owner.ParseDate, func(c *Config) *time.Time { return &c.Peak.At }),
+	}}
+}
+
+func priceSettings() []Setting {
+	return []Setting{{
+		Name: "prices-file", Kind: File,
+		Meaning: "CSV file of rates that replace AWS's or add a region",
+		store:   parsed(verbatim, func(c *Config) *string { return &c.PriceFile }),
+	}, {
+		Name: "live-prices", Kind: Switch, Default: "true",
+		Meaning: "in a scan, lay the Price List API's rates over the built-in ones",
+		Reason:  "The call is free, and if it fails the built-in rates stand.",
+		store:   switched(func(c *Config) *bool { return &c.LivePrices }),
+	}, {
+		Name: "discount-percent", Kind: Number, Default: "0",
+		Meaning: "negotiated discount off every rate, in percent",
+		Reason:  "List prices.",
+		store:   parsed(percentFrom(0, 99), func(c *Config) *float64 { return &c.DiscountPercent }),
+	}}
+}
+
+func commitmentSettings() []Setting {
+	return []Setting{{
+		Name: "reservations", Kind: List,
+		Meaning: `reserved capacity already owned, such as "us-east-1: 500 RCU, 200 WCU"`,
+		store:   parsed(recommender.ParseReservations, func(c *Config) *[]recommender.Reservation { return &c.Reservations }),
+	}, {
+		Name: "reservation-sharing", Kind: Switch, Default: "true",
+		Meaning: "pool reservations and Savings Plans across accounts",
+		Reason:  "AWS shares them unless the organisation turns that off.",
+		store:   switched(func(c *Config) *bool { return &c.ReservationSharing }),
+	}, {
+		Name: "free-tier", Kind: Switch, Default: "true",
+		Meaning: "count DynamoDB's free provisioned units, once in each region",
+		Reason:  "Without it, a table that costs nothing could be told that on-demand is cheaper.",
+		store:   switched(func(c *Config) *bool { return &c.FreeTier }),
+	}}
+}
+
+func thresholdSettings() []Setting {
+	var settings []Setting
+	for _, threshold := range recommender.ThresholdList() {
+		parse := numberFrom(threshold.Lowest, threshold.Highest)
+		if strings.HasSuffix(threshold.Name, "-percent") {
+			parse = percentFrom(threshold.Lowest, threshold.Highest)
+		}
+		settings = append(settings, Setting{
+			Name: threshold.Name, Kind: Number, Default: strconv.FormatFloat(threshold.Default, 'f', -1, 64),
+			Meaning: threshold.Meaning, Reason: threshold.Reason,
+			store: parsed(parse, func(c *Config) *float64 { return threshold.In(&c.Thresholds) }),
+		})
+	}
+	return settings
+}
