@@ -1,0 +1,91 @@
+package demo
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// table is the recipe for one observation.
+type table struct {
+	service  analyzer.Service
+	name     string
+	tags     map[string]string
+	settings analyzer.Settings
+	// loads has an entry for each of settings.Parts(), in that order.
+	loads []load
+}
+
+// load is the demand on one part.
+type load struct {
+	read, write shape
+	gigabytes   float64
+	// hotWrites is the rate of write throttles from one busy partition, if there is one.
+	hotWrites shape
+}
+
+func (t table) observe(now time.Time) analyzer.Observation {
+	observation := analyzer.Observation{At: now, Table: analyzer.Table{
+		TableID: analyzer.TableID{Service: cmp.Or(t.service, analyzer.DynamoDB), Account: account, Region: region, Name: t.name},
+		Created: now.Add(-400 * analyzer.Day), Tags: t.tags, Settings: t.settings,
+	}}
+	for i, part := range t.settings.Parts() {
+		load := t.loads[i]
+		traffic := analyzer.Traffic{Part: part, SizeBytes: int64(load.gigabytes * (1 << 30))}
+		// Every replica applies every write, so they share their noise too.
+		traffic.Write = history(load.write, fmt.Sprint(t.name, part.Index, analyzer.Write), now)
+		traffic.Read = history(load.read, fmt.Sprint(t.name, part, analyzer.Read), now)
+		if t.settings.Mode == analyzer.Provisioned {
+			for _, direction := range analyzer.Directions {
+				provision(traffic.At(direction), observation.Table.Settings.Of(part).At(direction))
+			}
+		}
+		if load.hotWrites != nil {
+			throttles := load.hotWrites.sample(t.name, now.Add(-window), now, now, time.Minute)
+			traffic.Write.Throttles, traffic.Write.Causes.Partition = throttles, math.Round(throttles.Total())
+		}
+		observation.Traffic = append(observation.Traffic, traffic)
+	}
+	return observation
+}
+
+func history(demand shape, name string, now time.Time) analyzer.Metrics {
+	const lookBackStep = 5 * time.Minute
+	start, lastHour := now.Add(-window), now.Truncate(time.Hour)
+	metrics := analyzer.Metrics{
+		Consumed: demand.sample(name, start, now, now, time.Minute),
+		LookBack: demand.sample(name, lastHour.Add(-lookBack), lastHour.Add(-window+time.Hour), now, lookBackStep).Means(time.Hour),
+	}
+	recent := metrics.Consumed.Between(metrics.LookBack.End(), lastHour).Means(time.Hour)
+	metrics.LookBack.Values = append(metrics.LookBack.Values, recent.Values...)
+	metrics.Throttles = analyzer.Series{Start: start, Step: time.Minute, Values: make([]float64, len(metrics.Consumed.Values))}
+	return metrics
+}
+
+// provision turns demand into what CloudWatch would have recorded under a capacity.
+func provision(metrics *analyzer.Metrics, capacity *analyzer.Capacity) {
+	// NewLane fails only on a schedule, and the fleet has none.
+	lane, _ := analyzer.NewLane(metrics.Consumed, *capacity)
+	// A real table never follows the advisor's model exactly, so this one is a minute slower.
+	conditions := analyzer.AsRecorded
+	conditions.DelayMinutes++
+	replay := analyzer.Run(conditions, lane)[0]
+
+	metrics.Provisioned = replay.Capacity()
+	metrics.HighestProvisioned = int(metrics.Provisioned.Peak())
+	if !capacity.IsFixed() {
+		capacity.Units = replay.Steps[len(replay.Steps)-1].Units
+	}
+	for _, minute := range replay.RefusedMinutes {
+		refused := max(metrics.Consumed.Values[minute]-metrics.Provisioned.Values[minute], 0)
+		metrics.Consumed.Values[minute] -= refused
+		metrics.Throttles.Values[minute] = refused
+	}
+	for hour, rate := range metrics.LookBack.Values {
+		metrics.LookBack.Values[hour] = min(rate, float64(capacity.Max))
+	}
+	metrics.Causes.Capacity = math.Round(metrics.Throttles.Total())
+}
