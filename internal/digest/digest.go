@@ -44,13 +44,14 @@ type Digest struct {
 	// Scanned names the accounts and regions, or counts them if there are many.
 	Scanned string `json:"scanned,omitempty"`
 	// Tables come as risks, then savings by size, then the rest.
-	Tables      []Item       `json:"tables"`
-	Closed      []Closed     `json:"closed,omitempty"`
-	LeftOut     LeftOut      `json:"left_out,omitzero"`
-	StillOpen   StillOpen    `json:"still_open,omitzero"`
-	Commitments []Commitment `json:"commitments,omitempty"`
-	Errors      []Tally      `json:"errors"`
-	Skipped     []Tally      `json:"skipped,omitempty"`
+	Tables          []Item       `json:"tables"`
+	Closed          []Closed     `json:"closed,omitempty"`
+	LeftOut         LeftOut      `json:"left_out,omitzero"`
+	StillOpen       StillOpen    `json:"still_open,omitzero"`
+	Commitments     []Commitment `json:"commitments,omitempty"`
+	MoreCommitments int          `json:"more_commitments,omitempty"`
+	Errors          []Tally      `json:"errors"`
+	Skipped         []Tally      `json:"skipped,omitempty"`
 	// Warnings are about the delivery itself.
 	Warnings   []string                  `json:"warnings,omitempty"`
 	Notes      []string                  `json:"notes,omitempty"`
@@ -74,7 +75,9 @@ const (
 	// Applied means that the table's settings now match the advice that was sent.
 	Applied        Outcome = "applied"
 	NoLongerNeeded Outcome = "no-longer-needed"
-	Gone           Outcome = "gone"
+	// RiskPassed ends a risk that came with no change of settings, such as a hot key.
+	RiskPassed Outcome = "risk-passed"
+	Gone       Outcome = "gone"
 )
 
 // Closed is earlier advice that no longer stands.

@@ -36,6 +36,8 @@ const (
 	New      Status = "new"
 	Changed  Status = "changed"
 	Reminder Status = "reminder"
+	// Withdrawn is for commitments. A table whose advice has ended is Closed.
+	Withdrawn Status = "withdrawn"
 )
 
 // Item is the advice for one table. The fields that it shares with the report's tables

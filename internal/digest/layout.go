@@ -32,7 +32,7 @@ func (d Digest) sections() []section {
 		{"Also worth a look", d.entries(Others)},
 		{"Earlier advice", paragraph(d.earlier())},
 		{"Left out", paragraph(d.LeftOut.lines())},
-		{"Commitments", paragraph(d.commitmentLines())},
+		{"Commitments", d.commitments()},
 		{"Not checked", d.failures()},
 		{"This scan", paragraph(d.closing())},
 	}
@@ -151,6 +151,8 @@ func (c Closed) line() string {
 	switch {
 	case c.Outcome == Gone:
 		return "Table is gone: " + c.Label + "."
+	case c.Outcome == RiskPassed:
+		return "No longer at risk: " + c.Label + "."
 	case c.Outcome == NoLongerNeeded:
 		return "No longer needed: " + advice + " for " + c.Label + "."
 	case c.SavingUSD > 0:
@@ -181,12 +183,15 @@ func (l LeftOut) lines() []string {
 	return []string{describe.Count(total, "more item") + " did not fit: " + english.OxfordWordSeries(parts, "and") + ". See the full report."}
 }
 
-func (d Digest) commitmentLines() []string {
-	var lines []string
+func (d Digest) commitments() []entry {
+	var entries []entry
 	for _, commitment := range d.Commitments {
-		lines = append(lines, commitment.Summary)
+		entries = append(entries, entry{lines: []string{commitment.Summary}})
 	}
-	return lines
+	if d.MoreCommitments > 0 {
+		entries = append(entries, entry{lines: []string{moreInReport(d.MoreCommitments, "commitment")}})
+	}
+	return entries
 }
 
 func (d Digest) failures() []entry {

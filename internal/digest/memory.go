@@ -116,14 +116,16 @@ func (a Advice) withoutPastRisks(now Advice) Advice {
 	return a
 }
 
+func (a Advice) wantsPrewarming() bool {
+	return slices.ContainsFunc(a.Concerns, func(c Concern) bool { return c.WarmTarget > 0 })
+}
+
 // prewarmed reports whether the advice had prewarming plans, and settings now meet them all.
 func (a Advice) prewarmed(settings analyzer.Settings) bool {
-	planned := false
 	for _, concern := range a.Concerns {
 		if concern.WarmTarget > 0 && !reaches(warmOf(settings, concern.Part, concern.Direction), concern.WarmTarget) {
 			return false
 		}
-		planned = planned || concern.WarmTarget > 0
 	}
-	return planned
+	return a.wantsPrewarming()
 }

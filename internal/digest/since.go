@@ -28,7 +28,10 @@ type Update struct {
 
 // Since compares a finished report with what a topic was told before.
 func Since(memory Memory, r report.Report) Update {
-	c := comparison{now: r.GeneratedAt, names: describe.NamesIn(r), sight: sightOf(r), open: map[analyzer.TableID]Advice{}}
+	c := comparison{
+		now: r.GeneratedAt, names: describe.NamesIn(r), sight: sightOf(r),
+		open: map[analyzer.TableID]Advice{}, offers: slices.Clone(memory.Offers),
+	}
 	c.digest = frame(r, c.names)
 	for _, advice := range memory.Open {
 		c.open[advice.TableID] = advice
@@ -45,8 +48,10 @@ func Since(memory Memory, r report.Report) Update {
 	}
 	// One table's month brings up all of them, or reminders would come on as many weeks as
 	// the advice first did.
-	remind := slices.ContainsFunc(unchanged, func(table recommender.Recommendation) bool { return c.overdue(c.open[table.TableID].SentAt) })
-	offers, remind := c.compareCommitments(memory.Offers, r, remind)
+	remind := c.commitmentOverdue(r) || slices.ContainsFunc(unchanged, func(table recommender.Recommendation) bool {
+		return c.overdue(c.open[table.TableID].SentAt)
+	})
+	c.compareCommitments(r, remind)
 	for _, table := range unchanged {
 		if remind {
 			c.announce(table, Reminder)
@@ -54,7 +59,7 @@ func Since(memory Memory, r report.Report) Update {
 			c.digest.StillOpen.add(table, label(c.names.Of(table.TableID)))
 		}
 	}
-	return c.finish(memory, coverageOf(r), offers)
+	return c.finish(memory, coverageOf(r))
 }
 
 // comparison carries a digest and the next memory while they are put together.
@@ -63,6 +68,7 @@ type comparison struct {
 	names  describe.Names
 	sight  sight
 	open   map[analyzer.TableID]Advice
+	offers []Offer
 	digest Digest
 }
 
@@ -93,21 +99,19 @@ func (c *comparison) compare(table recommender.Recommendation) (unchanged bool) 
 
 // settle closes the part of the sent advice that has ended, and returns the rest.
 func (c *comparison) settle(sent, advice Advice, settings analyzer.Settings) Advice {
-	stillAdvised := sent.Change != nil && advice.Change != nil && !advice.Change.movedFrom(*sent.Change)
 	switch {
-	case stillAdvised:
 	case sent.Change != nil && sent.Change.takenBy(settings):
 		c.close(sent, Applied)
 		sent.Change, sent.Action, sent.SavingUSD = nil, advice.Action, 0
 	case sent.Change != nil && advice.Change == nil:
 		c.close(sent, NoLongerNeeded)
 		sent.Change, sent.Action, sent.SavingUSD = nil, advice.Action, 0
-	case sent.Change != nil || advice.atRisk():
-	case sent.prewarmed(settings):
+	case sent.Change != nil:
+	case sent.prewarmed(settings) && !advice.wantsPrewarming():
 		c.close(sent, Applied)
 		sent.Concerns = slices.DeleteFunc(slices.Clone(sent.Concerns), func(concern Concern) bool { return concern.WarmTarget > 0 })
-	case sent.atRisk():
-		c.close(sent, NoLongerNeeded)
+	case sent.atRisk() && !advice.atRisk():
+		c.close(sent, RiskPassed)
 	}
 	return sent.withoutPastRisks(advice)
 }
@@ -122,6 +126,10 @@ func (c *comparison) announce(table recommender.Recommendation, status Status) {
 	advice := adviceOf(table, c.now)
 	if sent, known := c.open[table.TableID]; known {
 		advice.OpenSince = sent.OpenSince
+		if advice.Change == nil && sent.Change != nil {
+			// The table was seen only in part, or settle would have closed this change.
+			advice.Change, advice.Action, advice.SavingUSD = sent.Change, sent.Action, sent.SavingUSD
+		}
 	}
 	c.open[table.TableID] = advice
 	c.digest.Tables = append(c.digest.Tables, newItem(table, label(c.names.Of(table.TableID)), status, advice.OpenSince))
@@ -142,7 +150,7 @@ func coverageOf(r report.Report) Coverage {
 	}
 }
 
-func (c *comparison) finish(before Memory, coverage Coverage, offers []Offer) Update {
+func (c *comparison) finish(before Memory, coverage Coverage) Update {
 	d := c.digest
 	// Within a group, news stays ahead of reminders, so that it is the last to be cut.
 	slices.SortStableFunc(d.Tables, func(a, b Item) int { return cmp.Compare(slices.Index(groups, a.Group), slices.Index(groups, b.Group)) })
@@ -156,7 +164,10 @@ func (c *comparison) finish(before Memory, coverage Coverage, offers []Offer) Up
 	due := len(d.Tables)+len(d.Closed)+len(d.Commitments) > 0 || coverage != before.Coverage || coverage == PartlyRead ||
 		(coverage == NoTables && c.overdue(before.SentAt))
 
-	after := Memory{ScannedAt: c.now, SentAt: before.SentAt, Coverage: coverage, Offers: offers}
+	d.MoreCommitments = max(len(d.Commitments)-maxCommitments, 0)
+	d.Commitments = d.Commitments[:len(d.Commitments)-d.MoreCommitments]
+
+	after := Memory{ScannedAt: c.now, SentAt: before.SentAt, Coverage: coverage, Offers: c.offers}
 	after.Open = slices.SortedFunc(maps.Values(c.open), func(a, b Advice) int { return a.Compare(b.TableID) })
 	if due {
 		after.SentAt = c.now
@@ -164,7 +175,7 @@ func (c *comparison) finish(before Memory, coverage Coverage, offers []Offer) Up
 	return Update{Digest: d, Due: due, Memory: after}
 }
 
-var outcomes = []Outcome{Applied, NoLongerNeeded, Gone}
+var outcomes = []Outcome{Applied, NoLongerNeeded, RiskPassed, Gone}
 
 // news says in a few words of ASCII what a digest adds to the last one.
 func news(d Digest, recovered bool) string {
@@ -187,7 +198,7 @@ func news(d Digest, recovered bool) string {
 	count(statuses[New], "new")
 	count(statuses[Changed], "changed")
 	count(ends[Applied], "applied")
-	count(ends[NoLongerNeeded]+ends[Gone], "closed")
+	count(len(d.Closed)-ends[Applied]+statuses[Withdrawn], "closed")
 	if statuses[Reminder] > 0 {
 		parts = append(parts, "monthly reminder")
 	}
