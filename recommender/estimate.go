@@ -65,8 +65,6 @@ type EstimatedCosts struct {
 const (
 	// startingTargetPercent is the target that AWS suggests before there is any history.
 	startingTargetPercent = 70
-	// startingAlarms are the four that auto scaling creates for each direction.
-	startingAlarms = 8
 	// mostRequests a second is far beyond any quota, and keeps the units within an int.
 	mostRequests = 1e9
 )
@@ -137,14 +135,14 @@ func (e *Estimation) price(prices Prices) {
 		// A provisioned table has at least one unit in each direction.
 		*e.Capacity.At(direction) = max(1, int(math.Ceil(units)))
 		*e.CapacityWithHeadroom.At(direction) = max(1, int(math.Ceil(withoutFloatError(units*100/e.TargetPercent))))
-		onDemand += units * 3600 * HoursPerMonth * prices.RequestUnit.Get(direction)
+		onDemand += units * secondsPerMonth * prices.RequestUnit.Get(direction)
 		fullyUsed += units * unitMonth
 		least += float64(e.Capacity.Get(direction)) * unitMonth
-		withHeadroom += float64(e.CapacityWithHeadroom.Get(direction)) * unitMonth
+		withHeadroom += float64(e.CapacityWithHeadroom.Get(direction))*unitMonth + alarmsPerPolicy*prices.AlarmMonth
 	}
 	e.MonthlyUSD = EstimatedCosts{
 		OnDemand: Cents(onDemand), Provisioned: Cents(least),
-		ProvisionedWithHeadroom: Cents(withHeadroom + startingAlarms*prices.AlarmMonth),
+		ProvisionedWithHeadroom: Cents(withHeadroom),
 	}
 	if onDemand > 0 {
 		e.BreakEvenUtilisation = math.Round(fullyUsed/onDemand*1e4) / 1e4

@@ -66,8 +66,8 @@ func (g hourGrid) coverable(service analyzer.Service, usage Usage) coverable {
 	return use
 }
 
-// givenUpFor is what c has and other does not, hour by hour.
-func (c coverable) givenUpFor(other coverable) coverable {
+// above is what c has and other does not, hour by hour.
+func (c coverable) above(other coverable) coverable {
 	return coverable{
 		units:      analyzer.PerDirection[byHour]{Read: c.units.Read.above(other.units.Read), Write: c.units.Write.above(other.units.Write)},
 		replicated: c.replicated.above(other.replicated),

@@ -7,9 +7,7 @@ import (
 )
 
 // deductWhatIsPaid takes out of each saving the capacity that would fall idle under a
-// reservation or the free tier. Changes are booked one after another, so their savings add
-// up. Only what a change gives up is booked, not what it adds, so no saving depends on
-// another table moving in.
+// reservation or the free tier. Changes are booked one after another, so their savings add up.
 func (s *settlement) deductWhatIsPaid() error {
 	ledgers := s.ledgers(func(present, _ []Usage) []Usage { return present })
 	for _, table := range s.inOrder {
@@ -17,24 +15,31 @@ func (s *settlement) deductWhatIsPaid() error {
 			continue
 		}
 		var paid coveredUSD
-		givenUp := map[string]coverable{}
-		for _, present := range table.Summary.Present {
-			standard, err := s.prices(table.Service, present.Region, analyzer.Standard)
+		givenUp, added := map[string]coverable{}, map[string]coverable{}
+		for _, usage := range table.Summary.Present {
+			region, ledger := usage.Region, ledgers[usage.Region]
+			standard, err := s.prices(table.Service, region, analyzer.Standard)
 			if err != nil {
 				return err
 			}
-			ledger, advised := ledgers[present.Region], usageIn(table.Summary.Advised, present.Region)
-			givenUp[present.Region] = s.grid.coverable(table.Service, present).givenUpFor(s.grid.coverable(table.Service, advised))
+			present, advised := s.grid.coverable(table.Service, usage), s.grid.coverable(table.Service, usageIn(table.Summary.Advised, region))
+			givenUp[region], added[region] = present.above(advised), advised.above(present)
 			before := ledger.covered(standard)
-			ledger.book(table.Account, givenUp[present.Region], -1)
+			ledger.book(table.Account, givenUp[region], -1)
+			ledger.book(table.Account, added[region], 1)
 			after := ledger.covered(standard)
 			paid.reserved += before.reserved - after.reserved
 			paid.free += before.free - after.free
 		}
 		*table = paid.deductedFrom(*table, s.holdings.Thresholds)
-		if table.Verdict != Change {
-			for region, use := range givenUp {
-				ledgers[region].book(table.Account, use, 1)
+		for region := range givenUp {
+			if table.Verdict != Change {
+				ledgers[region].book(table.Account, givenUp[region], 1)
+			}
+			// A table that moves into idle cover is not credited with it, and neither is the
+			// next one out: its saving would hang on a change that may never be made.
+			if table.MonthlyUSD.AlreadyPaid == 0 {
+				ledgers[region].book(table.Account, added[region], -1)
 			}
 		}
 	}
@@ -63,12 +68,14 @@ func (paid coveredUSD) deductedFrom(table Recommendation, thresholds Thresholds)
 		return table.Withdrawn(fmt.Sprintf("%s for %s a month of what this table would give up, %s.", paid.payer(), Dollars(amount), outcome))
 	}
 
-	effect := "saves " + Dollars(costs.Saving)
-	if costs.Saving < 0 {
-		effect = "adds " + Dollars(-costs.Saving)
+	effect := "leaves the bill as it is"
+	if costs.Saving > 0 {
+		effect = "saves " + Dollars(costs.Saving) + " a month"
+	} else if costs.Saving < 0 {
+		effect = "adds " + Dollars(-costs.Saving) + " a month"
 	}
 	table.MonthlyUSD = &costs
-	table.Reason += fmt.Sprintf(" %s for %s of what it gives up, so on the bill the change %s a month.", paid.payer(), Dollars(amount), effect)
+	table.Reason += fmt.Sprintf(" %s for %s of what it gives up, so the change %s.", paid.payer(), Dollars(amount), effect)
 	return table
 }
 

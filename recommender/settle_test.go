@@ -53,8 +53,9 @@ func TestNoSavingIsClaimedOnCapacityThatIsPaidFor(t *testing.T) {
 		"another region's":            {holdings{Reserved: []recommender.Reservation{{Region: "us-west-2", Units: unitPair{Write: 1000}}}}, tables{large}, 396.71, 12.09},
 		"a move to IA":                {holdings{Reserved: owningWCU(100)}, tables{changedTable("t", wcu(100), 100, asInfrequent(wcu(100)), 60)}, withdrawn, 0},
 
-		"safety is only re-costed": {holdings{Reserved: owningWCU(1000)}, tables{withMotive(recommender.ForSafety, large)}, -65.70, 474.50},
-		"so is a pinned mode":      {holdings{}, tables{withMotive(recommender.ForPinnedMode, small)}, -1.64, 9.49},
+		"safety is only re-costed":           {holdings{Reserved: owningWCU(1000)}, tables{withMotive(recommender.ForSafety, large)}, -65.70, 474.50},
+		"a reshaping within the reservation": {holdings{Reserved: owningWCU(1000)}, tables{withMotive(recommender.ForSafety, changedTable("t", wcu(600), 284.70, wcu(200, 800), 237.25))}, 0, 47.45},
+		"so is a pinned mode":                {holdings{}, tables{withMotive(recommender.ForPinnedMode, small)}, -1.64, 9.49},
 	} {
 		t.Run(name, func(t *testing.T) {
 			after, _ := settled(t, c.holdings, c.tables...)
