@@ -1,0 +1,113 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tablefit/analyzer"
+	"tablefit/recommender"
+)
+
+// setCapacity moves provisioned capacity by hand: to its fixed value, or up to where auto
+// scaling is to start.
+func (c change) setCapacity(s *sequence) {
+	for _, part := range c.homeParts() {
+		var goals analyzer.PerDirection[goal]
+		for _, direction := range analyzer.Directions {
+			*goals.At(direction) = c.goalOf(c.dimension(part, direction))
+		}
+		overrides := where(c.dimensions(), func(d dimension) bool {
+			return c.replicated() && d.Index == part.Index && d.direction == analyzer.Read && d.setsExactly()
+		})
+		switch {
+		case c.table.Service == analyzer.Keyspaces && len(overrides) > 0:
+			c.provision(s, part, goals, "Fix the reads of each region.")
+		case goals.Read.moves || goals.Write.moves:
+			c.provision(s, part, goals, "")
+		}
+		if c.table.Service == analyzer.DynamoDB {
+			for _, d := range overrides {
+				c.update(s, dynamoDB{c}.overrideReads(d))
+			}
+		}
+	}
+}
+
+// goal is what one direction of an update asks for.
+type goal struct {
+	units int
+	// atLeast lets capacity that is already higher stay so.
+	atLeast bool
+	// moves is false for a direction that is sent only because AWS wants both.
+	moves bool
+}
+
+func (c change) goalOf(d dimension) goal {
+	overridden := c.replicated() && c.table.Service == analyzer.DynamoDB && d.direction == analyzer.Read
+	switch {
+	case d.setsExactly() && !overridden:
+		return goal{units: d.to.Min, moves: true}
+	case d.start() > 0 && !c.replicated():
+		return goal{units: d.start(), atLeast: true, moves: true}
+	default:
+		return goal{units: d.from.Standing()}
+	}
+}
+
+// provision sends both directions. Auto scaling will have moved since the scan, so a scaled
+// table's capacity is read afresh: the old figure could cut it under load, and AWS refuses
+// an update that changes nothing. An update for replicas is sent whatever it finds.
+func (c change) provision(s *sequence, part analyzer.Part, goals analyzer.PerDirection[goal], forReplicas string) {
+	planned := analyzer.PerDirection[int]{Read: goals.Read.units, Write: goals.Write.units}
+	step := Step{Summary: strings.TrimSpace(summariseGoals(part, goals) + " " + forReplicas)}
+	scaled := slices.ContainsFunc(analyzer.Directions[:], func(direction analyzer.Direction) bool {
+		return hasTarget(c.dimension(part, direction).from)
+	})
+	if scaled {
+		update := c.service().provision(part, analyzer.PerDirection[node]{Read: variable("reads"), Write: variable("writes")}).String()
+		if forReplicas == "" {
+			update = block(`if [ "$reads $writes" != "$1 $2" ]; then`, []string{update}, "fi")
+		}
+		step.commands = []string{
+			"set -- " + c.service().describe(quote(c.table.Region)).output(c.service().capacityQuery(part)),
+			"reads=" + goals.Read.given("$1") + " writes=" + goals.Write.given("$2"),
+			update,
+		}
+	} else {
+		step.commands = []string{c.service().provision(part, numbers(planned)).String()}
+	}
+	if c.table.Service == analyzer.Keyspaces {
+		step.cql = keyspaces{c}.provisionCQL(planned, scaled)
+	}
+	c.update(s, step)
+}
+
+// given writes the goal in shell, in terms of the capacity that the table has now.
+func (g goal) given(live string) string {
+	switch {
+	case !g.moves:
+		return live
+	case g.atLeast:
+		return fmt.Sprintf("$((%[1]s > %[2]d ? %[1]s : %[2]d))", live, g.units)
+	default:
+		return strconv.Itoa(g.units)
+	}
+}
+
+func summariseGoals(part analyzer.Part, goals analyzer.PerDirection[goal]) string {
+	var words []string
+	for _, direction := range analyzer.Directions {
+		switch g := goals.Get(direction); {
+		case g.atLeast:
+			words = append(words, "at least "+recommender.Quantity(g.units)+" "+string(direction)+" units")
+		case g.moves:
+			words = append(words, recommender.Quantity(g.units)+" "+string(direction)+" units")
+		}
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Give %s %s.", part, strings.Join(words, " and "))
+}

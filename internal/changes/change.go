@@ -1,0 +1,248 @@
+package changes
+
+import (
+	"cmp"
+	"slices"
+
+	"tablefit/analyzer"
+)
+
+// change is two whole configurations of one table, in which everything has a name.
+type change struct {
+	table    analyzer.TableID
+	from, to analyzer.Settings
+}
+
+// dimension is one part's capacity in one direction: what a scalable target controls.
+type dimension struct {
+	analyzer.Part
+	direction analyzer.Direction
+	from, to  analyzer.Capacity
+}
+
+// pinningTarget is the utilisation given to a policy whose range leaves it nothing to decide.
+const pinningTarget = 70
+
+func newChange(table analyzer.TableID, from, to analyzer.Settings) change {
+	c := change{table: table, from: from.Clone(), to: to.Clone()}
+	c.makeNamesPrintable()
+	c.pinKeyspacesReplicas()
+	for _, d := range c.dimensions() {
+		c.name(d, c.to.Of(d.Part).At(d.direction))
+	}
+	return c
+}
+
+// pinKeyspacesReplicas gives fixed capacity a policy in a multi-Region table whose reads
+// scale anywhere. Keyspaces cannot turn scaling off for one replica, and its call for
+// fixed capacity would overwrite the reads that are scaling.
+func (c *change) pinKeyspacesReplicas() {
+	dimensions := c.dimensions()
+	readsScale := slices.ContainsFunc(dimensions, func(d dimension) bool { return d.direction == analyzer.Read && d.to.Target > 0 })
+	if c.table.Service != analyzer.Keyspaces || !c.replicated() || !readsScale {
+		return
+	}
+	for _, d := range dimensions {
+		if d.to.Target == 0 && (d.direction == analyzer.Read || d.rescaled()) {
+			c.to.Of(d.Part).At(d.direction).Target = pinningTarget
+		}
+	}
+}
+
+func (c change) switches() bool   { return c.from.Mode != c.to.Mode }
+func (c change) replicated() bool { return len(c.to.Replicas) > 0 }
+
+// parts lists what exists on both sides. Advice never adds or removes an index or a replica.
+func (c change) parts() []analyzer.Part {
+	return slices.DeleteFunc(c.to.Parts(), func(part analyzer.Part) bool { return c.from.Of(part) == nil })
+}
+
+// homeParts are the table and its indexes in the table's own region.
+func (c change) homeParts() []analyzer.Part {
+	return where(c.parts(), func(part analyzer.Part) bool { return part.Replica == "" })
+}
+
+// copiesOf lists the table, or one of its indexes, in every region.
+func (c change) copiesOf(index string) []analyzer.Part {
+	return where(c.parts(), func(part analyzer.Part) bool { return part.Index == index })
+}
+
+func (c change) dimension(part analyzer.Part, direction analyzer.Direction) dimension {
+	return dimension{Part: part, direction: direction, from: c.from.Of(part).Get(direction), to: c.to.Of(part).Get(direction)}
+}
+
+func (c change) dimensions() []dimension {
+	var dimensions []dimension
+	for _, part := range c.parts() {
+		for _, direction := range analyzer.Directions {
+			dimensions = append(dimensions, c.dimension(part, direction))
+		}
+	}
+	return dimensions
+}
+
+func (c change) lowersCapacity() bool {
+	return !c.switches() && slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return d.to.Max < d.from.Standing() })
+}
+
+// reclassed lists the regions in which the table's class changes.
+func (c change) reclassed() []analyzer.Part {
+	return where(c.copiesOf(""), func(part analyzer.Part) bool { return classOf(c.from, part) != classOf(c.to, part) })
+}
+
+func classOf(settings analyzer.Settings, part analyzer.Part) string {
+	if settings.In(part.Replica).Class == analyzer.StandardIA {
+		return "STANDARD_INFREQUENT_ACCESS"
+	}
+	return "STANDARD"
+}
+
+func billingMode(mode analyzer.Mode) string {
+	if mode == analyzer.OnDemand {
+		return "PAY_PER_REQUEST"
+	}
+	return "PROVISIONED"
+}
+
+// warming lists the parts whose warm throughput has to be raised. Replicas follow.
+func (c change) warming() []analyzer.Part {
+	return where(c.homeParts(), func(part analyzer.Part) bool { return c.warmth(part) != analyzer.PerDirection[int]{} })
+}
+
+// warmth is the warm throughput to ask for, or zero. It leaves out what the rest of the
+// change gives for nothing, because AWS refuses a figure below the present one.
+func (c change) warmth(part analyzer.Part) analyzer.PerDirection[int] {
+	var raised analyzer.PerDirection[int]
+	for _, direction := range analyzer.Directions {
+		d := c.dimension(part, direction)
+		reached := max(c.from.Of(part).Warm.Get(direction), d.from.Standing(), d.to.Standing())
+		if c.to.Mode == analyzer.OnDemand {
+			reached = max(reached, c.table.Service.Limits().NewTableServes.Get(direction))
+		} else if c.switches() {
+			reached = max(reached, c.opening(part.Index).Get(direction))
+		}
+		if wanted := c.to.Of(part).Warm.Get(direction); wanted > reached {
+			*raised.At(direction) = wanted
+		}
+	}
+	return raised
+}
+
+// opening is the capacity that a switch to provisioned mode sets. One figure goes to every
+// region, and a scheduled peak may be under way, so it is the highest that any of them needs.
+func (c change) opening(index string) analyzer.PerDirection[int] {
+	var units analyzer.PerDirection[int]
+	for _, d := range c.dimensions() {
+		if d.Index != index {
+			continue
+		}
+		highest := units.At(d.direction)
+		*highest = max(*highest, d.to.Standing())
+		for _, action := range d.to.Schedule {
+			if action.Cron != "" {
+				*highest = max(*highest, action.Min)
+			}
+		}
+	}
+	return units
+}
+
+// afterSwitch is what remains to do once the table is provisioned at its opening capacity.
+func (c change) afterSwitch() change {
+	rest := change{table: c.table, from: c.from.Clone(), to: c.to}
+	rest.from.Mode = analyzer.Provisioned
+	for _, d := range c.dimensions() {
+		opened := analyzer.Fixed(c.opening(d.Index).Get(d.direction))
+		// DynamoDB turns on auto scaling of its own when a global table goes provisioned.
+		if c.table.Service == analyzer.DynamoDB && c.replicated() && d.to.Target == 0 {
+			opened.Target = pinningTarget
+		}
+		*rest.from.Of(d.Part).At(d.direction) = opened
+	}
+	return rest
+}
+
+// hasTarget reports whether a scalable target holds this capacity.
+func hasTarget(c analyzer.Capacity) bool {
+	return c.Registered || !c.IsFixed()
+}
+
+// isExact reports whether capacity has one value, and no policy to bring it there.
+func isExact(c analyzer.Capacity) bool {
+	return c.Min == c.Max && c.Target == 0
+}
+
+func (d dimension) rangeChanged() bool {
+	return d.from.Min != d.to.Min || d.from.Max != d.to.Max
+}
+
+func (d dimension) policyChanged() bool {
+	return d.from.Target != d.to.Target || d.from.NoScaleIn != d.to.NoScaleIn ||
+		d.from.ScaleInSeconds != d.to.ScaleInSeconds || d.from.ScaleOutSeconds != d.to.ScaleOutSeconds
+}
+
+// suspensionChanged is true as well when scale-in is turned on, because the settings do
+// not say whether it was the policy or the target that held it back.
+func (d dimension) suspensionChanged() bool {
+	return d.from.NoScaleOut != d.to.NoScaleOut || d.from.NoScaleIn && !d.to.NoScaleIn
+}
+
+func (d dimension) rescaled() bool {
+	return d.rangeChanged() || d.policyChanged() || d.suspensionChanged() || hasTarget(d.from) != hasTarget(d.to)
+}
+
+// dropsTarget reports whether the present target goes, with its policy and its actions.
+// That is also the way to lose a policy, since Keyspaces has no call for the policy alone.
+func (d dimension) dropsTarget() bool {
+	return hasTarget(d.from) && !hasTarget(d.to) || d.from.Target > 0 && d.to.Target == 0
+}
+
+// start is the capacity to raise to by hand, or zero. A target lifts capacity only as far
+// as its minimum.
+func (d dimension) start() int {
+	if d.rescaled() && d.to.Standing() > max(d.to.Min, d.from.Standing()) {
+		return d.to.Standing()
+	}
+	return 0
+}
+
+// setsExactly reports whether capacity has to be set to one value by hand.
+func (d dimension) setsExactly() bool {
+	return isExact(d.to) && (d.rangeChanged() || d.dropsTarget())
+}
+
+// obsoleteActions are the present actions to delete one by one.
+func (d dimension) obsoleteActions() []analyzer.ScheduledAction {
+	return where(d.from.Schedule, func(present analyzer.ScheduledAction) bool {
+		return !d.dropsTarget() && !hasActionNamed(d.to.Schedule, present.Name)
+	})
+}
+
+// newActions are the actions to create or overwrite.
+func (d dimension) newActions() []analyzer.ScheduledAction {
+	return where(d.to.Schedule, func(wanted analyzer.ScheduledAction) bool {
+		return d.dropsTarget() || !slices.ContainsFunc(d.from.Schedule, func(present analyzer.ScheduledAction) bool {
+			return present.Name == wanted.Name && sameEffect(present, wanted)
+		})
+	})
+}
+
+func sameEffect(a, b analyzer.ScheduledAction) bool {
+	return expression(a) == expression(b) && zoneOf(a) == zoneOf(b) && a.Min == b.Min && a.Max == b.Max
+}
+
+// expression is an action's schedule as Application Auto Scaling writes it.
+func expression(action analyzer.ScheduledAction) string {
+	return cmp.Or(action.Cron, action.At.UTC().Format("at(2006-01-02T15:04:05)"))
+}
+
+func zoneOf(action analyzer.ScheduledAction) string {
+	if action.Cron == "" || action.Timezone == "" {
+		return "UTC"
+	}
+	return action.Timezone
+}
+
+func where[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}

@@ -1,0 +1,63 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"tablefit/internal/describe"
+	"tablefit/recommender"
+)
+
+// checks come before anything is changed, so that a refusal leaves the table as it was.
+func (c change) checks(findings []recommender.Finding, notBefore time.Time) []Step {
+	var steps []Step
+	for _, finding := range findings {
+		summary := c.quotaRequest(finding)
+		if summary != "" && !slices.ContainsFunc(steps, func(step Step) bool { return step.Summary == summary }) {
+			steps = append(steps, Step{Summary: summary, check: true})
+		}
+	}
+	steps = append(steps, c.accountCheck()...)
+	if c.switches() && !notBefore.IsZero() {
+		// Rounded up, so that the time shown is never too early.
+		earliest := notBefore.Add(time.Minute - time.Nanosecond).Truncate(time.Minute)
+		steps = append(steps, Step{
+			Summary:  "Start no earlier than " + describe.Time(earliest) + ", when AWS allows the switch.",
+			commands: []string{stopUnless(fmt.Sprintf(`[ "$(date +%%s)" -ge %d ]`, earliest.Unix()), "it is too early.")},
+			check:    true,
+		})
+	}
+	return steps
+}
+
+func (c change) quotaRequest(finding recommender.Finding) string {
+	level, found := map[recommender.Cause]string{
+		recommender.CauseTableQuota: "table", recommender.CauseAccountQuota: "account",
+	}[finding.Cause]
+	if finding.Kind != recommender.KindQuota || !found {
+		return ""
+	}
+	if finding.Direction != "" {
+		level += "-level " + string(finding.Direction)
+	} else {
+		level += "-level"
+	}
+	return describe.Line(fmt.Sprintf("Before you run this, have the %s throughput quota of %s in %s raised in Service Quotas.",
+		level, c.table.Service.Title(), c.table.RegionOf(finding.Part)))
+}
+
+// accountCheck keeps the commands away from a table of the same name in another account.
+func (c change) accountCheck() []Step {
+	if c.table.Account == "" {
+		return nil
+	}
+	return []Step{{
+		Summary: "Check that you are signed in to account " + c.table.Account + ".",
+		commands: []string{
+			"account=" + aws("sts", "get-caller-identity", c.table.Region).output("Account"),
+			stopUnless(`[ "$account" = `+quote(c.table.Account)+" ]", "these credentials are for another account."),
+		},
+		check: true,
+	}}
+}

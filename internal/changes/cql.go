@@ -1,0 +1,131 @@
+package changes
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"tablefit/analyzer"
+)
+
+// CQL writes the procedure as statements for Keyspaces, and is "" for DynamoDB.
+func (p Procedure) CQL() string {
+	if len(p.Steps) == 0 || p.change.table.Service != analyzer.Keyspaces {
+		return ""
+	}
+	keyspace, table := p.change.keyspaceAndTable()
+	lines := []string{cqlComment(p.change.title())}
+	for _, note := range p.Notes {
+		lines = append(lines, cqlComment("Note: "+note))
+	}
+	lines = append(lines,
+		cqlComment("Run one statement at a time, each once this shows ACTIVE:"),
+		"SELECT status FROM system_schema_mcs.tables",
+		"WHERE keyspace_name = "+cqlString(keyspace)+" AND table_name = "+cqlString(table)+";")
+	for i, step := range p.Steps {
+		lines = append(lines, "", cqlComment(fmt.Sprintf("%d. %s", i+1, step.Summary)))
+		switch {
+		case step.cql != "":
+			lines = append(lines, step.cql)
+		case !step.check:
+			lines = append(lines, cqlComment("CQL cannot do this. Use the AWS CLI commands of this step."))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// cqlComment has no semicolon, at which simple clients split their input into statements.
+func cqlComment(comment string) string {
+	return "-- " + strings.ReplaceAll(comment, ";", ",")
+}
+
+func cqlString(value string) string {
+	return "'" + strings.ReplaceAll(value, "'", "''") + "'"
+}
+
+// cqlName always quotes, which keeps capitals and allows reserved words.
+func cqlName(name string) string {
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// cqlMap puts a map on one line if it fits, and else each entry on its own.
+func cqlMap(value node, indent string) string {
+	line := inline(value, cqlString, ": ", ", ")
+	if value.Kind != yaml.MappingNode || len(line) < lineWidth/2 {
+		return line
+	}
+	var entries []string
+	for pair := range slices.Chunk(value.Content, 2) {
+		entries = append(entries, indent+"  "+cqlString(pair[0].Value)+": "+cqlMap(pair[1], indent+"  "))
+	}
+	return "{\n" + strings.Join(entries, ",\n") + "\n" + indent + "}"
+}
+
+var wordStart = regexp.MustCompile(`(.)([A-Z])`)
+
+func snakeCase(value node) node {
+	return respell(value, func(key string) string {
+		key = strings.ToLower(wordStart.ReplaceAllString(key, "${1}_$2"))
+		return strings.Replace(key, "auto_scaling", "autoscaling", 1)
+	})
+}
+
+func (ks keyspaces) alter(clauses ...string) string {
+	keyspace, table := ks.keyspaceAndTable()
+	return "ALTER TABLE " + cqlName(keyspace) + "." + cqlName(table) + "\nWITH " + strings.Join(clauses, " AND ") + ";"
+}
+
+func customProperties(properties ...member) string {
+	return "CUSTOM_PROPERTIES = " + cqlMap(object(properties...), "")
+}
+
+func (ks keyspaces) capacityMode(units analyzer.PerDirection[int]) member {
+	return member{"capacity_mode", object(
+		member{"throughput_mode", text(billingMode(ks.to.Mode))},
+		member{"read_capacity_units", number(units.Read)}, member{"write_capacity_units", number(units.Write)},
+	)}
+}
+
+func (ks keyspaces) provisionCQL(units analyzer.PerDirection[int], scaled bool) string {
+	var regions []member
+	for _, d := range ks.fixedReplicaReads() {
+		regions = append(regions, member{ks.table.RegionOf(d.Part), object(member{"read_capacity_units", number(d.to.Min)})})
+	}
+	statement := ks.alter(customProperties(ks.capacityMode(units), member{"replica_updates", object(regions...)}))
+	if scaled {
+		return cqlComment("Where capacity still auto scales and is higher by now, put the higher figure here.") + "\n" + statement
+	}
+	return statement
+}
+
+func (ks keyspaces) autoScalingSettings(table analyzer.PerDirection[*analyzer.Capacity], replicas []dimension) string {
+	update := func(direction analyzer.Direction, capacity *analyzer.Capacity) member {
+		return member{"provisioned_" + string(direction) + "_capacity_autoscaling_update", snakeCase(autoScalingSetting(capacity))}
+	}
+	var regions []member
+	for _, d := range replicas {
+		regions = append(regions, member{ks.table.RegionOf(d.Part), object(update(analyzer.Read, &d.to))})
+	}
+	return "AUTOSCALING_SETTINGS = " + cqlMap(object(
+		update(analyzer.Read, table.Read), update(analyzer.Write, table.Write), member{"replica_updates", object(regions...)},
+	), "")
+}
+
+// foldScalingIntoSwitch makes one statement of the switch and the auto scaling after it.
+// CQL cannot wait, and a second statement that came too soon would leave the table unscaled.
+func (ks keyspaces) foldScalingIntoSwitch(fromSwitch []Step) {
+	scaled := where(ks.dimensions(), func(d dimension) bool { return d.to.Target > 0 })
+	if len(scaled) == 0 {
+		return
+	}
+	settings := ks.autoScalingSettings(ks.scaling(scaled))
+	for i := range fromSwitch {
+		if fromSwitch[i].cql == ks.alter(settings) {
+			fromSwitch[i].cql = cqlComment("The statement that switched the mode has done this.")
+		}
+	}
+	fromSwitch[0].cql = ks.alter(customProperties(ks.capacityMode(ks.opening(""))), settings)
+}

@@ -1,0 +1,124 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// lineWidth is where commands wrap.
+const lineWidth = 88
+
+// Shell writes the procedure as AWS CLI commands for sh, bash or zsh. The brackets make a
+// pasted block stop at the first failure without closing the terminal. It explains itself
+// with echo, because an interactive zsh would run a comment as a command.
+func (p Procedure) Shell() string {
+	if len(p.Steps) == 0 {
+		return ""
+	}
+	lines := []string{"(", "set -eu; export AWS_PAGER=", say(p.change.title())}
+	for _, note := range p.Notes {
+		lines = append(lines, say("Note: "+note))
+	}
+	for _, function := range []shellFunction{p.change.waitFunction(), p.change.removeScalingFunction()} {
+		if slices.ContainsFunc(p.Steps, function.calledIn) {
+			lines = append(lines, "", block(function.name+"() {", function.body, "}"))
+		}
+	}
+	for i, step := range p.Steps {
+		lines = append(lines, "", say(fmt.Sprintf("%d. %s", i+1, step.Summary)))
+		lines = append(lines, step.commands...)
+	}
+	return strings.Join(append(lines, "", say("Done."), ")", ""), "\n")
+}
+
+type shellFunction struct {
+	name string
+	body []string
+}
+
+func (f shellFunction) calledIn(step Step) bool {
+	return slices.ContainsFunc(step.commands, func(command string) bool { return strings.HasPrefix(command, f.name+" ") })
+}
+
+// say doubles backslashes, which the echo of some shells turns into control characters.
+func say(message string) string {
+	return "echo " + quote(strings.ReplaceAll(message, `\`, `\\`))
+}
+
+func block(opening string, body []string, closing string) string {
+	return opening + "\n  " + strings.ReplaceAll(strings.Join(body, "\n"), "\n", "\n  ") + "\n" + closing
+}
+
+// stopUnless ends the procedure with a message if a test fails.
+func stopUnless(test, message string) string {
+	return test + " ||\n  { " + say("Stopped: "+message) + " >&2; exit 1; }"
+}
+
+// quote makes one word of any text, for the shell and for the AWS CLI behind it.
+func quote(value string) string {
+	// The CLI replaces such an argument with the file's contents. No table has such a name.
+	if strings.HasPrefix(value, "file://") || strings.HasPrefix(value, "fileb://") {
+		value = strings.Replace(value, ":", "_", 1)
+	}
+	quoted := shellescape.Quote(value)
+	// zsh expands a bare =name to the path of a program.
+	if strings.HasPrefix(quoted, "=") {
+		return "'" + quoted + "'"
+	}
+	return quoted
+}
+
+// command is an AWS CLI call, as words that are already quoted.
+type command []string
+
+func aws(service, operation, region string) command {
+	return command{"aws " + service + " " + operation}.with("region", region)
+}
+
+func (c command) with(option, value string) command {
+	// A table's name may begin with a hyphen, which the CLI would take for another option.
+	if strings.HasPrefix(value, "-") {
+		return c.withWords("--" + option + "=" + quote(value))
+	}
+	return c.withWords("--" + option + " " + quote(value))
+}
+
+func (c command) withWords(words ...string) command {
+	return slices.Concat(c, words)
+}
+
+// withJSON leaves the option out for a nil value. Unlike the CLI's shorthand, JSON can
+// hold any name.
+func (c command) withJSON(option string, value node) command {
+	if value == nil {
+		return c
+	}
+	pieces := strings.Split(toJSON(value), variableMark)
+	for i, piece := range pieces {
+		pieces[i] = quote(piece)
+		if i%2 == 1 {
+			pieces[i] = `"$` + piece + `"`
+		}
+	}
+	return c.withWords("--" + option + " " + strings.Join(pieces, ""))
+}
+
+func (c command) String() string {
+	lines := []string{c[0]}
+	for _, word := range c[1:] {
+		if last := &lines[len(lines)-1]; len(*last)+len(word) < lineWidth {
+			*last += " " + word
+		} else {
+			lines = append(lines, "  "+word)
+		}
+	}
+	return strings.Join(lines, " \\\n")
+}
+
+// output is the shell's way to use what a command answers to a query.
+func (c command) output(query string) string {
+	return "$(" + c.with("output", "text").with("query", query).String() + ")"
+}

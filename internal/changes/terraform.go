@@ -1,0 +1,192 @@
+package changes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"tablefit/analyzer"
+)
+
+// Terraform writes the settings that the procedure ends with, for version 6 of the AWS
+// provider. The table's block has neither name nor keys: a wrong one would replace the table.
+func (p Procedure) Terraform() string {
+	if len(p.Steps) == 0 {
+		return ""
+	}
+	tf := terraform{change: p.change, file: hclwrite.NewEmptyFile(), label: identifier("table", p.change.table.Name)}
+	if tf.table.Service == analyzer.Keyspaces {
+		tf.keyspacesTable()
+	} else {
+		tf.dynamoDBTable()
+	}
+	if !tf.scalingIsBeyondProvider() {
+		tf.scaling()
+	}
+	return p.snippetHeader(tf.advice()) + string(hclwrite.Format(tf.file.Bytes()))
+}
+
+type terraform struct {
+	change
+	file  *hclwrite.File
+	label string
+}
+
+func (tf terraform) advice() []string {
+	advice := []string{"Merge the table's block into your own resource, and keep its name, keys and all else."}
+	if len(tf.file.Body().Blocks()) > 1 {
+		advice = append(advice,
+			"Add the other blocks, with your resource's label in place of "+tf.label+" where they refer to it.",
+			"If you have one for the same dimension, keep its label and merge into it.")
+	}
+	if tf.switches() && tf.to.Mode == analyzer.OnDemand {
+		advice = append(advice, "Delete all read and write capacity, its ignore_changes, and the aws_appautoscaling resources.")
+	} else if tf.switches() && tf.table.Service == analyzer.DynamoDB {
+		advice = append(advice, "Delete any on_demand_throughput blocks.")
+	}
+	if !tf.switches() && tf.to.Mode == analyzer.Provisioned {
+		advice = append(advice, "Ignore changes to exactly the capacity listed here, and to no other.")
+	}
+	for _, gap := range tf.gaps() {
+		advice = append(advice, "The provider cannot set "+gap+". Use the AWS CLI commands for that.")
+	}
+	return append(advice, tf.leftoverAdvice()...)
+}
+
+// scalingIsBeyondProvider is true of multi-Region Keyspaces tables, whose scaling must go
+// through the Keyspaces API.
+func (tf terraform) scalingIsBeyondProvider() bool {
+	return tf.table.Service == analyzer.Keyspaces && tf.replicated()
+}
+
+func (tf terraform) gaps() []string {
+	var gaps []string
+	if tf.scalingIsBeyondProvider() && tf.to.Mode == analyzer.Provisioned {
+		gaps = append(gaps, "a multi-Region table's auto scaling or a replica's reads")
+	}
+	if tf.table.Service == analyzer.Keyspaces && len(tf.warming()) > 0 {
+		gaps = append(gaps, "a Keyspaces table's warm throughput")
+	}
+	if tf.ignoresIndexes() && slices.ContainsFunc(tf.warming(), func(part analyzer.Part) bool { return part.Index != "" }) {
+		gaps = append(gaps, "the warm throughput of an index whose changes it ignores")
+	}
+	differs := func(part analyzer.Part) bool {
+		home := analyzer.Part{Index: part.Index}
+		return classOf(tf.to, part) != classOf(tf.to, home) || tf.to.Of(part).OnDemandMax != tf.to.Of(home).OnDemandMax
+	}
+	if slices.ContainsFunc(tf.parts(), differs) {
+		gaps = append(gaps, "one replica's class or on-demand maximum in this resource")
+	}
+	return gaps
+}
+
+func (tf terraform) block(kind, resourceType, label string) *hclwrite.Body {
+	tf.file.Body().AppendNewline()
+	return tf.file.Body().AppendNewBlock(kind, []string{resourceType, label}).Body()
+}
+
+// ignoresIndexes reports whether Terraform has to leave the index blocks alone. They form
+// a set, so it cannot ignore the capacity of just one.
+func (tf terraform) ignoresIndexes() bool {
+	return slices.ContainsFunc(tf.dimensions(), func(d dimension) bool { return d.Index != "" && d.Replica == "" && hasTarget(d.to) })
+}
+
+// ignored lists the table's own capacity that scaling moves, in a format such as "%s_capacity".
+func (tf terraform) ignored(format string) []string {
+	var attributes []string
+	for _, direction := range analyzer.Directions {
+		if hasTarget(tf.to.Get(direction)) {
+			attributes = append(attributes, strings.Replace(format, "%s", string(direction), 1))
+		}
+	}
+	return attributes
+}
+
+func (tf terraform) dynamoDBTable() {
+	table := tf.block("resource", "aws_dynamodb_table", tf.label)
+	setText(table, "billing_mode", billingMode(tf.to.Mode))
+	if class := tf.classProperty(analyzer.Part{}).value; class != nil {
+		setText(table, "table_class", class.Value)
+	}
+	for _, part := range tf.homeParts() {
+		body := table
+		if part.Index != "" {
+			body = nested(table, "global_secondary_index")
+			setText(body, "name", part.Index)
+		}
+		setPair(body, "%s_capacity", tf.declared(part))
+		if caps := tf.to.Of(part).OnDemandMax; caps != (analyzer.PerDirection[int]{}) {
+			setPair(nested(body, "on_demand_throughput"), "max_%s_request_units", caps)
+		}
+		if slices.Contains(tf.warming(), part) {
+			setPair(nested(body, "warm_throughput"), "%s_units_per_second", tf.warmth(part))
+		}
+	}
+
+	ignored := tf.ignored("%s_capacity")
+	if tf.ignoresIndexes() {
+		ignored = append(ignored, "global_secondary_index")
+	}
+	lifecycle := ignoreChanges(table, ignored)
+	if lifecycle == nil || !tf.switches() {
+		return
+	}
+	// A switch under ignore_changes has no capacity to send, and the provider sends 1.
+	precondition := nested(lifecycle, "precondition")
+	setCode(precondition, "condition", "data.aws_dynamodb_table."+tf.label+`.billing_mode != "PAY_PER_REQUEST"`)
+	setText(precondition, "error_message", "Apply once without this lifecycle block, then add it. With it, the switch would provision 1 unit.")
+	setText(tf.block("data", "aws_dynamodb_table", tf.label), "name", tf.table.Name)
+}
+
+func (tf terraform) keyspacesTable() {
+	table := tf.block("resource", "aws_keyspaces_table", tf.label)
+	capacity := table.AppendNewBlock("capacity_specification", nil).Body()
+	setText(capacity, "throughput_mode", billingMode(tf.to.Mode))
+	setPair(capacity, "%s_capacity_units", tf.declared(analyzer.Part{}))
+	if lifecycle := ignoreChanges(table, tf.ignored("capacity_specification[0].%s_capacity_units")); lifecycle != nil && tf.switches() {
+		comment(lifecycle, "Apply once without this block, then add it. With it, the switch has no capacity to send.")
+	}
+}
+
+func nested(parent *hclwrite.Body, kind string) *hclwrite.Body {
+	parent.AppendNewline()
+	return parent.AppendNewBlock(kind, nil).Body()
+}
+
+// ignoreChanges returns the lifecycle block, or nil if there is nothing to ignore.
+func ignoreChanges(resource *hclwrite.Body, attributes []string) *hclwrite.Body {
+	if len(attributes) == 0 {
+		return nil
+	}
+	lifecycle := nested(resource, "lifecycle")
+	setCode(lifecycle, "ignore_changes", "["+strings.Join(attributes, ", ")+"]")
+	return lifecycle
+}
+
+func setText(body *hclwrite.Body, name, value string) {
+	body.SetAttributeValue(name, cty.StringVal(value))
+}
+
+func setNumber[N int | float64](body *hclwrite.Body, name string, value N) {
+	if value != 0 {
+		body.SetAttributeValue(name, cty.NumberFloatVal(float64(value)))
+	}
+}
+
+func setPair(body *hclwrite.Body, format string, units analyzer.PerDirection[int]) {
+	for _, direction := range analyzer.Directions {
+		setNumber(body, strings.Replace(format, "%s", string(direction), 1), units.Get(direction))
+	}
+}
+
+// setCode is for expressions, which must hold no name that has not been escaped.
+func setCode(body *hclwrite.Body, name, code string) {
+	body.SetAttributeRaw(name, hclwrite.Tokens{{Type: hclsyntax.TokenIdent, Bytes: []byte(code)}})
+}
+
+func comment(body *hclwrite.Body, remark string) {
+	body.AppendUnstructuredTokens(hclwrite.Tokens{{Type: hclsyntax.TokenComment, Bytes: []byte("# " + remark + "\n")}})
+}
