@@ -93,7 +93,7 @@ func rates(pieces []*column, window stretch) (analyzer.Series, error) {
 	if first, ok := firstValue(pieces); ok {
 		origin = first
 	}
-	series := analyzer.Series{Start: origin.Add(-origin.Sub(window.from) / step * step), Step: step}
+	series := analyzer.Series{Start: origin.Add(-origin.Sub(window.from).Truncate(step)), Step: step}
 	series.Values = make([]float64, max(1, (window.to.Sub(series.Start)+step/2)/step))
 	type source struct {
 		piece *column

@@ -129,16 +129,18 @@ func dataJSON(results ...string) string {
 
 // consoleCSV is a download with a column for each full label, and a row for each minute.
 func consoleCSV(labels []string, cells ...string) string {
-	ids := ""
+	ids := []string{"Id"}
 	for i := range labels {
-		ids += fmt.Sprintf(",m%d", i+1)
+		ids = append(ids, fmt.Sprintf("m%d", i+1))
 	}
-	text := "Id" + ids + "\nStatusCode" + strings.Repeat(",Complete", len(labels)) + "\nMessages" + strings.Repeat(",", len(labels)) +
-		"\nFull label," + strings.Join(labels, ",") + "\nLabel" + strings.Repeat(`,"a, b"`, len(labels))
+	lines := []string{
+		strings.Join(ids, ","), "StatusCode" + strings.Repeat(",Complete", len(labels)), "Messages" + strings.Repeat(",", len(labels)),
+		"Full label," + strings.Join(labels, ","), "Label" + strings.Repeat(`,"a, b"`, len(labels)),
+	}
 	for i, row := range cells {
-		text += "\n" + minute(i).Format("2006/01/02 15:04:05") + "," + row
+		lines = append(lines, minute(i).Format("2006/01/02 15:04:05")+","+row)
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 const (

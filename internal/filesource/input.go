@@ -48,7 +48,7 @@ func openInput(path string, stdin io.Reader) (*input, error) {
 
 // text reads all of the input, which may hold no more than limit bytes, and closes it.
 func (in *input) text(limit int64) (string, error) {
-	defer in.Close() //nolint:errcheck // Nothing was written to it.
+	defer in.Close()
 	if snapshot.Recognize(in.Reader) {
 		return "", fmt.Errorf("%s is compressed: give a snapshot to analyze on its own, or unpack a file of metrics first", in.name)
 	}

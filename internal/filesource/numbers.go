@@ -75,7 +75,7 @@ func (r *reader) decimalMark(saved *sheet, columns [][]cell, separator rune) (st
 // add reads a cell as the column's value at a time.
 func (c *column) add(at time.Time, text cell, mark string) error {
 	value, ok := parseNumber(text.text, mark)
-	problem := ""
+	var problem string
 	switch {
 	case !ok && strings.ContainsAny(text.text, ".,") && isDigits(fold(text.text)):
 		problem = "not a number with a decimal " + mark + ", as the others are"

@@ -37,10 +37,7 @@ func TestAmbiguousPeriodIsRefused(t *testing.T) {
 	for i := range 100 {
 		wandering = append(wandering, 5*i+i%3/2)
 	}
-	twoColumns := "timestamp,read,write\n"
-	for at := range 120 {
-		twoColumns += rows([]string{"60,300", "60,"}[min(at%5, 1)], at)
-	}
+	twoColumns := "timestamp,read,write\n" + rows("60,", every(1, 0, 120)...) + rows("60,300", every(5, 0, 120)...)
 	for name, test := range map[string]struct{ text, phrase string }{
 		"one row":                {readHeader + rows("60", 0), "too few"},
 		"a few scattered rows":   {readHeader + rows("60", 0, 10, 25, 60), "too few"},
@@ -72,11 +69,11 @@ func TestTimesOffTheMinuteKeepTheirSpacing(t *testing.T) {
 }
 
 func TestShortPeriodsAreSummedToMinutes(t *testing.T) {
-	text := readHeader
+	var text strings.Builder
 	for i := range 12 {
-		text += fmt.Sprintf("%d,%d\n", start.Unix()+int64(10*i), 10*(1+i/6))
+		fmt.Fprintf(&text, "%d,%d\n", start.Unix()+int64(10*i), 10*(1+i/6))
 	}
-	wantEqual(t, reads(mustLoad(t, Options{}, text)), series(time.Minute, 1, 2))
+	wantEqual(t, reads(mustLoad(t, Options{}, readHeader+text.String())), series(time.Minute, 1, 2))
 }
 
 func TestNearDuplicateRowIsNotAdded(t *testing.T) {

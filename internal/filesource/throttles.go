@@ -75,7 +75,7 @@ func joinEvents(pieces []*column, usual time.Duration) ([]point, time.Duration, 
 func gridFor(points []point, window stretch, step time.Duration) analyzer.Series {
 	for _, p := range points {
 		if p.at.Before(window.from) {
-			window.from = window.from.Add(-(window.from.Sub(p.at) + step - 1) / step * step)
+			window.from = window.from.Add(-(window.from.Sub(p.at) + step - 1).Truncate(step))
 		}
 		window.to = later(window.to, p.at.Add(time.Minute))
 	}

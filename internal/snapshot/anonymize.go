@@ -7,11 +7,11 @@ import (
 	"sync"
 
 	"tablefit/analyzer"
+	"tablefit/internal/owner"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
+	"tablefit/recommender"
 )
-
-const ownTagPrefix = "tablefit:"
 
 // anonymizer is the sink that passes everything on under other names.
 type anonymizer struct {
@@ -48,16 +48,27 @@ func (a *anonymizer) Table(observation analyzer.Observation) {
 
 func (a *anonymizer) table(table analyzer.Table) analyzer.Table {
 	table.TableID = a.names.tableID(table.TableID)
-	table.Tags = maps.Clone(table.Tags)
-	maps.DeleteFunc(table.Tags, func(key, _ string) bool {
-		return !strings.HasPrefix(strings.ToLower(strings.TrimSpace(key)), ownTagPrefix)
-	})
+	table.Tags = steeringTags(table.Tags)
 	table.Settings = table.Settings.Clone()
 	a.regional(&table.Settings.Regional)
 	for i := range table.Settings.Replicas {
 		a.regional(&table.Settings.Replicas[i].Regional)
 	}
 	return table
+}
+
+// steeringTags keeps the tags that change advice, whose values are modes, numbers and
+// dates. One that cannot be read may hold anything, and gives way to another such tag.
+func steeringTags(tags map[string]string) map[string]string {
+	if _, err := owner.Apply(recommender.Request{}, tags); err != nil {
+		return map[string]string{"tablefit:unreadable": hiddenText}
+	}
+	tags = maps.Clone(tags)
+	maps.DeleteFunc(tags, func(key, value string) bool {
+		namespace, _, found := strings.Cut(key, ":")
+		return !found || !strings.EqualFold(strings.TrimSpace(namespace), "tablefit") || strings.TrimSpace(value) == ""
+	})
+	return tags
 }
 
 func (a *anonymizer) regional(regional *analyzer.Regional) {

@@ -46,47 +46,60 @@ func (p pseudonyms) tableID(id analyzer.TableID) analyzer.TableID {
 	id.Account = p.account(id.Account)
 	if keyspace, table, found := strings.Cut(id.Name, "."); found && id.Service == analyzer.Keyspaces {
 		// CQL names have no hyphens.
-		id.Name = p.numbered("keyspace_%d", keyspace) + "." + p.numbered("table_%d", table)
+		p.inText[id.Name] = p.numbered("keyspace_%d", keyspace) + "." + p.numbered("table_%d", table)
+		id.Name = p.inText[id.Name]
 	} else {
 		id.Name = p.of("table", id.Name)
 	}
 	return id
 }
 
-var (
-	// private matches what may hold names that the scan never listed: ARNs, URLs, quoted
-	// text, resource ids, addresses, access key ids, and a name after the word for it.
-	private = regexp.MustCompile(strings.Join([]string{
-		`(?:\barn:|\bhttps?://)[^\s"]*[^\s".,:;)]`,
-		`"(?:[^"\\]|\\.)*"`, `\B'[^']*'\B`,
-		`\b(?:table|keyspace|role|user)/\S*[^\s".,:;)]`,
-		`[\w.+-]+@[\w.-]*\w`, `\b\d{1,3}(?:\.\d{1,3}){3}\b`, `\bA[KS]IA[A-Z0-9]{16}\b`,
-	}, "|"))
-	namedAfterWord = regexp.MustCompile(`\b((?i:role|profile|keyspace)(?:: | ))[\w+=,.@/-]*\w`)
-	word           = regexp.MustCompile(`[\w.-]+`)
-	accountID      = regexp.MustCompile(`\b\d{12}\b`)
-)
-
 const hiddenText = "[hidden]"
+
+var (
+	// private matches what may hold names that the scan never listed.
+	private = regexp.MustCompile(strings.Join([]string{
+		`"(?:[^"\\]|\\.)*"`, `\B'[^']*'\B`, // quotations
+		`(?:\barn:|[^\s("]*[/\\@])(?:[^\s"]*[^\s".,:;)])?`,            // ARNs, URLs, paths, resource ids, email addresses
+		`\b(?:[\w-]+\.){2,}[a-z]\w+\b`, `\b\d{1,3}(?:\.\d{1,3}){3}\b`, // hosts
+		`\bA[KS]IA[A-Z0-9]{16}\b`, // access key ids
+	}, "|"))
+	// introduced matches a name after the word for it. Those of policies and scheduled
+	// actions may have spaces, and run to where their sentence goes on.
+	introduced = regexp.MustCompile(`((?:^policy|\bscheduled action) ).+?(: | does |$)|\b((?i:(?:role|profile|keyspace):? |(?:table|index|user): ))[\w+=,.-]*\w`)
+	word       = regexp.MustCompile(`[\w.-]*\w`)
+	accountID  = regexp.MustCompile(`\d{12}`)
+)
 
 // scrub rewrites a message. It would rather hide a harmless word than keep a name.
 func (p pseudonyms) scrub(text string) string {
-	text = private.ReplaceAllString(text, hiddenText)
-	text = namedAfterWord.ReplaceAllString(text, "${1}"+hiddenText)
+	text = introduced.ReplaceAllString(private.ReplaceAllString(text, hiddenText), "${1}${3}"+hiddenText+"${2}")
 	return word.ReplaceAllStringFunc(text, func(token string) string {
-		name := strings.TrimRight(token, ".")
-		if pseudonym := p.inText[token]; pseudonym != "" {
-			return pseudonym
+		switch {
+		case p.inText[token] != "":
+			return p.inText[token]
+		case accountID.FindString(token) == token:
+			return p.account(token)
+		case accountID.MatchString(token) || p.holdsName(token):
+			return hiddenText
 		}
-		if pseudonym := p.inText[name]; pseudonym != "" {
-			return pseudonym + token[len(name):]
+		return token
+	})
+}
+
+// holdsName finds a name in a word made from it, such as orders-read-policy.
+func (p pseudonyms) holdsName(token string) bool {
+	cuts := []int{-1}
+	for i, r := range token + "." {
+		if !strings.ContainsRune("._-", r) {
+			continue
 		}
-		pieces := strings.Split(token, ".")
-		for i, piece := range pieces {
-			if pieces[i] = p.inText[piece]; pieces[i] == "" {
-				pieces[i] = accountID.ReplaceAllStringFunc(piece, p.account)
+		for _, cut := range cuts {
+			if p.inText[token[cut+1:i]] != "" {
+				return true
 			}
 		}
-		return strings.Join(pieces, ".")
-	})
+		cuts = append(cuts, i)
+	}
+	return false
 }

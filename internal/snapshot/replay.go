@@ -18,25 +18,6 @@ import (
 	"tablefit/internal/scan"
 )
 
-// Limits on the unpacked content. A part's line is about 2 MB for 14 busy days, and a
-// table's line about 1 kB.
-const (
-	maxLineBytes = 16 << 20
-	// maxLineObjects bounds memory: three bytes of "{}," decode to several hundred.
-	maxLineObjects = 50_000
-	// maxTableBytes bounds the lines of one table's traffic.
-	maxTableBytes = 256 << 20
-	// maxOtherBytes bounds all other lines together, since a report keeps what they say.
-	maxOtherBytes = 128 << 20
-	maxRecords    = 1_000_000
-)
-
-var (
-	errCutShort = errors.New("the snapshot is cut short: copy it again, or save a new one")
-	errLongLine = fmt.Errorf("a record is over the limit of %d MiB", maxLineBytes>>20)
-	errTooLarge = errors.New("it unpacks to more than any scan saves")
-)
-
 // Replay is the source that reads a snapshot as a stream. It can be observed once.
 type Replay struct {
 	// Taken is when the snapshot was saved.
@@ -44,11 +25,9 @@ type Replay struct {
 	// Demo marks generated traffic.
 	Demo bool
 
-	name       string
-	file       io.Closer
-	lines      *bufio.Scanner
-	line       int
-	otherBytes int
+	name  string
+	file  io.Closer
+	lines lineReader
 }
 
 // Recognize reports whether input begins as a snapshot does. It consumes nothing.
@@ -72,9 +51,8 @@ func (r *Replay) readHeader(file io.Reader) error {
 	if err != nil {
 		return damaged(err)
 	}
-	r.lines = bufio.NewScanner(unpacked)
-	r.lines.Buffer(nil, maxLineBytes)
-	line, err := r.nextLine()
+	r.lines.unpacked = bufio.NewReader(unpacked)
+	line, err := r.lines.next()
 	if err != nil {
 		return err
 	}
@@ -100,13 +78,13 @@ func (r *Replay) readHeader(file io.Reader) error {
 // Observe hands the sink what the recorded source did, tables in parallel. It fails if
 // the snapshot turns out to be incomplete, so the sink's results count only on success.
 func (r *Replay) Observe(ctx context.Context, sink scan.Sink) error {
-	defer r.file.Close() //nolint:errcheck // Nothing was written to it.
+	defer r.file.Close()
 	var advising errgroup.Group
 	advising.SetLimit(runtime.GOMAXPROCS(0))
 	defer advising.Wait() //nolint:errcheck // Its tasks return no error.
 
 	for tables := 0; ctx.Err() == nil; {
-		entry, err := r.nextRecord()
+		entry, err := r.lines.record()
 		switch {
 		case err != nil:
 		case entry.End != nil:
@@ -154,14 +132,14 @@ func (r *Replay) readTable(table tableRecord) (analyzer.Observation, error) {
 	}
 	size := 0
 	for range table.Parts {
-		entry, err := r.nextRecord()
+		entry, err := r.lines.record()
 		if err != nil {
 			return observation, err
 		}
 		if entry.Traffic == nil {
 			return observation, damaged(errors.New("a table's traffic is missing"))
 		}
-		if size += len(r.lines.Bytes()); size > maxTableBytes {
+		if size += len(r.lines.line); size > maxTableBytes {
 			return observation, damaged(errTooLarge)
 		}
 		if err := validateTraffic(*entry.Traffic); err != nil {
@@ -180,63 +158,18 @@ func (r *Replay) checkEnd(end endRecord, tables int) error {
 	if end.Tables != tables {
 		return damaged(fmt.Errorf("it holds %d of its %d tables", tables, end.Tables))
 	}
-	if r.lines.Scan() {
+	switch _, err := r.lines.unpacked.ReadByte(); {
+	case err == nil:
 		return damaged(errors.New("more follows its end"))
-	}
-	if err := r.lines.Err(); err != nil {
+	case !errors.Is(err, io.EOF):
 		return damaged(err)
 	}
 	return nil
-}
-
-func (r *Replay) nextRecord() (record, error) {
-	var entry record
-	line, err := r.nextLine()
-	if err != nil {
-		return entry, err
-	}
-	if r.line > maxRecords || bytes.Count(line, []byte("{")) > maxLineObjects {
-		return entry, damaged(errTooLarge)
-	}
-	if err := json.Unmarshal(line, &entry); err != nil {
-		return entry, damaged(err)
-	}
-	if entry.Table != nil && entry.Table.Traffic != nil {
-		return entry, damaged(errors.New("traffic inside a table's record"))
-	}
-	if entry.Traffic == nil {
-		if r.otherBytes += len(line); r.otherBytes > maxOtherBytes {
-			return entry, damaged(errTooLarge)
-		}
-	}
-	return entry, nil
-}
-
-func (r *Replay) nextLine() ([]byte, error) {
-	r.line++
-	more := r.lines.Scan()
-	if err := r.lines.Err(); err != nil {
-		return nil, damaged(err)
-	}
-	if !more {
-		return nil, errCutShort
-	}
-	return r.lines.Bytes(), nil
 }
 
 func (r *Replay) locate(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s record %d: %w", r.name, r.line, err)
-}
-
-func damaged(cause error) error {
-	switch {
-	case errors.Is(cause, io.ErrUnexpectedEOF), errors.Is(cause, io.EOF):
-		return errCutShort
-	case errors.Is(cause, bufio.ErrTooLong):
-		cause = errLongLine
-	}
-	return fmt.Errorf("the snapshot is damaged (%w): save a new one", cause)
+	return fmt.Errorf("%s record %d: %w", r.name, r.lines.count, err)
 }

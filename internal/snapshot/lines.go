@@ -1,0 +1,87 @@
+package snapshot
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Limits on the unpacked content. A part's line is about 2 MB for 14 busy days, and a
+// table's line about 1 kB.
+const (
+	maxLineBytes = 16 << 20
+	// maxLineObjects bounds memory: three bytes of "{}," decode to several hundred.
+	maxLineObjects = 50_000
+	// maxTableBytes bounds the lines of one table's traffic.
+	maxTableBytes = 256 << 20
+	// A report keeps the settings of every table, and every skip, failure and note.
+	maxSettingsBytes = 128 << 20
+	maxMessageBytes  = 32 << 20
+	maxRecords       = 1_000_000
+)
+
+var (
+	errCutShort = errors.New("the snapshot is cut short: copy it again, or save a new one")
+	errLongLine = fmt.Errorf("a record is over the limit of %d MiB", maxLineBytes>>20)
+	errTooLarge = errors.New("it unpacks to more than any scan saves")
+)
+
+// lineReader reads the unpacked content, and holds it to the limits.
+type lineReader struct {
+	unpacked *bufio.Reader
+	// line is the one read last, and count its number.
+	line  []byte
+	count int
+
+	settingsBytes, messageBytes int
+}
+
+func (l *lineReader) next() ([]byte, error) {
+	l.line, l.count = l.line[:0], l.count+1
+	for len(l.line) < maxLineBytes {
+		piece, err := l.unpacked.ReadSlice('\n')
+		l.line = append(l.line, piece...)
+		if err == nil {
+			return l.line, nil
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return nil, damaged(err)
+		}
+	}
+	return nil, damaged(errLongLine)
+}
+
+func (l *lineReader) record() (record, error) {
+	var entry record
+	line, err := l.next()
+	if err != nil {
+		return entry, err
+	}
+	if l.count > maxRecords || bytes.Count(line, []byte("{")) > maxLineObjects {
+		return entry, damaged(errTooLarge)
+	}
+	switch err := json.Unmarshal(line, &entry); {
+	case err != nil:
+		return entry, damaged(err)
+	case entry.Table != nil && entry.Table.Traffic != nil:
+		return entry, damaged(errors.New("traffic inside a table's record"))
+	case entry.Table != nil:
+		l.settingsBytes += len(line)
+	case entry.Traffic == nil:
+		l.messageBytes += len(line)
+	}
+	if l.settingsBytes > maxSettingsBytes || l.messageBytes > maxMessageBytes {
+		return entry, damaged(errTooLarge)
+	}
+	return entry, nil
+}
+
+func damaged(cause error) error {
+	if errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, io.EOF) {
+		return errCutShort
+	}
+	return fmt.Errorf("the snapshot is damaged (%w): save a new one", cause)
+}
