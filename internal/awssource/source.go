@@ -1,27 +1,96 @@
 // Package awssource observes live DynamoDB and Keyspaces tables through the AWS SDK.
+//
+// A scan surveys each account, region and service for its tables, cuts them into
+// batches, and reads each batch's metrics in two steps: hours for every series, then
+// minutes only where the hours show something.
 package awssource
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"tablefit/internal/report"
 	"tablefit/internal/scan"
 )
 
+// The caller keeps a fifth of the time to its deadline, up to a minute, for publishing.
+const (
+	reserveShare = 5
+	mostReserve  = time.Minute
+)
+
+var errOutOfTime = errors.New("the scan ran out of time")
+
 // Source is a scan.Source over AWS.
 type Source struct {
-	config  aws.Config
-	options Options
+	config   aws.Config
+	options  Options
+	patience patience
+	// pointsPerSecond is the whole of CloudWatch's quota in one account and region.
+	pointsPerSecond float64
 }
 
 // New returns a source that reads with the given credentials. It makes no call.
 func New(config aws.Config, options Options) *Source {
-	return &Source{config: config, options: options}
+	return &Source{
+		config: withConnectionPool(config), options: options.withDefaults(config.Region),
+		patience: defaultPatience, pointsPerSecond: quotaPointsPerSecond,
+	}
 }
 
-// Observe hands every table in scope to the sink.
-func (s *Source) Observe(context.Context, scan.Sink) error {
-	return errors.New("reading from AWS is not available yet")
+// Observe hands every table in scope to the sink. If the context has a deadline, it takes
+// the costliest tables first, stops ahead of the deadline, passes on what it missed as
+// failures, and returns nil.
+func (s *Source) Observe(ctx context.Context, sink scan.Sink) error {
+	working, stop := aheadOfDeadline(ctx)
+	defer stop()
+	caller, err := s.identify(working)
+	if err != nil {
+		return cancelledOr(ctx, err)
+	}
+	plan, err := s.plan(working, caller)
+	if err != nil {
+		return cancelledOr(ctx, err)
+	}
+	for _, failure := range plan.Failures {
+		sink.Fail(failure)
+	}
+	var queues []*queue
+	_, hurried := ctx.Deadline()
+	for _, shard := range plan.Shards {
+		for _, service := range s.options.Services {
+			scope := report.Scope{Account: shard.Account, Region: shard.Region, Service: service}
+			queues = append(queues, &queue{scope: scope, costliestFirst: hurried})
+		}
+	}
+	run := s.newRun(working, caller, sink)
+	run.work(working, queues)
+	if err := cancelledOr(ctx, nil); err != nil {
+		return err
+	}
+	for _, queue := range queues {
+		run.closeOut(queue)
+	}
+	return nil
+}
+
+// aheadOfDeadline ends early enough for the caller to publish what was found.
+func aheadOfDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, limited := ctx.Deadline()
+	if !limited {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/reserveShare, mostReserve)))
+}
+
+// cancelledOr puts a cancellation ahead of whatever error it may have caused.
+func cancelledOr(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return fmt.Errorf("the scan was stopped: %w", ctx.Err())
+	}
+	return err
 }

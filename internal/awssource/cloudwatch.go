@@ -1,0 +1,200 @@
+package awssource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
+
+	"tablefit/analyzer"
+	"tablefit/internal/report"
+)
+
+// seriesAttempts is how often a series is asked for that comes back unfinished in a call
+// that succeeds. The SDK retries the calls that fail.
+const seriesAttempts = 3
+
+// metricReader reads one namespace of CloudWatch in one account and region.
+type metricReader struct {
+	client    *cloudwatch.Client
+	namespace string
+	pacer     *pacer
+	meter     func(report.Metering)
+	now       time.Time
+}
+
+// read answers queries that share one span.
+func (m *metricReader) read(ctx context.Context, queries []*query) {
+	for attempt := 0; attempt < seriesAttempts && len(queries) > 0; attempt++ {
+		answers, err := m.call(ctx, queries)
+		var again []*query
+		for _, answer := range answers {
+			if answer.err = answer.verdict(err); answer.err != nil && err == nil && answer.status != types.StatusCodeForbidden {
+				again = append(again, answer.query)
+			}
+		}
+		queries = again
+	}
+}
+
+// answer gathers one query's results over the pages of a call.
+type answer struct {
+	*query
+	status types.StatusCode
+	// flaw is what AWS said of the series, or what was wrong with its points.
+	flaw string
+}
+
+func (m *metricReader) call(ctx context.Context, queries []*query) ([]answer, error) {
+	input := &cloudwatch.GetMetricDataInput{StartTime: &queries[0].start, EndTime: &queries[0].end}
+	answers := make([]answer, len(queries))
+	byID := map[string]*answer{}
+	points := 0
+	for i, asked := range queries {
+		id := "q" + strconv.Itoa(i)
+		asked.series, asked.first = analyzer.Series{}, time.Time{}
+		answers[i], byID[id] = answer{query: asked}, &answers[i]
+		points += asked.points()
+		input.MetricDataQueries = append(input.MetricDataQueries, types.MetricDataQuery{Id: &id, MetricStat: &types.MetricStat{
+			Metric: &types.Metric{Namespace: &m.namespace, MetricName: &asked.name, Dimensions: asked.dimensions},
+			Period: aws.Int32(int32(asked.period / time.Second)), Stat: aws.String(string(asked.statistic)),
+		}})
+	}
+	paced := m.pacer.option(points, m.now.Sub(queries[0].start))
+	var warning error
+	pages := cloudwatch.NewGetMetricDataPaginator(m.client, input)
+	err := eachPage(ctx, "cloudwatch:GetMetricData", pages, func(page *cloudwatch.GetMetricDataOutput) (int, *string) {
+		m.meter(report.Metering{Calls: 1, Metrics: len(queries), Points: int64(points)})
+		points = 0
+		if len(page.Messages) > 0 {
+			warning = errors.New("CloudWatch may have left data out: " + spell(page.Messages))
+		}
+		progress := 0
+		for _, result := range page.MetricDataResults {
+			if answer := byID[aws.ToString(result.Id)]; answer != nil {
+				answer.add(result)
+				// A page of a sparse series may hold no point and still move on.
+				progress += len(result.Values) + 1
+			}
+		}
+		return progress, page.NextToken
+	}, paced)
+	if err == nil {
+		err = warning
+	}
+	return answers, err
+}
+
+// add places each point by its time, so neither the order nor the cut of pages matters.
+func (a *answer) add(result types.MetricDataResult) {
+	if !a.series.Known() {
+		a.series = analyzer.Series{Start: a.start, Step: a.period, Values: make([]float64, a.points())}
+	}
+	// A later page's Complete does not make up for what an earlier one lost.
+	if a.status != types.StatusCodeInternalError && a.status != types.StatusCodeForbidden {
+		a.status = result.StatusCode
+	}
+	if len(result.Messages) > 0 && result.StatusCode != types.StatusCodePartialData {
+		a.flaw = spell(result.Messages)
+	}
+	if len(result.Timestamps) != len(result.Values) {
+		a.flaw = "its times and values do not pair up"
+		return
+	}
+	divisor := 1.0
+	if a.statistic == sum {
+		divisor = a.period.Seconds()
+	}
+	start, period := a.start.Unix(), int64(a.period/time.Second)
+	first := len(a.series.Values)
+	for i, value := range result.Values {
+		offset := result.Timestamps[i].Unix() - start
+		switch at := int(offset / period); {
+		case offset < 0 || at >= len(a.series.Values):
+		case !(value >= 0) || math.IsInf(value, 0):
+			a.flaw = fmt.Sprintf("it holds the value %v", value)
+		default:
+			a.series.Values[at], first = value/divisor, min(first, at)
+		}
+	}
+	if first < len(a.series.Values) && (a.first.IsZero() || a.series.Time(first).Before(a.first)) {
+		a.first = a.series.Time(first)
+	}
+}
+
+// verdict is nil only for a series that CloudWatch vouched for.
+func (a *answer) verdict(callErr error) error {
+	switch {
+	case callErr != nil:
+		return callErr
+	case a.status == "":
+		return fmt.Errorf("cloudwatch:GetMetricData left %s out of its answer", a.name)
+	case a.status != types.StatusCodeComplete:
+		return errors.New(strings.TrimSuffix(fmt.Sprintf("cloudwatch:GetMetricData ended %s with %s: %s", a.name, a.status, a.flaw), ": "))
+	case a.flaw != "":
+		return fmt.Errorf("cloudwatch:GetMetricData gave an unusable %s: %s", a.name, a.flaw)
+	default:
+		return nil
+	}
+}
+
+func spell(messages []types.MessageData) string {
+	return strings.TrimSpace(aws.ToString(messages[0].Code) + " " + aws.ToString(messages[0].Value))
+}
+
+// list calls take for each series of a metric that had a point in the last two weeks.
+func (m *metricReader) list(ctx context.Context, name string, take func(dimensions map[string]string)) error {
+	pages := cloudwatch.NewListMetricsPaginator(m.client, &cloudwatch.ListMetricsInput{Namespace: &m.namespace, MetricName: &name})
+	return eachPage(ctx, "cloudwatch:ListMetrics", pages, func(page *cloudwatch.ListMetricsOutput) (int, *string) {
+		for _, metric := range page.Metrics {
+			named := map[string]string{}
+			for _, dimension := range metric.Dimensions {
+				named[aws.ToString(dimension.Name)] = aws.ToString(dimension.Value)
+			}
+			take(named)
+		}
+		return len(page.Metrics), page.NextToken
+	})
+}
+
+// anyConsumed reports whether any table of the namespace has been seen lately.
+func (m *metricReader) anyConsumed(ctx context.Context) (bool, error) {
+	found := false
+	for _, direction := range analyzer.Directions {
+		if err := m.list(ctx, consumedMetric(direction), func(map[string]string) { found = true }); err != nil {
+			return false, err
+		}
+	}
+	return found, nil
+}
+
+// operationsKey names a Keyspaces table in one direction.
+type operationsKey struct {
+	table     string
+	direction analyzer.Direction
+}
+
+// throttledOperations lists the operations that each Keyspaces table was throttled on.
+func (m *metricReader) throttledOperations(ctx context.Context) (map[operationsKey][]string, error) {
+	operations := map[operationsKey][]string{}
+	for _, direction := range analyzer.Directions {
+		err := m.list(ctx, throttleMetric(direction), func(of map[string]string) {
+			key := operationsKey{of["Keyspace"] + "." + of["TableName"], direction}
+			if operation := of["Operation"]; operation != "" && !slices.Contains(operations[key], operation) {
+				operations[key] = append(operations[key], operation)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return operations, nil
+}

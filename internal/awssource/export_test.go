@@ -1,0 +1,21 @@
+package awssource
+
+import "time"
+
+// Hasten takes the waiting out of pacing and retries.
+func (s *Source) Hasten() *Source {
+	s.pointsPerSecond, s.patience.backoff = 1e12, time.Millisecond
+	return s
+}
+
+// WithQuota sets the point quota that the source believes in.
+func (s *Source) WithQuota(pointsPerSecond float64) *Source {
+	s.pointsPerSecond = pointsPerSecond
+	return s
+}
+
+// WithTimeout sets how long one attempt at any call may take.
+func (s *Source) WithTimeout(timeout time.Duration) *Source {
+	s.patience.answer, s.patience.metricsAnswer = timeout, timeout
+	return s
+}

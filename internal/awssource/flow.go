@@ -1,0 +1,149 @@
+package awssource
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// leastAgreement is the share of the hourly total that the finer data must add up to.
+// They are sums of the same points, so less means that some went missing.
+const leastAgreement = 0.9
+
+func consumedMetric(direction analyzer.Direction) string {
+	return "Consumed" + spelt(direction) + "CapacityUnits"
+}
+
+func provisionedMetric(direction analyzer.Direction) string {
+	return "Provisioned" + spelt(direction) + "CapacityUnits"
+}
+
+// count is a metric that is read by the hour first, and then finely where it has to be.
+type count struct {
+	hours *query
+	fine  []*query
+}
+
+// refine asks for the finest data there is over some spans.
+func (c *count) refine(window window, spans []span) {
+	for _, whole := range spans {
+		for _, piece := range window.finest(whole) {
+			c.fine = append(c.fine, c.hours.reader.ask(c.hours.name, c.hours.dimensions, sum, piece.period, piece.span))
+		}
+	}
+}
+
+// addTo spreads the fine data evenly over a series of minutes.
+func (c *count) addTo(minutes analyzer.Series) error {
+	checked := roundUp(minutes.Start, time.Hour)
+	total := 0.0
+	for _, piece := range c.fine {
+		if piece.err != nil {
+			return piece.err
+		}
+		covered := minutes.Between(piece.start, piece.end)
+		skipped, each := int(covered.Start.Sub(piece.start)/time.Minute), int(piece.period/time.Minute)
+		for i := range covered.Values {
+			covered.Values[i] += piece.series.Values[(skipped+i)/each]
+		}
+		total += piece.series.Between(checked, piece.end).Total()
+	}
+	if hourly := c.hours.series.Between(checked, minutes.End()).Total(); total < leastAgreement*hourly {
+		return fmt.Errorf("the minutes of %s add up to %.0f, but its hours to %.0f", c.hours.name, total, hourly)
+	}
+	return nil
+}
+
+// flow reads one part's metrics in one direction.
+type flow struct {
+	direction analyzer.Direction
+	// scaling is the zero target for capacity that does not auto scale.
+	scaling     target
+	provisioned bool
+
+	consumed count
+	// highest is provisioned capacity by the day, and capacity the same in more detail.
+	highest, capacity *query
+	throttles         []*throttling
+}
+
+// overview asks for what every part needs: hours and days.
+func (f *flow) overview(reader *metricReader, of dimensions, window window) []*query {
+	f.consumed.hours = reader.ask(consumedMetric(f.direction), of, sum, time.Hour, window.lookBack())
+	f.highest = reader.ask(provisionedMetric(f.direction), of, maximum, day, window.lookBack())
+	queries := []*query{f.consumed.hours, f.highest}
+	for _, throttles := range f.throttles {
+		queries = append(queries, throttles.hours)
+	}
+	return queries
+}
+
+// detail asks for what the overview shows to be worth reading, in the span that the part existed.
+func (f *flow) detail(window window, existed span) []*query {
+	active := activeSpans(f.consumed.hours.series, existed, 1)
+	// Series share a call only if they share a span, so a small saving is not worth a page.
+	if len(active) > 0 && active[0].length() > window.length()/2 {
+		active[0] = window.span
+	}
+	f.consumed.refine(window, active)
+	queries := slices.Clone(f.consumed.fine)
+
+	if f.provisioned || f.highest.series.Between(existed.start.Truncate(day), existed.end).Peak() > 0 {
+		period, over := time.Hour, window.span
+		// Only under traffic does auto scaling move capacity within the hour.
+		if f.scaling.capacity.Registered && len(active) > 0 {
+			period, over.start = fiveMinutes, later(over.start, window.fiveMinutesFrom)
+		}
+		f.capacity = f.highest.reader.ask(f.highest.name, f.highest.dimensions, maximum, period, over)
+		queries = append(queries, f.capacity)
+	}
+	for _, throttles := range f.throttles {
+		queries = append(queries, throttles.detail(window, existed)...)
+	}
+	return queries
+}
+
+// metrics puts the answers together. Data from before created belongs to an earlier
+// table of the same name.
+func (f *flow) metrics(window window, created time.Time) (analyzer.Metrics, error) {
+	existed := window.since(created)
+	metrics := analyzer.Metrics{
+		Consumed:           zeros(existed, time.Minute),
+		LookBack:           trimmed(f.consumed.hours.series, roundUp(created, time.Hour), window.end.Truncate(time.Hour)),
+		HighestProvisioned: int(f.highest.series.Between(created, window.end).Peak()),
+		ScalingChanged:     f.scaling.changed,
+	}
+	if err := f.consumed.addTo(metrics.Consumed); err != nil {
+		return analyzer.Metrics{}, err
+	}
+	if f.capacity != nil {
+		if f.capacity.err != nil {
+			return analyzer.Metrics{}, f.capacity.err
+		}
+		end := window.end
+		// The last period's sample may not have been published yet.
+		if recorded := f.capacity.series; f.provisioned && recorded.Values[len(recorded.Values)-1] == 0 {
+			end = recorded.Time(len(recorded.Values) - 1)
+		}
+		metrics.Provisioned = trimmed(f.capacity.series, existed.start.Truncate(f.capacity.period), end)
+		metrics.HighestProvisioned = max(metrics.HighestProvisioned, int(metrics.Provisioned.Peak()))
+	}
+	var err error
+	metrics.Throttles, metrics.Causes, err = sumThrottles(f.throttles, existed)
+	return metrics, err
+}
+
+func zeros(over span, step time.Duration) analyzer.Series {
+	over.start = over.start.Truncate(step)
+	return analyzer.Series{Start: over.start, Step: step, Values: make([]float64, over.periods(step))}
+}
+
+// trimmed is Between, but gives the zero Series where nothing is left.
+func trimmed(series analyzer.Series, from, to time.Time) analyzer.Series {
+	if series = series.Between(from, to); series.Known() {
+		return series
+	}
+	return analyzer.Series{}
+}

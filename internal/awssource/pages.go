@@ -1,0 +1,45 @@
+package awssource
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+)
+
+// mostEmptyPages in a row end a listing whose tokens change but lead nowhere.
+const mostEmptyPages = 100
+
+type paginator[Page, ClientOptions any] interface {
+	HasMorePages() bool
+	NextPage(ctx context.Context, options ...func(*ClientOptions)) (Page, error)
+}
+
+// eachPage reads every page. take returns how many items a page held, and its next token.
+// A token that repeats is an error: the SDK would loop for ever, or stop as if at the end.
+func eachPage[Page, ClientOptions any](
+	ctx context.Context, action string, pages paginator[Page, ClientOptions],
+	take func(Page) (items int, next *string), options ...func(*ClientOptions),
+) error {
+	seen := map[string]bool{}
+	for empty := 0; pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx, options...)
+		if err != nil {
+			return err
+		}
+		items, next := take(page)
+		if empty++; items > 0 {
+			empty = 0
+		}
+		switch token := aws.ToString(next); {
+		case token == "":
+		case seen[token]:
+			return fmt.Errorf("%s gave the same page token twice", action)
+		case empty >= mostEmptyPages:
+			return fmt.Errorf("%s gave %d empty pages in a row", action, empty)
+		default:
+			seen[token] = true
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package awssource
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"tablefit/analyzer"
+)
+
+// Only the order of costs matters here, and these ratios hold in every region: a write
+// costs five reads, and a unit a second on-demand about 3.5 provisioned ones.
+var costWeights = analyzer.PerDirection[float64]{Read: 1, Write: 5}
+
+const onDemandWeight = 3.5
+
+// rank puts the costliest tables first. An on-demand part takes one point a day to weigh.
+// If that fails the table merely goes later, and meets the failure again in its turn.
+func (r *run) rank(ctx context.Context, tables []*table) {
+	type weighing struct {
+		table     *table
+		direction analyzer.Direction
+	}
+	var weighings []weighing
+	var queries []*query
+	for _, table := range tables {
+		for _, regional := range table.copies {
+			if !table.readable() || regional.failure != "" {
+				continue
+			}
+			for _, index := range regional.indexNames() {
+				for _, direction := range analyzer.Directions {
+					table.weight += costWeights.Get(direction) * float64(regional.throughput(index).Get(direction).Standing())
+					if regional.mode == analyzer.OnDemand {
+						weighings = append(weighings, weighing{table, direction})
+						queries = append(queries, regional.site.metrics.ask(consumedMetric(direction), dimensionsOf(table.id, index), sum, day, r.window.span))
+					}
+				}
+			}
+		}
+	}
+	fetch(ctx, queries)
+	for i, weighed := range weighings {
+		weighed.table.weight += onDemandWeight * costWeights.Get(weighed.direction) * queries[i].series.Mean()
+	}
+	slices.SortStableFunc(tables, func(a, b *table) int { return cmp.Compare(b.weight, a.weight) })
+}

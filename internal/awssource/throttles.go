@@ -1,0 +1,111 @@
+package awssource
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// usualOperations are always asked for. ListMetrics finds any others, but it forgets a
+// series after two weeks and takes a while to learn of a new one.
+var usualOperations = analyzer.PerDirection[[]string]{Read: []string{"SELECT"}, Write: []string{"BATCH", "DELETE", "INSERT", "UPDATE"}}
+
+func throttleMetric(direction analyzer.Direction) string {
+	return spelt(direction) + "ThrottleEvents"
+}
+
+// cause is a metric that explains some throttle events.
+type cause struct {
+	metric string
+	field  func(*analyzer.ThrottleCauses) *float64
+	events *query
+}
+
+// throttling reads one series of throttle events, and its causes if it has any events.
+type throttling struct {
+	count
+	causes []cause
+}
+
+// throttlingOf prepares a part's throttle series. Keyspaces has one for each operation.
+func (s *site) throttlingOf(name string, of dimensions, direction analyzer.Direction, window window) ([]*throttling, error) {
+	series := func(of dimensions, causes ...cause) *throttling {
+		return &throttling{count: count{hours: s.metrics.ask(throttleMetric(direction), of, sum, time.Hour, window.span)}, causes: causes}
+	}
+	partition := func(c *analyzer.ThrottleCauses) *float64 { return &c.Partition }
+	if s.Service == analyzer.DynamoDB {
+		named := func(kind string) string { return spelt(direction) + kind + "ThrottleEvents" }
+		return []*throttling{series(of,
+			cause{metric: named("ProvisionedThroughput"), field: func(c *analyzer.ThrottleCauses) *float64 { return &c.Capacity }},
+			cause{metric: named("KeyRangeThroughput"), field: partition},
+			cause{metric: named("MaxOnDemandThroughput"), field: func(c *analyzer.ThrottleCauses) *float64 { return &c.OnDemandMax }},
+			cause{metric: named("AccountLimit"), field: func(c *analyzer.ThrottleCauses) *float64 { return &c.AccountQuota }},
+		)}, nil
+	}
+	listed, err := s.operations()
+	var all []*throttling
+	for _, operation := range distinct(slices.Concat(usualOperations.Get(direction), listed[operationsKey{name, direction}])) {
+		all = append(all, series(of.with("Operation", operation),
+			cause{metric: "StoragePartitionThroughputCapacityExceeded", field: partition},
+			cause{metric: "PerConnectionRequestRateExceeded", field: func(c *analyzer.ThrottleCauses) *float64 { return &c.Connection }},
+		))
+	}
+	return all, err
+}
+
+func (t *throttling) detail(window window, existed span) []*query {
+	t.refine(window, activeSpans(t.hours.series, existed, mostSpans))
+	if len(t.fine) == 0 {
+		return nil
+	}
+	queries := slices.Clone(t.fine)
+	for i := range t.causes {
+		t.causes[i].events = t.hours.reader.ask(t.causes[i].metric, t.hours.dimensions, sum, time.Hour, window.span)
+		queries = append(queries, t.causes[i].events)
+	}
+	return queries
+}
+
+// sumThrottles adds up a flow's series. Without any event it gives zeros by the hour.
+func sumThrottles(all []*throttling, existed span) (analyzer.Series, analyzer.ThrottleCauses, error) {
+	var causes analyzer.ThrottleCauses
+	if !slices.ContainsFunc(all, func(t *throttling) bool { return len(t.fine) > 0 }) {
+		return zeros(existed, time.Hour), causes, nil
+	}
+	events := zeros(existed, time.Minute)
+	for _, t := range all {
+		if len(t.fine) == 0 {
+			continue
+		}
+		before := events.Total()
+		if err := t.addTo(events); err != nil {
+			return analyzer.Series{}, causes, err
+		}
+		if err := t.addCauses(&causes, existed, events.Total()-before); err != nil {
+			return analyzer.Series{}, causes, err
+		}
+	}
+	return events, causes, nil
+}
+
+// addCauses never explains more events than there were, although the first hour of a
+// cause may begin before the window.
+func (t *throttling) addCauses(causes *analyzer.ThrottleCauses, existed span, events float64) error {
+	totals := make([]float64, len(t.causes))
+	explained := 0.0
+	for i, cause := range t.causes {
+		if cause.events.err != nil {
+			return cause.events.err
+		}
+		totals[i] = cause.events.series.Between(existed.start.Truncate(time.Hour), existed.end).Total()
+		explained += totals[i]
+	}
+	for i, cause := range t.causes {
+		if totals[i] > 0 {
+			*cause.field(causes) += math.Round(totals[i] * min(events/explained, 1))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package awssource
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+)
+
+// patience says how long a call may take before it counts as failed.
+type patience struct {
+	// answer and metricsAnswer limit one attempt. A page of metrics is far the slowest.
+	answer, metricsAnswer time.Duration
+	backoff               time.Duration
+}
+
+var defaultPatience = patience{answer: 15 * time.Second, metricsAnswer: time.Minute, backoff: 5 * time.Second}
+
+const (
+	// attempts outlast about half a minute of throttling. AWS_MAX_ATTEMPTS overrides it.
+	attempts = 8
+	// retriesEarned by each success keep a client retrying while some calls get through.
+	// When none does, the SDK's retry budget runs out and the rest of a scan fails fast.
+	retriesEarned = 2
+	// bodyHint caps the memory that is set aside on the word of a Content-Length.
+	bodyHint = 4 << 20
+)
+
+// withConnectionPool gives all clients one pool, large enough for a survey's calls.
+func withConnectionPool(config aws.Config) aws.Config {
+	if config.HTTPClient == nil {
+		config.HTTPClient = awshttp.NewBuildableClient()
+	}
+	if buildable, standard := config.HTTPClient.(*awshttp.BuildableClient); standard {
+		config.HTTPClient = buildable.WithTransportOptions(func(transport *http.Transport) {
+			transport.MaxIdleConnsPerHost = describeCalls
+		})
+	}
+	return config
+}
+
+// homeConfig is for the calls that are about no one region.
+func (s *Source) homeConfig() aws.Config {
+	return s.configIn(cmp.Or(s.config.Region, s.options.Regions[0]), s.config.Credentials, s.patience.answer)
+}
+
+func (s *Source) configIn(region string, credentials aws.CredentialsProvider, timeout time.Duration) aws.Config {
+	config := s.config.Copy()
+	config.Region, config.Credentials = region, credentials
+	config.HTTPClient = wholeAnswers{client: s.config.HTTPClient, timeout: timeout}
+	config.Retryer = func() aws.Retryer {
+		return retry.NewStandard(func(options *retry.StandardOptions) {
+			options.MaxAttempts, options.MaxBackoff = attempts, s.patience.backoff
+			options.NoRetryIncrement = retriesEarned * retry.DefaultRetryCost
+			options.Retryables = append(slices.Clone(options.Retryables), renewing(credentials))
+		})
+	}
+	return config
+}
+
+// renewing retries with fresh credentials when AWS says that they expired sooner than
+// the cache expected.
+func renewing(credentials aws.CredentialsProvider) retry.IsErrorRetryableFunc {
+	return func(err error) aws.Ternary {
+		cache, cached := credentials.(*aws.CredentialsCache)
+		if !cached || !expired(err) {
+			return aws.UnknownTernary
+		}
+		cache.Invalidate()
+		return aws.TrueTernary
+	}
+}
+
+// wholeAnswers reads each answer to its end within a time limit. The SDK has no limit of
+// its own, and would not retry an answer that breaks off halfway.
+type wholeAnswers struct {
+	client  aws.HTTPClient
+	timeout time.Duration
+}
+
+func (w wholeAnswers) Do(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithTimeout(request.Context(), w.timeout)
+	defer cancel()
+	response, err := w.client.Do(request.WithContext(ctx))
+	if err == nil {
+		defer response.Body.Close()
+		body := bytes.NewBuffer(make([]byte, 0, min(response.ContentLength, bodyHint)+bytes.MinRead))
+		_, err = body.ReadFrom(response.Body)
+		response.Body = io.NopCloser(body)
+	}
+	switch {
+	case err == nil:
+		return response, nil
+	case ctx.Err() != nil && request.Context().Err() == nil:
+		return nil, silenceError(w.timeout)
+	default:
+		return nil, err
+	}
+}
+
+// silenceError is an attempt that got no answer in time.
+type silenceError time.Duration
+
+func (e silenceError) Error() string { return "no answer within " + time.Duration(e).String() }
+
+// Timeout tells the SDK's retryer what kind of error this is.
+func (silenceError) Timeout() bool { return true }

@@ -1,0 +1,130 @@
+package awssource
+
+import (
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+const (
+	day = 24 * time.Hour
+	// unfinished minutes are left out: their sums are still arriving and would read as a lull.
+	unfinished = 5 * time.Minute
+	// CloudWatch answers a period that it no longer keeps with nothing, not with an error.
+	// The margin covers a run that goes on for hours after its Now.
+	retentionMargin = 12 * time.Hour
+	minutesKept     = 15*day - retentionMargin
+	fiveMinutesKept = 63*day - retentionMargin
+	fiveMinutes     = 5 * time.Minute
+	// mostSpans caps the requests for one series, each of which is billed. It lets a job
+	// that throttles every night of a fortnight be read night by night.
+	mostSpans = 16
+)
+
+// span is the time in [start, end).
+type span struct {
+	start, end time.Time
+}
+
+func (s span) length() time.Duration {
+	return s.end.Sub(s.start)
+}
+
+func (s span) within(bounds span) span {
+	return span{start: later(s.start, bounds.start), end: earlier(s.end, bounds.end)}
+}
+
+// periods counts the periods that begin in the span.
+func (s span) periods(period time.Duration) int {
+	return max(int((s.length()+period-1)/period), 0)
+}
+
+// window is the analysis window, with the times at which its data gets coarser.
+type window struct {
+	span
+	lookBackStart time.Time
+	// minutesFrom and fiveMinutesFrom are whole hours, so that no period straddles them.
+	minutesFrom, fiveMinutesFrom time.Time
+}
+
+func newWindow(options Options) window {
+	now := options.Now.UTC()
+	end := now.Truncate(time.Minute).Add(-unfinished)
+	return window{
+		span:          span{start: end.Add(-time.Duration(options.Days) * day), end: end},
+		lookBackStart: end.Truncate(time.Hour).Add(-time.Duration(options.LookBackDays) * day),
+		minutesFrom:   roundUp(now.Add(-minutesKept), time.Hour), fiveMinutesFrom: roundUp(now.Add(-fiveMinutesKept), time.Hour),
+	}
+}
+
+func (w window) lookBack() span {
+	return span{start: w.lookBackStart, end: w.end}
+}
+
+// since is the part of the window in which something existed.
+func (w window) since(created time.Time) span {
+	return span{start: later(w.start, created.Truncate(time.Minute)), end: w.end}
+}
+
+// piece is a span with the period to read it at.
+type piece struct {
+	span
+	period time.Duration
+}
+
+// finest cuts a span into pieces, each at the finest period that CloudWatch still keeps.
+func (w window) finest(whole span) []piece {
+	pieces := []piece{
+		{whole.within(span{end: w.fiveMinutesFrom}), time.Hour},
+		{whole.within(span{start: w.fiveMinutesFrom, end: w.minutesFrom}), fiveMinutes},
+		{whole.within(span{start: w.minutesFrom, end: w.end}), time.Minute},
+	}
+	return slices.DeleteFunc(pieces, func(p piece) bool { return p.length() <= 0 })
+}
+
+// activeSpans are the runs of hours within bounds that hold anything. The shortest gaps
+// are closed until no more than most remain.
+func activeSpans(hours analyzer.Series, bounds span, most int) []span {
+	var spans []span
+	for i, value := range hours.Values {
+		hour := span{start: hours.Time(i), end: hours.Time(i + 1)}.within(bounds)
+		switch last := len(spans) - 1; {
+		case value == 0 || hour.length() <= 0:
+		case last >= 0 && spans[last].end.Equal(hour.start):
+			spans[last].end = hour.end
+		default:
+			spans = append(spans, hour)
+		}
+	}
+	for len(spans) > most {
+		gap := func(i int) time.Duration { return spans[i].start.Sub(spans[i-1].end) }
+		shortest := 1
+		for i := 2; i < len(spans); i++ {
+			if gap(i) < gap(shortest) {
+				shortest = i
+			}
+		}
+		spans[shortest-1].end = spans[shortest].end
+		spans = slices.Delete(spans, shortest, shortest+1)
+	}
+	return spans
+}
+
+func roundUp(moment time.Time, step time.Duration) time.Time {
+	return moment.Add(step - 1).Truncate(step)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}
