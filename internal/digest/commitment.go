@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/internal/describe"
 	"tablefit/internal/report"
 	"tablefit/recommender"
 )
@@ -45,6 +46,23 @@ func offerOf(commitment recommender.Commitment, now time.Time) Offer {
 	return offer
 }
 
+func (o Offer) place() string {
+	if o.Account != "" {
+		return o.Region + " of account " + o.Account
+	}
+	return o.Region
+}
+
+// shortestTerm words the least binding of a commitment's alternatives.
+func shortestTerm(commitment recommender.Commitment) string {
+	if len(commitment.Reserved) == 0 {
+		return "a 1-year Database Savings Plan would save a further " + recommender.Dollars(commitment.SavingsPlan.MonthlySavingUSD) + " a month."
+	}
+	purchase := commitment.Reserved[0]
+	return "reserving capacity for " + describe.Count(purchase.Years, "year") + " would save a further " +
+		recommender.Dollars(purchase.MonthlySavingUSD) + " a month, for " + recommender.Dollars(purchase.UpfrontUSD) + " upfront."
+}
+
 func (o Offer) isFor(commitment recommender.Commitment) bool {
 	return o.Region == commitment.Region && o.Account == commitment.Account
 }
@@ -79,20 +97,16 @@ func (c *comparison) compareCommitments(r report.Report, remind bool) {
 		if !r.Complete() || !scanned || slices.ContainsFunc(advised, sent.isFor) {
 			return false
 		}
-		where := sent.Region
-		if sent.Account != "" {
-			where += " of account " + sent.Account
-		}
 		c.digest.Commitments = append(c.digest.Commitments, Commitment{
 			Region: sent.Region, Account: sent.Account, Status: Withdrawn,
-			Summary: sentence("The reservation or Savings Plan for " + where + " is no longer advised. If you have not bought it, do not."),
+			Summary: sentence(sent.place() + ": the reservation or Savings Plan is no longer advised. If you have not bought it, do not."),
 		})
 		return true
 	})
 	var reminders []Commitment
 	for _, commitment := range advised {
 		offer := offerOf(commitment, c.now)
-		item := Commitment{Region: commitment.Region, Account: commitment.Account, Summary: sentence(commitment.Summary)}
+		item := Commitment{Region: commitment.Region, Account: commitment.Account, Summary: sentence(offer.place() + ": " + shortestTerm(commitment))}
 		switch i := slices.IndexFunc(c.offers, func(sent Offer) bool { return sent.isFor(commitment) }); {
 		case i < 0:
 			item.Status, c.offers = New, append(c.offers, offer)

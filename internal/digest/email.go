@@ -8,6 +8,8 @@ const (
 	// SNS takes 262,144 bytes, but Gmail hides what follows the first 102 KB, and the counts
 	// and the failures come last.
 	maxEmailBytes = 90_000
+	// Few readers scroll past this many items, so a longer email also starts with the link.
+	longEmailItems = 20
 )
 
 // Subject is the headline, with the news if both fit. It is ASCII and holds no table's name.
@@ -30,7 +32,12 @@ func (d Digest) Email() string {
 }
 
 func (d Digest) email() string {
+	pointer, address := d.pointer()
+	pointer = strings.TrimSpace(pointer + "\n" + address)
 	paragraphs := []string{d.Headline + "."}
+	if len(d.Tables) > longEmailItems {
+		paragraphs = append(paragraphs, pointer)
+	}
 	for _, section := range d.sections() {
 		if section.title != "" {
 			paragraphs = append(paragraphs, "== "+strings.ToUpper(section.title)+" ==")
@@ -43,7 +50,5 @@ func (d Digest) email() string {
 			paragraphs = append(paragraphs, text)
 		}
 	}
-	pointer, address := d.pointer()
-	paragraphs = append(paragraphs, strings.TrimSpace(pointer+"\n"+address))
-	return strings.Join(paragraphs, "\n\n") + "\n"
+	return strings.Join(append(paragraphs, pointer), "\n\n") + "\n"
 }

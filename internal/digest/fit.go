@@ -19,10 +19,15 @@ type LeftOut struct {
 // Fit cuts whole items from the end, closed advice first and risks last, until fits accepts
 // the digest. If it accepts none, every item is cut.
 func (d Digest) Fit(fits func(Digest) bool) Digest {
-	if fits(d) {
+	// Doubling from one never writes out a whole large fleet only to find it too long.
+	total, items := len(d.Tables)+len(d.Closed), 1
+	for items < total && fits(d.keep(items)) {
+		items *= 2
+	}
+	if items >= total && fits(d) {
 		return d
 	}
-	tooMany := sort.Search(len(d.Tables)+len(d.Closed), func(items int) bool { return !fits(d.keep(items)) })
+	tooMany := sort.Search(min(items, total), func(items int) bool { return !fits(d.keep(items)) })
 	return d.keep(max(tooMany-1, 0))
 }
 

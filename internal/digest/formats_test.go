@@ -75,6 +75,16 @@ s3://bucket/report.html
 	}
 }
 
+func TestAReasonThatRepeatsAFindingIsSaidOnce(t *testing.T) {
+	orders := change("orders", fixed(100), fixed(400), -30, hotKey)
+	orders.Reason = "One key takes most writes. Spread it."
+	email := digest.Everything(finished(scan(orders))).Email()
+	wantText(t, email, "Costs $30.00 more a month ($5,000.00 → $5,030.00).")
+	if strings.Count(email, orders.Reason) != 1 {
+		t.Error(email)
+	}
+}
+
 type chatNotification struct {
 	Version, Source string
 	Content         struct{ TextType, Title, Description string }
@@ -235,5 +245,27 @@ func TestParseRefusesWhatIsNotADigestItKnows(t *testing.T) {
 		if _, err := digest.Parse(message); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", message, err, want)
 		}
+	}
+}
+
+func TestFitKeepsAsManyItemsAsThereIsRoomFor(t *testing.T) {
+	d := digest.Digest{Tables: make([]digest.Item, 6), Closed: make([]digest.Closed, 3)}
+	for room := -1; room <= 10; room++ {
+		cut := d.Fit(func(cut digest.Digest) bool { return len(cut.Tables)+len(cut.Closed) <= room })
+		kept := min(max(room, 0), 9)
+		if len(cut.Tables) != min(kept, 6) || len(cut.Tables)+len(cut.Closed) != kept || cut.LeftOut.Others+cut.LeftOut.Closed != 9-kept {
+			t.Errorf("room for %d: %d tables, %d closed and %+v", room, len(cut.Tables), len(cut.Closed), cut.LeftOut)
+		}
+	}
+}
+
+func BenchmarkLargeFleetInEveryFormat(b *testing.B) {
+	fleet := largeFleet()
+	b.ReportAllocs()
+	for b.Loop() {
+		d := digest.Everything(fleet)
+		d.Email()
+		_, _ = d.JSON()
+		_, _ = d.Chatbot()
 	}
 }

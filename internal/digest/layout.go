@@ -65,72 +65,6 @@ func (d Digest) opening() []string {
 	return append(lines, d.Warnings...)
 }
 
-func (d Digest) entries(group Group) []entry {
-	var entries []entry
-	for _, item := range d.Tables {
-		if item.Group == group {
-			entries = append(entries, entry{name: item.Label, title: item.Action + d.mark(item), lines: item.lines()})
-		}
-	}
-	return entries
-}
-
-// mark is empty in a first digest, where everything is new.
-func (d Digest) mark(item Item) string {
-	switch {
-	case d.News == "":
-		return ""
-	case item.Status == Reminder:
-		return " (open since " + item.OpenSince.UTC().Format("2 Jan 2006") + ")"
-	default:
-		return " (" + string(item.Status) + ")"
-	}
-}
-
-// lines lead with the danger if there is one, and otherwise with the money.
-func (item Item) lines() []string {
-	var lines, notices []string
-	for _, finding := range item.Findings {
-		text := strings.TrimSpace(finding.Summary + " " + finding.Remedy)
-		if finding.Severity == recommender.Risk {
-			lines = append(lines, text)
-		} else {
-			notices = append(notices, text)
-		}
-	}
-	if item.Verdict == recommender.Change {
-		lines = append(lines, item.changeLines()...)
-	}
-	lines = append(lines, notices...)
-	if item.MoreFindings > 0 {
-		lines = append(lines, moreInReport(item.MoreFindings, "finding"))
-	}
-	return lines
-}
-
-func (item Item) changeLines() []string {
-	var lines []string
-	if costs := item.MonthlyUSD; costs != nil {
-		effect := describe.Sentence(describe.Effect(costs.Saving))
-		// Beside a part that is already paid for, the two list prices would not add up.
-		if costs.AlreadyPaid == 0 && costs.Saving != 0 {
-			effect += " (" + recommender.Dollars(costs.Current+costs.CurrentStorage) + " → " + recommender.Dollars(costs.Recommended+costs.RecommendedStorage) + ")"
-		}
-		lines = append(lines, effect+".")
-	}
-	for _, change := range item.Changes {
-		lines = append(lines, "• "+change)
-	}
-	if !item.NotBefore.IsZero() {
-		lines = append(lines, "AWS accepts this switch from "+describe.Time(item.NotBefore)+".")
-	}
-	why := "Why: " + item.Reason
-	if item.Confidence == recommender.Low {
-		why += " Confidence is low."
-	}
-	return append(lines, why)
-}
-
 func (d Digest) earlier() []string {
 	var lines []string
 	for _, closed := range d.Closed {
@@ -184,14 +118,17 @@ func (l LeftOut) lines() []string {
 }
 
 func (d Digest) commitments() []entry {
-	var entries []entry
+	var lines []string
 	for _, commitment := range d.Commitments {
-		entries = append(entries, entry{lines: []string{commitment.Summary}})
+		lines = append(lines, "• "+commitment.Summary)
 	}
 	if d.MoreCommitments > 0 {
-		entries = append(entries, entry{lines: []string{moreInReport(d.MoreCommitments, "commitment")}})
+		lines = append(lines, moreInReport(d.MoreCommitments, "commitment"))
 	}
-	return entries
+	if slices.ContainsFunc(d.Commitments, func(c Commitment) bool { return c.Status != Withdrawn }) {
+		lines = append(lines, "These assume the advised changes. Before you buy, see the terms and alternatives in the full report.")
+	}
+	return paragraph(lines)
 }
 
 func (d Digest) failures() []entry {
@@ -218,8 +155,12 @@ func (d Digest) closing() []string {
 	}
 	lines = append(lines, d.Notes...)
 	var sources []string
-	for _, source := range d.Prices {
-		sources = append(sources, source.Name+", "+source.Date)
+	for i, source := range d.Prices {
+		if i > 0 && d.Prices[i-1].Name == source.Name {
+			sources[len(sources)-1] += " and " + source.Date
+		} else {
+			sources = append(sources, source.Name+", "+source.Date)
+		}
 	}
 	if len(sources) > 0 {
 		lines = append(lines, sentence("Prices: "+strings.Join(sources, "; ")+"."))

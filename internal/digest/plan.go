@@ -49,11 +49,12 @@ type Slot struct {
 	InfrequentAccess bool `json:"infrequent_access,omitempty"`
 	// Min and ScheduledMin are the lowest and the highest minimum of the day. The minimum
 	// that AWS reports depends on which scheduled action ran last.
-	Min          int     `json:"min,omitempty"`
-	ScheduledMin int     `json:"scheduled_min,omitempty"`
-	Max          int     `json:"max,omitempty"`
-	Target       float64 `json:"target,omitempty"`
-	OnDemandMax  int     `json:"on_demand_max,omitempty"`
+	Min          int       `json:"min,omitempty"`
+	ScheduledMin int       `json:"scheduled_min,omitempty"`
+	Max          int       `json:"max,omitempty"`
+	Target       float64   `json:"target,omitempty"`
+	OnDemandMax  int       `json:"on_demand_max,omitempty"`
+	RaisedHours  WeekHours `json:"raised_hours,omitempty"`
 	// Warm is set only where advice raises it, because it also grows by itself.
 	Warm int `json:"warm,omitempty"`
 }
@@ -69,6 +70,7 @@ func planOf(settings, present analyzer.Settings) Plan {
 				Replica: part.Replica, Index: part.Index, Direction: direction,
 				InfrequentAccess: settings.In(part.Replica).Class == analyzer.StandardIA,
 				Min:              capacity.Min, Max: capacity.Max, Target: capacity.Target, OnDemandMax: throughput.OnDemandMax.Get(direction),
+				RaisedHours: raisedHours(capacity),
 			}
 			for _, action := range capacity.Schedule {
 				if action.Min > 0 {
@@ -110,7 +112,7 @@ func (s Slot) resembles(other Slot, t tolerance) bool {
 	if s.Target == 0 {
 		maxRatio = t.ratio
 	}
-	return s.InfrequentAccess == other.InfrequentAccess &&
+	return s.InfrequentAccess == other.InfrequentAccess && s.RaisedHours.near(other.RaisedHours) &&
 		(s.Target == 0) == (other.Target == 0) && math.Abs(s.Target-other.Target) <= t.targetPoints &&
 		(s.ScheduledMin == 0) == (other.ScheduledMin == 0) && t.allows(s.ScheduledMin, other.ScheduledMin) &&
 		t.allows(s.Min, other.Min) && t.within(s.Max, other.Max, maxRatio) && t.allows(s.OnDemandMax, other.OnDemandMax)
@@ -166,7 +168,7 @@ func (s Slot) distance(other Slot) float64 {
 	} {
 		sum += math.Abs(float64(pair[0]-pair[1])) / float64(max(pair[0], pair[1], 1))
 	}
-	if s.InfrequentAccess != other.InfrequentAccess {
+	if s.InfrequentAccess != other.InfrequentAccess || !s.RaisedHours.near(other.RaisedHours) {
 		sum++
 	}
 	return sum

@@ -13,9 +13,13 @@ import (
 	"tablefit/recommender"
 )
 
-// remindAfter is four weeks, which a monthly schedule meets in February too. The 12 hours
-// allow for a run that starts or ends earlier in its day than the last one did.
-const remindAfter = 28*24*time.Hour - 12*time.Hour
+const (
+	week = 7 * 24 * time.Hour
+	// slack allows for a run that starts earlier or later in its day than another.
+	slack = 12 * time.Hour
+	// remindAfter is four weeks, which a monthly schedule meets in February too.
+	remindAfter = 4*week - slack
+)
 
 // Update is what a report means to one topic.
 type Update struct {
@@ -53,7 +57,7 @@ func Since(memory Memory, r report.Report) Update {
 	})
 	c.compareCommitments(r, remind)
 	for _, table := range unchanged {
-		if remind {
+		if remind || c.lastCall(table) {
 			c.announce(table, Reminder)
 		} else {
 			c.digest.StillOpen.add(table, label(c.names.Of(table.TableID)))
@@ -139,6 +143,14 @@ func (c *comparison) overdue(sentAt time.Time) bool {
 	return c.now.Sub(sentAt) >= remindAfter
 }
 
+// lastCall reports whether this is the last weekly run before prewarming has to start, for a
+// reader who was told of it long enough ago to have forgotten.
+func (c *comparison) lastCall(table recommender.Recommendation) bool {
+	return c.now.Sub(c.open[table.TableID].SentAt) >= 2*week-slack && slices.ContainsFunc(table.Findings, func(f recommender.Finding) bool {
+		return f.Severity == recommender.Risk && f.Plan != nil && f.Plan.PeakAt.After(c.now) && f.Plan.Warm.StartBy.Sub(c.now) < week+slack
+	})
+}
+
 func coverageOf(r report.Report) Coverage {
 	switch {
 	case !r.Complete():
@@ -200,7 +212,7 @@ func news(d Digest, recovered bool) string {
 	count(ends[Applied], "applied")
 	count(len(d.Closed)-ends[Applied]+statuses[Withdrawn], "closed")
 	if statuses[Reminder] > 0 {
-		parts = append(parts, "monthly reminder")
+		parts = append(parts, "reminder")
 	}
 	if recovered {
 		parts = append(parts, "scan complete again")

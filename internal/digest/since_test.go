@@ -48,6 +48,33 @@ func TestAFewUnitsAreDriftEvenIfTheyAreManyTimesMore(t *testing.T) {
 	r.gets("nothing", scan(change("orders", onDemand, scaling(8), 10)))
 }
 
+func TestAScheduleIsNewsWhenItsJobMovesButNotWhenItDriftsOverMidnight(t *testing.T) {
+	raised := func(from, to string) analyzer.Settings {
+		settings := scaling(600)
+		settings.Read.Schedule = []analyzer.ScheduledAction{{Cron: "cron(" + from + " *)", Min: 6200}, {Cron: "cron(" + to + " *)", Min: 600}}
+		return settings
+	}
+	r, afternoon := newReader(t), raised("0 14 ? * MON", "40 14 ? * MON")
+	r.gets("orders new", scan(change("orders", onDemand, raised("0 0 ? * MON", "40 0 ? * MON"), 100)))
+	r.gets("nothing", scan(change("orders", onDemand, raised("50 23 ? * SUN", "30 0 ? * MON"), 100)))
+	r.gets("orders changed", scan(change("orders", onDemand, afternoon, 100)))
+	r.gets("orders no-longer-needed", scan(keep("orders", raised("0 14 ? * TUE", "40 14 ? * TUE"))))
+}
+
+func TestALaunchBeforeTheNextReminderGetsOneLastCall(t *testing.T) {
+	peak := monday.Add(24 * day)
+	launch := scan(keep("orders", onDemand, recommender.Finding{
+		Kind: recommender.KindPrewarm, Severity: recommender.Risk,
+		Plan: &recommender.PrewarmPlan{Target: 30_000, PeakAt: peak, Warm: recommender.Way{StartBy: peak.Add(-day)}},
+	}), keep("carts", onDemand, idle))
+	r := newReader(t)
+	for _, want := range []string{"orders new, carts new", "nothing", "nothing", "orders reminder"} {
+		r.gets(want, launch)
+	}
+	r.now = r.now.Add(-6 * day)
+	r.gets("nothing", launch)
+}
+
 func TestDriftAddsUpFromWhatWasSent(t *testing.T) {
 	r := newReader(t)
 	r.gets("orders new", scan(change("orders", onDemand, scaling(100), 10)))
@@ -263,15 +290,15 @@ func TestCommitmentsAreAnnouncedRemindedAndWithdrawn(t *testing.T) {
 	reserve := func(units int, errors ...report.Failure) report.Report {
 		r := scan(keep("orders", fixed(900)))
 		r.Errors = errors
-		r.Commitments = []recommender.Commitment{{Region: "us-east-1", Summary: "Reserve writes in us-east-1."}}
+		r.Commitments = []recommender.Commitment{{Region: "us-east-1"}}
 		if units > 0 {
-			r.Commitments[0].Reserved = []recommender.Purchase{{Years: 1, Units: analyzer.PerDirection[int]{Write: units}}}
+			r.Commitments[0].Reserved = []recommender.Purchase{{Years: 1, UpfrontUSD: 150, MonthlySavingUSD: 25.6, Units: analyzer.PerDirection[int]{Write: units}}}
 		}
 		return r
 	}
 	r, failure := newReader(t), report.Failure{Scope: virginia, Name: "carts"}
 	r.gets("us-east-1 new", reserve(100))
-	wantText(t, r.last.Email(), "Reserve writes in us-east-1.")
+	wantText(t, r.last.Email(), "us-east-1: reserving capacity for 1 year would save a further $25.60 a month, for $150.00 upfront.")
 	r.gets("nothing", reserve(200))
 	r.gets("us-east-1 changed", reserve(900))
 	r.gets("only the headline", reserve(100, failure))

@@ -133,7 +133,7 @@ func posted(t *testing.T, r report.Report) string {
 	if err := json.Unmarshal(to.body, &message); err != nil {
 		t.Fatal(err)
 	}
-	all := message.Text
+	texts := []string{message.Text}
 	for _, block := range message.Blocks {
 		text := block.Text
 		if block.Type == "context" {
@@ -143,8 +143,9 @@ func posted(t *testing.T, r report.Report) string {
 		if length := utf8.RuneCountInString(text.Text); length == 0 || length > limit || (text.Type == "mrkdwn" && !text.Verbatim) {
 			t.Errorf("a %s of %d characters, verbatim %t", block.Type, length, text.Verbatim)
 		}
-		all += "\n" + text.Text
+		texts = append(texts, text.Text)
 	}
+	all := strings.Join(texts, "\n")
 	if len(message.Blocks) > 50 || utf8.RuneCountInString(all) > 13_000 || strings.ContainsRune(all, utf8.RuneError) {
 		t.Errorf("%d blocks and %d characters", len(message.Blocks), utf8.RuneCountInString(all))
 	}
