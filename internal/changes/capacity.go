@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tablefit/analyzer"
-	"tablefit/recommender"
+	"tablefit/internal/describe"
 )
 
 // setCapacity moves provisioned capacity by hand: to its fixed value, or up to where auto
@@ -101,9 +101,9 @@ func summariseGoals(part analyzer.Part, goals analyzer.PerDirection[goal]) strin
 	for _, direction := range analyzer.Directions {
 		switch g := goals.Get(direction); {
 		case g.atLeast:
-			words = append(words, "at least "+recommender.Quantity(g.units)+" "+string(direction)+" units")
+			words = append(words, "at least "+describe.Count(g.units, string(direction)+" unit"))
 		case g.moves:
-			words = append(words, recommender.Quantity(g.units)+" "+string(direction)+" units")
+			words = append(words, describe.Count(g.units, string(direction)+" unit"))
 		}
 	}
 	if len(words) == 0 {

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
 	"tablefit/analyzer"
 )
 
@@ -20,12 +18,6 @@ type span struct {
 	lowest, highest int
 }
 
-// firing is one run of a scheduled action, at a reading of a clock.
-type firing struct {
-	at     int64
-	action analyzer.ScheduledAction
-}
-
 // The clocks, as formats of the date command. Their readings are numbers that grow with
 // time: 155 is 01:55, and 30155 is 01:55 on Wednesday.
 const (
@@ -33,9 +25,8 @@ const (
 	weekClock  = "%w%H%M"
 	epochClock = "%s"
 
-	endOfDay  = 2400
-	endOfWeek = 62400
-	endOfTime = 1 << 33
+	minutesADay = 24 * 60
+	endOfTime   = 9_999_999_999
 )
 
 // catchUpWithSchedules covers a change that is applied in the middle of a scheduled peak.
@@ -45,8 +36,7 @@ func (c change) catchUpWithSchedules(s *sequence) {
 		if len(d.to.Schedule) == 0 || !d.rescaled() && len(d.newActions()) == 0 {
 			continue
 		}
-		recurring := where(d.to.Schedule, func(action analyzer.ScheduledAction) bool { return action.Cron != "" })
-		clock, spans, understood := recurringSpans(d.to, recurring)
+		clock, spans, understood := recurringSpans(d.to)
 		commands := slices.Concat(c.catchUp(d, clock, spans), c.catchUp(d, epochClock, oneTimeSpans(d.to)))
 		s.scale(fmt.Sprintf("If a scheduled period for %s has already begun, give it its range now.", d), commands...)
 		if !understood {
@@ -63,87 +53,78 @@ func (c change) catchUp(d dimension, clock string, spans []span) []string {
 	commands := []string{"now=$(date -u +" + clock + ")"}
 	for len(spans) > 0 {
 		first := spans[0]
-		sameRange := func(other span) bool { return other.lowest == first.lowest && other.highest == first.highest }
 		var tests []string
-		for _, s := range where(spans, sameRange) {
+		for _, s := range where(spans, first.sameRange) {
 			tests = append(tests, fmt.Sprintf(`{ [ "$now" -ge %d ] && [ "$now" -lt %d ]; }`, s.from, s.until))
 		}
 		commands = append(commands, block("if "+strings.Join(tests, " ||\n   ")+"; then",
 			[]string{c.setRange(d, first.lowest, first.highest).String()}, "fi"))
-		spans = slices.DeleteFunc(spans, sameRange)
+		spans = slices.DeleteFunc(spans, first.sameRange)
 	}
 	return commands
 }
 
 func oneTimeSpans(capacity analyzer.Capacity) []span {
-	var firings []firing
-	for _, action := range capacity.Schedule {
-		if action.Cron == "" {
-			firings = append(firings, firing{action.At.Unix(), action})
+	actions := where(capacity.Schedule, func(action analyzer.ScheduledAction) bool { return action.Cron == "" })
+	slices.SortStableFunc(actions, func(a, b analyzer.ScheduledAction) int { return a.At.Compare(b.At) })
+	var spans []span
+	current := span{lowest: capacity.Min, highest: capacity.Max}
+	for i, action := range actions {
+		current = span{action.At.Unix(), endOfTime, cmp.Or(action.Min, current.lowest), cmp.Or(action.Max, current.highest)}
+		if i+1 < len(actions) {
+			current.until = actions[i+1].At.Unix()
 		}
+		spans = append(spans, current)
 	}
-	return spansOf(capacity, firings, endOfTime, false)
+	return awayFromBase(spans, capacity)
 }
 
-// weeklyCron matches the expressions that repeat every week. Weekdays go by name, because
-// AWS numbers them from 1 and the parser from 0.
-var weeklyCron = regexp.MustCompile(`^cron\(([\d,/*-]+ [\d,/*-]+) [*?] \* ([*?]|[A-Za-z,-]+) \*\)$`)
+// weeklyCron matches the expressions that run alike in every week.
+var weeklyCron = regexp.MustCompile(`^cron\(\S+ \S+ [*?] \* [^L# ]+( \*)?\)$`)
 
-// mostFirings is where a schedule has too many runs in a week to be listed in a command.
-const mostFirings = 200
+// mostSpans is where a schedule has too many periods to be listed in a command.
+const mostSpans = 100
 
-// recurringSpans plays a week of UTC actions. It does not understand any others.
-func recurringSpans(capacity analyzer.Capacity, actions []analyzer.ScheduledAction) (clock string, spans []span, understood bool) {
-	clock, end, days := dayClock, int64(endOfDay), 1
-	var schedules []cron.Schedule
-	for _, action := range actions {
-		fields := weeklyCron.FindStringSubmatch(action.Cron)
-		if fields == nil || zoneOf(action) != "UTC" {
-			return "", nil, false
-		}
-		schedule, err := cron.ParseStandard("CRON_TZ=UTC " + fields[1] + " * * " + fields[2])
-		if err != nil {
-			return "", nil, false
-		}
-		schedules = append(schedules, schedule)
-		if len(fields[2]) > 1 {
-			clock, end, days = weekClock, endOfWeek, 7
-		}
+// recurringSpans plays one week. It does not understand a schedule that differs from week
+// to week, as one in a zone with summer time does.
+func recurringSpans(capacity analyzer.Capacity) (clock string, spans []span, understood bool) {
+	if slices.ContainsFunc(capacity.Schedule, func(action analyzer.ScheduledAction) bool {
+		return action.Cron != "" && (zoneOf(action) != "UTC" || !weeklyCron.MatchString(action.Cron))
+	}) {
+		return "", nil, false
 	}
-
 	sunday := time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC)
-	var firings []firing
-	for i, schedule := range schedules {
-		for at := schedule.Next(sunday.Add(-time.Second)); !at.IsZero() && at.Before(sunday.AddDate(0, 0, days)); at = schedule.Next(at) {
-			reading := int64(int(at.Weekday())*10_000 + at.Hour()*100 + at.Minute())
-			if firings = append(firings, firing{reading, actions[i]}); len(firings) > mostFirings {
-				return "", nil, false
+	lowest, highest, err := capacity.Bounds(sunday, sunday.AddDate(0, 0, 7))
+	if err != nil {
+		return "", nil, false
+	}
+	daily := func(week []float64) bool { return slices.Equal(week[minutesADay:], week[:len(week)-minutesADay]) }
+	clock, minutes := weekClock, len(lowest.Values)
+	if daily(lowest.Values) && daily(highest.Values) {
+		clock, minutes = dayClock, minutesADay
+	}
+	for minute := range minutes {
+		reading := int64(minute/minutesADay*10_000 + minute%minutesADay/60*100 + minute%60)
+		now := span{reading, reading + 1, int(lowest.Values[minute]), int(highest.Values[minute])}
+		if len(spans) > 0 {
+			last := &spans[len(spans)-1]
+			if last.until = reading; last.sameRange(now) {
+				last.until = now.until
+				continue
 			}
 		}
+		spans = append(spans, now)
 	}
-	return clock, spansOf(capacity, firings, end, true), true
+	if spans = awayFromBase(spans, capacity); len(spans) > mostSpans {
+		return "", nil, false
+	}
+	return clock, spans, true
 }
 
-// spansOf follows the range from reading zero to the end. A cycle begins with the range
-// that the cycle before it left.
-func spansOf(base analyzer.Capacity, firings []firing, end int64, cycle bool) []span {
-	slices.SortStableFunc(firings, func(a, b firing) int { return cmp.Compare(a.at, b.at) })
-	current := span{lowest: base.Min, highest: base.Max}
-	fire := func(f firing) {
-		current.lowest, current.highest = cmp.Or(f.action.Min, current.lowest), cmp.Or(f.action.Max, current.highest)
-	}
-	if cycle {
-		for _, f := range firings {
-			fire(f)
-		}
-	}
-	var spans []span
-	for _, f := range append(firings, firing{at: end}) {
-		if current.until = f.at; current.from < current.until && (current.lowest != base.Min || current.highest != base.Max) {
-			spans = append(spans, current)
-		}
-		fire(f)
-		current.from = f.at
-	}
-	return spans
+func awayFromBase(spans []span, base analyzer.Capacity) []span {
+	return slices.DeleteFunc(spans, span{lowest: base.Min, highest: base.Max}.sameRange)
+}
+
+func (s span) sameRange(other span) bool {
+	return s.lowest == other.lowest && s.highest == other.highest
 }

@@ -28,7 +28,27 @@ func (c change) checks(findings []recommender.Finding, notBefore time.Time) []St
 			check:    true,
 		})
 	}
+	for _, d := range c.dimensions() {
+		if hasTarget(d.from) && !d.dropsTarget() && len(d.newActions()) > 0 {
+			steps = append(steps, c.suspensionCheck(d))
+		}
+	}
 	return steps
+}
+
+// suspensionCheck keeps a low minimum away from a target that would never run the actions
+// that raise it. Resuming is left to the owner, because it revives their own actions too.
+func (c change) suspensionCheck(d dimension) Step {
+	targets := aws(autoScaling, "describe-scalable-targets", c.table.RegionOf(d.Part)).with("service-namespace", c.namespace()).
+		with("resource-ids", c.resourceID(d.Part)).with("scalable-dimension", c.scalableDimension(d))
+	return Step{
+		Summary: fmt.Sprintf("Check that scheduled scaling of %s is not suspended.", d),
+		commands: []string{
+			"suspended=" + targets.output("ScalableTargets[0].SuspendedState.ScheduledScalingSuspended"),
+			stopUnless(`[ "$suspended" != True ]`, "review the suspended actions, resume scheduled scaling and scan again."),
+		},
+		check: true,
+	}
 }
 
 func (c change) quotaRequest(finding recommender.Finding) string {

@@ -31,7 +31,10 @@ func (p Procedure) CloudFormation() string {
 	case c.replicated():
 		resources = []member{{tableResource, c.globalTableResource()}}
 	default:
-		resources = append([]member{{tableResource, c.tableResource()}}, c.scalingResources()...)
+		resources = []member{{tableResource, c.tableResource()}}
+	}
+	if !c.declaresOwnScaling() {
+		resources = append(resources, c.scalingResources()...)
 	}
 	template := object(
 		member{"AWSTemplateFormatVersion", text("2010-09-09")},
@@ -52,6 +55,12 @@ func (p Procedure) CloudFormation() string {
 	return written.String()
 }
 
+// declaresOwnScaling reports whether scaling is a property of the table's resource. That
+// has no room for a schedule, so a Keyspaces table in one region gets scalable targets for one.
+func (c change) declaresOwnScaling() bool {
+	return c.replicated() || c.table.Service == analyzer.Keyspaces && len(c.to.Read.Schedule)+len(c.to.Write.Schedule) == 0
+}
+
 func (c change) cloudFormationAdvice() []string {
 	advice := []string{
 		"Merge these properties into your own table's resource, and keep the rest of it.",
@@ -60,11 +69,17 @@ func (c change) cloudFormationAdvice() []string {
 	switch {
 	case c.table.Service == analyzer.DynamoDB && c.replicated():
 		advice = append(advice, "If yours is an AWS::DynamoDB::Table, use the AWS CLI commands: changing its type deletes it.")
-	case c.hasOwnScalingAPI():
+	case c.declaresOwnScaling():
 	case slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) }):
 		advice = append(advice,
 			"Add the scaling resources, with your table's logical ID in place of "+tableResource+".",
 			"If you have one for the same dimension, keep its logical ID and merge into it.")
+		if c.table.Service == analyzer.Keyspaces {
+			advice = append(advice, "They replace AutoScalingSpecifications: if you have that, use the AWS CLI commands instead.")
+		}
+	}
+	if c.switches() && c.to.Mode == analyzer.OnDemand && c.table.Service == analyzer.DynamoDB && c.replicated() {
+		advice = append(advice, "First deploy a SeedCapacity in all auto scaling settings, which a rollback would need.")
 	}
 	if c.switches() && c.to.Mode == analyzer.OnDemand {
 		advice = append(advice, "Delete all provisioned throughput and auto scaling, for indexes and replicas too.")
@@ -74,10 +89,12 @@ func (c change) cloudFormationAdvice() []string {
 	if len(c.reclassed())+len(c.warming()) > 0 && (c.switches() || slices.ContainsFunc(c.dimensions(), dimension.rescaled)) {
 		advice = append(advice, "Deploy TableClass and WarmThroughput afterwards, each in an update of its own.")
 	}
-	if c.hasOwnScalingAPI() && slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return len(d.newActions())+len(d.obsoleteActions()) > 0 }) {
+	if c.schedules() && c.declaresOwnScaling() {
 		advice = append(advice,
 			"This resource type has no scheduled actions, so each minimum here is the schedule's highest.",
-			"That is safe but costs more. Apply the schedule with the AWS CLI commands to get the saving.")
+			"That is safe but can cost more than today. Only the AWS CLI commands give the advised cost.")
+	} else if c.schedules() {
+		advice = append(advice, outsidePeaksAdvice)
 	}
 	return append(advice, c.leftoverAdvice()...)
 }
@@ -155,16 +172,9 @@ func (c change) scalingResources() []member {
 		for word := range strings.SplitSeq(labels[d.Part]+"_"+string(d.direction), "_") {
 			id += strings.ToUpper(word[:1]) + word[1:]
 		}
-		resourceID := []node{text("table"), ref(tableResource)}
-		if d.Index != "" {
-			resourceID = append(resourceID, text("index"), literal(d.Index))
-		}
-		joined := list(text("/"), list(resourceID...))
-		joined.Tag, joined.Style = "!Join", yaml.FlowStyle
-
-		resources = append(resources, member{id + "Target", resource("AWS::ApplicationAutoScaling::ScalableTarget",
+		target := resource("AWS::ApplicationAutoScaling::ScalableTarget",
 			member{"ServiceNamespace", text(c.namespace())},
-			member{"ResourceId", joined},
+			member{"ResourceId", c.resourceIDProperty(d.Part)},
 			member{"ScalableDimension", text(c.scalableDimension(d))},
 			member{"MinCapacity", number(d.to.Min)},
 			member{"MaxCapacity", number(d.to.Max)},
@@ -175,7 +185,11 @@ func (c change) scalingResources() []member {
 					member{"Timezone", literal(zoneOf(action))}, member{"ScalableTargetAction", bounds(action)},
 				)
 			})},
-		)})
+		)
+		if c.table.Service == analyzer.Keyspaces {
+			target.Content = append(target.Content, text("DependsOn"), text(tableResource))
+		}
+		resources = append(resources, member{id + "Target", target})
 		if d.to.Target > 0 {
 			resources = append(resources, member{id + "Policy", resource("AWS::ApplicationAutoScaling::ScalingPolicy",
 				member{"PolicyName", literal(d.to.PolicyName)},
@@ -186,4 +200,18 @@ func (c change) scalingResources() []member {
 		}
 	}
 	return resources
+}
+
+// resourceIDProperty refers to a DynamoDB table, whose name CloudFormation may have chosen.
+func (c change) resourceIDProperty(part analyzer.Part) node {
+	if c.table.Service == analyzer.Keyspaces {
+		return literal(c.resourceID(part))
+	}
+	path := []node{text("table"), ref(tableResource)}
+	if part.Index != "" {
+		path = append(path, text("index"), literal(part.Index))
+	}
+	joined := list(text("/"), list(path...))
+	joined.Tag, joined.Style = "!Join", yaml.FlowStyle
+	return joined
 }

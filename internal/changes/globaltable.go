@@ -1,9 +1,11 @@
 package changes
 
 import (
+	"fmt"
 	"slices"
 
 	"tablefit/analyzer"
+	"tablefit/recommender"
 )
 
 // scale is one call for the whole global table. Writes are sent once and reach every
@@ -57,7 +59,7 @@ func replicaScaling(capacity analyzer.Capacity) node {
 
 func (db dynamoDB) overrideReads(d dimension) Step {
 	return Step{
-		Summary:  "Set " + d.outcome() + ".",
+		Summary:  fmt.Sprintf("Fix %s at %s.", d, recommender.Quantity(d.to.Min)),
 		commands: db.override(d.Part, member{"ProvisionedThroughputOverride", object(member{"ReadCapacityUnits", number(d.to.Min)})}),
 	}
 }

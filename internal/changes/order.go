@@ -7,7 +7,6 @@ import (
 
 	"tablefit/analyzer"
 	"tablefit/internal/describe"
-	"tablefit/recommender"
 )
 
 // sequence collects steps, and keeps track of whether the table may be busy.
@@ -75,12 +74,15 @@ func (c change) goOnDemand(s *sequence) {
 
 func (c change) goProvisioned(s *sequence) {
 	c.removeAllScaling(s, "Remove any auto scaling left from earlier, which the switch would revive.")
-	var starts []string
-	for _, part := range c.homeParts() {
-		starts = append(starts, rates(c.opening(part.Index))+" for "+part.String())
-	}
 	step := c.service().switchMode()
-	step.Summary = "Switch to provisioned mode, starting at " + strings.Join(starts, "; ") + "."
+	step.Summary = "Switch to provisioned mode at " + rates(c.opening(""))
+	if len(c.to.Indexes) > 0 {
+		step.Summary += ", with every index in the same call"
+	}
+	step.Summary += "."
+	if slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return d.to.Recurs() }) {
+		step.Summary += " It starts high, in case a scheduled peak is under way."
+	}
 	c.update(s, step)
 
 	first := len(s.steps)
@@ -150,14 +152,16 @@ func (c change) setTargets(s *sequence) {
 		for i := range lifted {
 			lifted[i].to.Min = lifted[i].start()
 		}
-		c.scaleThroughService(s, "Lift capacity to its starting point, with a passing minimum for ", lifted)
+		c.scaleThroughService(s, "To lift capacity to its starting point, briefly auto scale ", lifted)
 	}
-	c.scaleThroughService(s, "Set ", own)
+	c.scaleThroughService(s, "Auto scale ", own)
 
 	for _, d := range changed {
 		switch {
-		case !c.hasOwnScalingAPI() || d.to.Target == 0:
-			s.scale("Set "+d.outcome()+".", c.register(d)...)
+		case d.to.Target == 0:
+			s.scale(fmt.Sprintf("Register %s as a scalable target, %s.", d, describe.Capacity(d.to)), c.register(d)...)
+		case !c.hasOwnScalingAPI():
+			s.scale("Auto scale "+d.outcome()+".", c.register(d)...)
 		case d.suspensionChanged():
 			s.scale(fmt.Sprintf("Set which scaling of %s is suspended.", d), c.withSuspension(c.target("register-scalable-target", d), d).String())
 		}
@@ -176,25 +180,27 @@ func (c change) scaleThroughService(s *sequence, lead string, dimensions []dimen
 	}
 	step := c.service().scale(dimensions)
 	step.Summary = lead + strings.Join(outcomes, "; ") + "."
-	// Auto scaling takes some seconds to act on a new range, and only then is there an update to wait for.
-	step.commands = append(step.commands, "sleep 15")
+	if slices.ContainsFunc(dimensions, func(d dimension) bool { return d.to.Target > 0 }) {
+		// Auto scaling takes some seconds to act on a new range. Only then is there an update to wait for.
+		step.commands = append(step.commands, "sleep 15")
+	}
 	c.update(s, step)
 }
 
-// outcome says what a dimension becomes, or only names it if it becomes nothing.
+// outcome gives a dimension's range and policy, or only names it if it is to have none.
 func (d dimension) outcome() string {
 	if d.to.Max == 0 {
 		return d.String()
 	}
-	return d.String() + " to " + describe.Capacity(d.to)
+	return d.String() + " within " + strings.TrimPrefix(describe.Capacity(d.to), "auto scaling ")
 }
 
-// rates writes "300 reads and 40 writes", without a direction that is zero.
+// rates writes "300 read units and 40 write units", without a direction that is zero.
 func rates(units analyzer.PerDirection[int]) string {
 	var words []string
 	for _, direction := range analyzer.Directions {
 		if n := units.Get(direction); n > 0 {
-			words = append(words, recommender.Quantity(n)+" "+string(direction)+" units")
+			words = append(words, describe.Count(n, string(direction)+" unit"))
 		}
 	}
 	return strings.Join(words, " and ")

@@ -22,14 +22,14 @@ func (p Procedure) snippetHeader(advice []string) string {
 
 // leftoverAdvice covers what a declaration of the end state cannot do.
 func (c change) leftoverAdvice() []string {
-	var advice []string
-	if c.switches() && c.to.Mode == analyzer.Provisioned {
-		advice = append(advice, "First remove any auto scaling left from earlier, as the AWS CLI commands do.")
+	switch {
+	case c.switches() && c.to.Mode == analyzer.Provisioned:
+		return []string{"First remove any auto scaling left from earlier, as the AWS CLI commands do."}
+	case c.switches():
+		return nil
 	}
+	var advice []string
 	for _, d := range c.dimensions() {
-		if c.switches() {
-			break
-		}
 		if d.dropsTarget() {
 			advice = append(advice, fmt.Sprintf("Delete the present auto scaling of %s.", d))
 		}
@@ -40,10 +40,14 @@ func (c change) leftoverAdvice() []string {
 			advice = append(advice, fmt.Sprintf("Set the on-demand maximum for %s to -1, which removes it.", d))
 		}
 	}
-	if slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return len(d.newActions()) > 0 }) {
-		advice = append(advice, "Deploy outside the scheduled periods: an action takes effect only when it next runs.")
-	}
 	return advice
+}
+
+const outsidePeaksAdvice = "Deploy outside the scheduled periods: an action takes effect only when it next runs."
+
+// schedules reports whether the change adds or alters a scheduled action.
+func (c change) schedules() bool {
+	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return len(d.newActions()) > 0 })
 }
 
 // declared is the provisioned capacity to write down for a part, or zero on-demand.

@@ -50,6 +50,9 @@ func (tf terraform) advice() []string {
 	if !tf.switches() && tf.to.Mode == analyzer.Provisioned {
 		advice = append(advice, "Ignore changes to exactly the capacity listed here, and to no other.")
 	}
+	if tf.schedules() {
+		advice = append(advice, outsidePeaksAdvice)
+	}
 	for _, gap := range tf.gaps() {
 		advice = append(advice, "The provider cannot set "+gap+". Use the AWS CLI commands for that.")
 	}

@@ -12,6 +12,9 @@ import (
 // actions that raise it, the minimum has to be high enough for every peak.
 func (c change) unscheduled(part analyzer.Part, direction analyzer.Direction) analyzer.Capacity {
 	d := c.dimension(part, direction)
+	if !c.declaresOwnScaling() {
+		return d.to
+	}
 	for _, action := range d.newActions() {
 		d.to.Min = max(d.to.Min, action.Min)
 		d.to.Max = max(d.to.Max, action.Max, action.Min)
@@ -80,7 +83,7 @@ func (c change) cassandraTableResource() node {
 	// scaling is nil for capacity that neither has nor had a policy.
 	scaling := func(part analyzer.Part, direction analyzer.Direction) *analyzer.Capacity {
 		capacity := c.unscheduled(part, direction)
-		if c.to.Mode == analyzer.OnDemand || capacity.Target == 0 && c.dimension(part, direction).from.Target == 0 {
+		if c.to.Mode == analyzer.OnDemand || !c.declaresOwnScaling() || capacity.Target == 0 && c.dimension(part, direction).from.Target == 0 {
 			return nil
 		}
 		// This resource type takes whole percentages. Lower is the safe side.
