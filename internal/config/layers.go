@@ -126,13 +126,21 @@ func find(name string, spell func(Setting) string, others []string) (Setting, er
 	return Setting{}, fmt.Errorf("unknown setting %.80q%s", name, Suggest(name, known))
 }
 
-// Suggest gives "; did you mean NAME?" for the known name nearest to a misspelled one, or
-// "" if none is near.
+// Suggest gives "; did you mean NAME?" for the known name nearest to a misspelled or
+// unfinished one, or "" if none is near.
 func Suggest(name string, known []string) string {
 	const mostEdits = 3
-	best, fewest := "", min(mostEdits, len(name)/2)+1
+	stem := func(name string) string {
+		return strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(name, variablePrefix), "--"))
+	}
+	typed := stem(name)
+	allowed := min(mostEdits, (len(typed)+1)/3)
+	best, fewest := "", allowed+1
 	for _, candidate := range known {
-		edits := levenshtein.Distance(strings.ToLower(name), strings.ToLower(candidate), levenshtein.NewParams().MaxCost(mostEdits))
+		edits := levenshtein.Distance(typed, stem(candidate), levenshtein.NewParams().MaxCost(mostEdits))
+		if len(typed) > mostEdits && strings.HasPrefix(stem(candidate), typed) {
+			edits = min(edits, allowed)
+		}
 		if edits < fewest {
 			best, fewest = candidate, edits
 		}

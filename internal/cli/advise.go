@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/spf13/cobra"
+
+	"tablefit/internal/config"
+	"tablefit/internal/describe"
+	"tablefit/internal/render"
+	"tablefit/internal/report"
+	"tablefit/internal/scan"
+	"tablefit/internal/snapshot"
+)
+
+// adviceFlags are those of the commands that end in a report: demo, scan and analyze.
+type adviceFlags struct {
+	output    *outputFlags
+	save      string
+	anonymize bool
+	settings  *settingFlags
+}
+
+// subject is what such a command advises on.
+type subject struct {
+	source scan.Source
+	at     time.Time
+	demo   bool
+	// partial means that the account has tables which the source does not show.
+	partial bool
+	// aws is nil for a run that must stay off the network.
+	aws *aws.Config
+}
+
+// subjectFinder is the part in which those commands differ.
+type subjectFinder func(ctx context.Context, settings config.Config, args []string) (subject, error)
+
+// makeAdvisory completes a command with the flags and the pipeline of a report.
+func (a *app) makeAdvisory(command *cobra.Command, takes func(config.Setting) bool, find subjectFinder) {
+	flags := &adviceFlags{output: addOutput(command, render.Formats...)}
+	group := flags.output.group
+	group.text(&flags.save, "save", "FILE", "also save what was observed as a snapshot, which analyze reads offline")
+	group.offersFiles("save")
+	group.toggle(&flags.anonymize, "anonymize", "replace names and account ids in the snapshot, for a bug report")
+	flags.settings = addSettings(command, takes)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return a.advise(command.Context(), flags, find, args)
+	}
+}
+
+func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder, args []string) error {
+	settings, err := flags.settings.load(a.environ)
+	if err != nil {
+		return err
+	}
+	inputs := append([]string{settings.PriceFile}, args...)
+	saved, err := flags.openSnapshot(a, inputs)
+	if err != nil {
+		return err
+	}
+	out, err := flags.output.open(a, append(inputs, flags.save)...)
+	if err != nil {
+		return err
+	}
+	subject, err := find(ctx, settings, args)
+	if err != nil {
+		return err
+	}
+	if saved != nil {
+		subject.source = snapshot.Recording{Source: subject.source, To: saved, Taken: subject.at, Demo: subject.demo, Anonymize: flags.anonymize}
+	}
+	result, err := a.scan(ctx, settings, subject)
+	if err != nil {
+		return err
+	}
+	var saveErr error
+	if saved != nil {
+		saveErr = keepSnapshot(saved, result)
+	}
+	writeErr := out.write(func(w io.Writer) error {
+		return render.Write(w, out.format, result, render.Options{Table: settings.Filter.Table, Screen: out.screen})
+	})
+	return errors.Join(writeErr, saveErr, incompleteness(result))
+}
+
+// openSnapshot returns nil if no snapshot was asked for.
+func (f *adviceFlags) openSnapshot(a *app, inputs []string) (*draft, error) {
+	switch {
+	case f.save == "" && f.anonymize:
+		return nil, usagef("--anonymize applies to a snapshot, not to the report: add --save FILE")
+	case f.save == "":
+		return nil, nil
+	case f.save == standardStream:
+		return nil, usagef("--save needs a file, because the report goes to standard output")
+	}
+	if err := checkNotAmong("--save", f.save, inputs); err != nil {
+		return nil, err
+	}
+	return a.drafts.start(f.save)
+}
+
+// keepSnapshot will not let a run that read nothing, as with expired credentials, replace
+// a good snapshot.
+func keepSnapshot(saved *draft, result report.Report) error {
+	if result.Totals.Tables == 0 {
+		return errors.New("no snapshot was saved, because no table was read")
+	}
+	return saved.commit()
+}
+
+func (a *app) scan(ctx context.Context, settings config.Config, subject subject) (report.Report, error) {
+	options, priceNotes, err := settings.ScanOptions(ctx, subject.at, subject.aws)
+	if err != nil {
+		return report.Report{}, err
+	}
+	options.Demo = subject.demo
+	options.Holdings.PartialScan = options.Holdings.PartialScan || subject.partial
+	source := subject.source
+	if refusal := settings.CheckFleet(); refusal != nil {
+		source = loneTable{source: source, refusal: usage(refusal)}
+	}
+
+	progress := startProgress(a.stderr)
+	defer progress.stop()
+	options.Progress = progress.update
+	partial, err := scan.Collect(ctx, source, options)
+	// A source may report an interrupt as tables that it missed, but Ctrl-C asks for no report.
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return report.Report{}, err
+	}
+	partial.Notes = append(partial.Notes, priceNotes()...)
+	return scan.Merge([]report.Report{partial}, options)
+}
+
+// incompleteness repeats a report's errors for stderr, where a script's log will show them.
+func incompleteness(result report.Report) error {
+	if result.Complete() {
+		return nil
+	}
+	const mostCauses = 10
+	lines := []string{"the report is incomplete"}
+	names := describe.NamesIn(result)
+	for _, failure := range result.Errors[:min(len(result.Errors), mostCauses)] {
+		lines = append(lines, names.Failed(failure)+": "+describe.Line(failure.Message))
+	}
+	if more := len(result.Errors) - mostCauses; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more, which --format json lists", more))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tablefit/analyzer"
+	"tablefit/internal/config"
+	"tablefit/internal/filesource"
+	"tablefit/internal/snapshot"
+)
+
+func (a *app) analyzeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "analyze FILE...", Aliases: []string{"analyse"}, Short: "Advise on one table's saved metrics, or on a snapshot",
+		Long: "Advise on one table's saved metrics, or on a snapshot from --save. It does not use the network. " +
+			"The file - is standard input.\n\n" +
+			"A CSV file has a timestamp column and any of read, write, read_throttles and write_throttles, as sums per " +
+			"period. It also reads the CloudWatch console's download, the JSON of get-metric-data and " +
+			"get-metric-statistics, and the JSON that describes the table and its auto scaling.\n\n" +
+			"Unless the files or flags say otherwise, the table is an on-demand DynamoDB table in us-east-1.",
+		Example: `tablefit analyze orders.csv
+# A table that has 400 read and 100 write units now
+tablefit analyze orders.csv --provisioned 400,100 --region eu-west-1
+# Saved AWS responses
+tablefit analyze metrics.json describe-table.json --statistic sum
+# A snapshot under other settings, and a copy that is safe to share
+tablefit analyze fleet.snapshot --headroom-percent 50
+tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
+		Args: someFiles, ValidArgsFunction: completeFiles,
+	}
+	options := filesource.Options{Stdin: a.stdin, Now: a.now}
+	table := flagGroup{command, "The table in the files"}
+	addService(table, &options.Service)
+	addRegion(table, &options.Region, "the table's region, for its prices")
+	table.text(&options.Name, "name", "NAME", "the table's name, which also picks it from files that hold several")
+	table.add("provisioned", "the table's fixed capacity now", parsedValue(&options.Provisioned, "READ,WRITE", parseProvisioned))
+	addReading(command, &options)
+
+	// Beside --service, a --services that only filters would be taken for it.
+	takes := func(setting config.Setting) bool { return offline(setting) && setting.Name != "services" }
+	a.makeAdvisory(command, takes, func(_ context.Context, settings config.Config, paths []string) (subject, error) {
+		if err := options.Validate(); err != nil {
+			return subject{}, usage(err)
+		}
+		source, err := filesource.Open(paths, options)
+		if err != nil {
+			return subject{}, err
+		}
+		if replay, isSnapshot := source.(*snapshot.Replay); isSnapshot {
+			return subject{source: settings.Narrow(replay), at: replay.Taken, demo: replay.Demo}, nil
+		}
+		return subject{source: settings.Narrow(source), at: a.now, partial: true}, nil
+	})
+	return command
+}
+
+// addReading adds the flags that say what files leave unsaid.
+func addReading(command *cobra.Command, options *filesource.Options) {
+	group := flagGroup{command, "Reading the files"}
+	group.text(&options.Statistic, "statistic", "sum", "vouch that a saved response which names no statistic holds sums")
+	group.offers("statistic", "sum")
+	group.text(&options.Timezone, "timezone", "ZONE", "zone of times that have none, such as Europe/Berlin (default UTC)")
+	group.add("period", "time that each value sums, such as 5m, where the file does not show it", parsedValue(&options.Period, "LENGTH", parsePeriod))
+	addChoice(group, &options.DateOrder, "date-order", "how to read a date such as 01/02/2027", "dmy", "mdy")
+	addChoice(group, &options.Decimal, "decimal", "the decimal mark, for a number such as 1,234", "point", "comma")
+	group.toggle(&options.IdleGaps, "idle-gaps", "vouch that days which no file covers had no traffic")
+
+	columns := flagGroup{command, "Choosing columns, by header, label or query id"}
+	columns.text(&options.Columns.Time, "time-column", "NAME", "timestamps")
+	for _, direction := range analyzer.Directions {
+		name := string(direction)
+		columns.text(options.Columns.Consumed.At(direction), name+"-column", "NAME", "consumed "+name+" units")
+		columns.text(options.Columns.Throttles.At(direction), name+"-throttles-column", "NAME", name+" throttle events")
+	}
+}
+
+func parseProvisioned(text string) (analyzer.PerDirection[int], error) {
+	readText, writeText, _ := strings.Cut(text, ",")
+	read, readErr := strconv.Atoi(strings.TrimSpace(readText))
+	write, writeErr := strconv.Atoi(strings.TrimSpace(writeText))
+	if readErr != nil || writeErr != nil || min(read, write) < 1 {
+		return analyzer.PerDirection[int]{}, errors.New("give the read and the write units, each 1 or more, as in 400,100")
+	}
+	return analyzer.PerDirection[int]{Read: read, Write: write}, nil
+}
+
+// parsePeriod takes a bare number as seconds, as the AWS CLI's --period does.
+func parsePeriod(text string) (time.Duration, error) {
+	if _, err := strconv.Atoi(text); err == nil {
+		text += "s"
+	}
+	period, err := time.ParseDuration(text)
+	if err != nil || period <= 0 {
+		return 0, errors.New("give a length of time such as 300, 5m or 1h")
+	}
+	return period, nil
+}

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"tablefit/internal/config"
+	"tablefit/internal/demo"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "demo", Short: "Advise on a generated fleet, without an AWS account",
+		Long: "Advise on a generated fleet. Its traffic is made up and goes through the real analysis. " +
+			"It needs no AWS account and does not use the network.",
+		Example: `tablefit demo
+# Everything about one table
+tablefit demo --table billing-ledger
+# The report with charts
+tablefit demo --output report.html`,
+		Args: noArguments,
+	}
+	a.makeAdvisory(command, offline, func(_ context.Context, settings config.Config, _ []string) (subject, error) {
+		return subject{source: settings.Narrow(demo.Fleet(a.now)), at: a.now, demo: true}, nil
+	})
+	return command
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tablefit/internal/render"
+	"tablefit/internal/render/terminal"
+)
+
+// standardStream is the path that means standard input or output.
+const standardStream = "-"
+
+var formatByExtension = map[string]render.Format{
+	".json": render.JSON, ".md": render.Markdown, ".html": render.HTML, ".htm": render.HTML, ".csv": render.CSV,
+}
+
+// outputFlags say where a command's result goes, and in which format.
+type outputFlags struct {
+	group   flagGroup
+	formats []render.Format
+	format  render.Format
+	path    string
+}
+
+func addOutput(command *cobra.Command, formats ...render.Format) *outputFlags {
+	f := &outputFlags{group: flagGroup{command, "Output"}, formats: formats, format: render.Text}
+	addChoice(f.group, &f.format, "format", "the result's format", formats...)
+	f.group.text(&f.path, "output", "FILE", "write the result to a file, whose extension sets the format unless --format does")
+	f.group.offersFiles("output")
+	return f
+}
+
+// output is where a result goes.
+type output struct {
+	format render.Format
+	screen terminal.Screen
+	to     io.Writer
+	commit func() error
+}
+
+// open refuses to overwrite any of the other files that the command uses.
+func (f *outputFlags) open(a *app, otherFiles ...string) (output, error) {
+	if f.path == "" || f.path == standardStream {
+		return output{format: f.format, screen: terminal.Detect(a.stdout, a.getenv), to: a.stdout, commit: func() error { return nil }}, nil
+	}
+	if err := checkNotAmong("--output", f.path, otherFiles); err != nil {
+		return output{}, err
+	}
+	format := formatByExtension[strings.ToLower(filepath.Ext(f.path))]
+	if f.group.command.Flags().Changed("format") || !slices.Contains(f.formats, format) {
+		format = f.format
+	}
+	draft, err := a.drafts.start(f.path)
+	if err != nil {
+		return output{}, err
+	}
+	return output{format: format, to: draft, commit: draft.commit}, nil
+}
+
+func checkNotAmong(flag, path string, others []string) error {
+	if slices.ContainsFunc(others, func(other string) bool { return other != "" && sameFile(path, other) }) {
+		return usagef("%s would overwrite %s, which this command also uses: give another name", flag, path)
+	}
+	return nil
+}
+
+func (o output) write(draw func(io.Writer) error) error {
+	buffered := bufio.NewWriter(o.to)
+	if err := draw(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return cannotWrite("the result", err)
+	}
+	return o.commit()
+}
+
+// writeDocument writes a result that has a text form and is its own JSON form.
+func (o output) writeDocument(document interface{ WriteText(io.Writer) error }) error {
+	if o.format == render.Text {
+		return o.write(document.WriteText)
+	}
+	return o.write(func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(document)
+	})
+}

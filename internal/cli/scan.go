@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/spf13/cobra"
+
+	"tablefit/internal/awssource"
+	"tablefit/internal/config"
+)
+
+func (a *app) scanCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "scan", Short: "Advise on live tables",
+		Long: "Advise on live DynamoDB and Keyspaces tables, from their settings and CloudWatch metrics. It only reads. " +
+			"CloudWatch charges for the metrics, and the report says what they cost.\n\n" +
+			"Credentials and the region are found as the AWS CLI finds them. A setting can also be an environment " +
+			"variable, as TABLEFIT_MIN_SAVING_USD is for --min-saving-usd.",
+		Example: `tablefit scan --profile prod --region eu-west-1
+# Everything about one table, with a launch coming
+tablefit scan --table orders --peak-multiple 5 --peak-date 2027-11-26
+# A whole organisation
+tablefit scan --organization --regions us-east-1,eu-west-1 --output all.html
+# Fetch once, then try other settings offline
+tablefit scan --save fleet.snapshot`,
+		Args: noArguments,
+	}
+	var profile, region string
+	group := flagGroup{command, string(config.Accounts)}
+	group.text(&profile, "profile", "NAME", "profile in the AWS configuration files")
+	addRegion(group, &region, "region to scan, instead of the configured one")
+
+	every := func(config.Setting) bool { return true }
+	a.makeAdvisory(command, every, func(ctx context.Context, settings config.Config, _ []string) (subject, error) {
+		if region != "" && !command.Flags().Changed("regions") {
+			// A flag outranks TABLEFIT_REGIONS.
+			settings.Regions = nil
+		}
+		return a.liveTables(ctx, settings, profile, region)
+	})
+	return command
+}
+
+func (a *app) liveTables(ctx context.Context, settings config.Config, profile, region string) (subject, error) {
+	if region == "" && len(settings.Regions) > 0 {
+		region = settings.Regions[0]
+	}
+	aws, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(profile), awsconfig.WithRegion(region))
+	if err != nil {
+		return subject{}, fmt.Errorf("load the AWS configuration: %w", err)
+	}
+	if aws.Region == "" {
+		return subject{}, usagef("no region is configured: add --region, set AWS_REGION, or try 'tablefit demo', which needs no account")
+	}
+	return subject{source: awssource.New(aws, settings.SourceOptions(a.now)), at: a.now, aws: &aws}, nil
+}
