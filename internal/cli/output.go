@@ -50,6 +50,10 @@ func (f *outputFlags) open(a *app, otherFiles ...string) (output, error) {
 	if f.path == "" || f.path == standardStream {
 		return output{format: f.format, screen: terminal.Detect(a.stdout, a.getenv), to: a.stdout, commit: func() error { return nil }}, nil
 	}
+	// The AWS CLI's --output takes a format, and fingers remember it.
+	if word := strings.ToLower(f.path); word == "table" || word == "yaml" || slices.Contains(render.Formats, render.Format(word)) {
+		return output{}, usagef("--output takes a file, and --format a format; for a file named %[1]s, write ./%[1]s", f.path)
+	}
 	if err := checkNotAmong("--output", f.path, otherFiles); err != nil {
 		return output{}, err
 	}

@@ -34,4 +34,3 @@ func (p page) lines(indent, text string) {
 		fmt.Fprintln(p, strings.TrimRight(indent+line, " "))
 	}
 }
-

@@ -44,10 +44,12 @@ tablefit scan --save fleet.snapshot`,
 }
 
 func (a *app) liveTables(ctx context.Context, settings config.Config, profile, region string) (subject, error) {
-	if region == "" && len(settings.Regions) > 0 {
-		region = settings.Regions[0]
+	var fallback string
+	if len(settings.Regions) > 0 {
+		fallback = settings.Regions[0]
 	}
-	aws, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(profile), awsconfig.WithRegion(region))
+	aws, err := awsconfig.LoadDefaultConfig(ctx,
+		awsconfig.WithSharedConfigProfile(profile), awsconfig.WithRegion(region), awsconfig.WithDefaultRegion(fallback))
 	if err != nil {
 		return subject{}, fmt.Errorf("load the AWS configuration: %w", err)
 	}

@@ -77,11 +77,13 @@ func tableSettings() []Setting {
 func accountSettings() []Setting {
 	return []Setting{{
 		Name: "regions", Kind: List,
-		Meaning: "regions to scan, instead of the configured one",
+		Meaning: "several regions to scan",
+		Reason:  "Unset, it is the configured region.",
 		store:   parsed(setOf(ParseRegion), func(c *Config) *[]string { return &c.Regions }),
 	}, {
 		Name: "accounts", Kind: List,
-		Meaning: "account ids to scan, instead of the caller's",
+		Meaning: "ids of the accounts to scan",
+		Reason:  "Unset, it is the caller's account.",
 		store:   parsed(setOf(parseAccount), func(c *Config) *[]string { return &c.Accounts }),
 	}, {
 		Name: "organization", Kind: Switch, Default: "false",
