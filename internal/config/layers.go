@@ -129,7 +129,10 @@ func find(name string, spell func(Setting) string, others []string) (Setting, er
 // Suggest gives "; did you mean NAME?" for the known name nearest to a misspelled or
 // unfinished one, or "" if none is near.
 func Suggest(name string, known []string) string {
-	const mostEdits = 3
+	const mostEdits, longestName = 3, 80
+	if len(name) > longestName {
+		return ""
+	}
 	stem := func(name string) string {
 		return strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(name, variablePrefix), "--"))
 	}
@@ -137,7 +140,7 @@ func Suggest(name string, known []string) string {
 	allowed := min(mostEdits, (len(typed)+1)/3)
 	best, fewest := "", allowed+1
 	for _, candidate := range known {
-		edits := levenshtein.Distance(typed, stem(candidate), levenshtein.NewParams().MaxCost(mostEdits))
+		edits := levenshtein.Distance(typed, stem(candidate), nil)
 		if len(typed) > mostEdits && strings.HasPrefix(stem(candidate), typed) {
 			edits = min(edits, allowed)
 		}

@@ -75,13 +75,15 @@ func Apply(request recommender.Request, tags map[string]string) (recommender.Req
 	spelling := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		name, ours := tagName(key)
-		// An empty value is what a template leaves when its parameter is not set.
-		if !ours || name != skipTag && folded(tags[key]) == "" {
-			continue
-		}
 		read, known := tagReaders[name]
-		if !known {
+		switch {
+		case !ours:
+			continue
+		case !known:
 			return request, fmt.Errorf("unknown tag %q: the tags are %s", key, strings.Join(TagKeys(), ", "))
+		case name != skipTag && folded(tags[key]) == "":
+			// This is what a template leaves when its parameter is not set.
+			continue
 		}
 		before := wished
 		if err := read(&wished, tags[key]); err != nil {

@@ -33,7 +33,8 @@ func ParseRate(text string) (float64, error) {
 		digits = strings.NewReplacer(",", "", " ", "").Replace(digits)
 	}
 	rate, err := strconv.ParseFloat(digits, 64)
-	if rate *= scale; err == nil && rate >= 0 && rate <= highestRate && !dottedThousands.MatchString(digits) {
+	ambiguous := scale == 1 && dottedThousands.MatchString(digits)
+	if rate *= scale; err == nil && rate >= 0 && rate <= highestRate && !ambiguous {
 		return rate, nil
 	}
 	return 0, fmt.Errorf("%q is not a rate per second such as 50000 or 50k, from 0 to %s", text, recommender.Quantity(highestRate))

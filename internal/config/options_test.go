@@ -1,0 +1,74 @@
+package config
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tablefit/analyzer"
+	"tablefit/internal/awssource"
+	"tablefit/internal/owner"
+	"tablefit/recommender"
+)
+
+var now = time.Date(2027, 1, 4, 8, 0, 0, 0, time.UTC)
+
+func TestSettingsReachTheSource(t *testing.T) {
+	got := mustWithEvent(t, Default(), `{
+		"days": 7, "look_back_days": 30, "quota_percent": 50, "services": "Keyspaces",
+		"table": "a.b", "include": "a.*", "exclude": "*.tmp", "include_tags": "team=x", "exclude_tags": "old",
+		"regions": "eu-west-1", "accounts": [111122223333, "0123-4567-8901"], "organization": true,
+		"role_name": "audit/reader", "external_id": "word"
+	}`).SourceOptions(now)
+	want := awssource.Options{
+		Days: 7, LookBackDays: 30, QuotaShare: 0.5, Services: []analyzer.Service{analyzer.Keyspaces},
+		Filter: owner.Filter{
+			Table: "a.b", Include: []string{"a.*"}, Exclude: []string{"*.tmp"}, IncludeTags: []string{"team=x"}, ExcludeTags: []string{"old"},
+		},
+		Regions: []string{"eu-west-1"}, Accounts: []string{"012345678901", "111122223333"}, Organization: true,
+		RoleName: "audit/reader", ExternalID: "word", Now: now,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSettingsReachTheAdvice(t *testing.T) {
+	got, _, err := mustWithEvent(t, Default(), `{
+		"table": "orders", "peak_write": "8k", "peak_multiple": 3, "peak_date": "2027-11-26", "min_saving_usd": 50,
+		"discount_percent": 20, "reservation_sharing": false, "free_tier": false,
+		"reservations": ["111122223333 us-east-1: 1,200 WCU", "500 RCU"]
+	}`).ScanOptions(t.Context(), now, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	thresholds := recommender.DefaultThresholds()
+	thresholds.MinSavingUSD = 50
+	request := recommender.Request{Thresholds: thresholds, Peaks: []recommender.Peak{{
+		Rate: analyzer.PerDirection[float64]{Write: 8000}, Multiple: 3, At: time.Date(2027, 11, 26, 0, 0, 0, 0, time.UTC),
+	}}}
+	holdings := recommender.Holdings{Unshared: true, NoFreeTier: true, PartialScan: true, Thresholds: thresholds, Reserved: []recommender.Reservation{
+		{Account: "111122223333", Region: "us-east-1", Units: analyzer.PerDirection[int]{Write: 1200}},
+		{Account: "111122223333", Region: "us-east-1", Units: analyzer.PerDirection[int]{Read: 500}},
+	}}
+	if diff := cmp.Diff(request, got.Request) + cmp.Diff(holdings, got.Holdings); diff != "" {
+		t.Error(diff)
+	}
+	if prices, err := got.Prices.Prices(analyzer.DynamoDB, "us-east-1", analyzer.Standard); err != nil || math.Abs(prices.StorageGBMonth-0.20) > 1e-9 {
+		t.Errorf("storage costs %v (%v), want $0.25 less 20%%", prices.StorageGBMonth, err)
+	}
+}
+
+func TestFaultsAreFoundBeforeAnyMetricIsPaidFor(t *testing.T) {
+	for event, want := range map[string]string{
+		`{"reservations": "us-eats-1: 100 WCU"}`: "us-eats-1",
+		`{"prices_file": "absent.csv"}`:          "absent.csv",
+	} {
+		if _, _, err := mustWithEvent(t, Default(), event).ScanOptions(t.Context(), now, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error = %v, want it to say %q", event, err, want)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tablefit/analyzer"
+	"tablefit/internal/pricebook"
+	"tablefit/internal/scan"
+	"tablefit/recommender"
+)
+
+func optionsAt(now time.Time) scan.Options {
+	return scan.Options{Request: recommender.Request{Thresholds: recommender.DefaultThresholds()}, Prices: pricebook.Builtin(), Now: now}
+}
+
+// lesson is what a table is in the fleet to show.
+type lesson struct {
+	verdict recommender.Verdict
+	mode    analyzer.Mode
+	finding recommender.Kind
+}
+
+var lessons = map[string]lesson{
+	"user-sessions":      {recommender.Change, analyzer.Provisioned, ""},
+	"orders":             {recommender.Change, analyzer.Provisioned, ""},
+	"shopping-carts":     {recommender.Change, analyzer.Provisioned, ""},
+	"billing-ledger":     {recommender.Change, analyzer.Provisioned, recommender.KindSchedule},
+	"webhook-inbox":      {recommender.Change, analyzer.OnDemand, recommender.KindModeSwitch},
+	"coupons-v1":         {recommender.Change, analyzer.OnDemand, recommender.KindIdle},
+	"inventory":          {recommender.Change, analyzer.Provisioned, recommender.KindThrottling},
+	"activity-feed":      {recommender.Change, analyzer.OnDemand, recommender.KindPrewarm},
+	"user-profiles":      {recommender.Change, analyzer.Provisioned, ""},
+	"leaderboard":        {recommender.Keep, analyzer.OnDemand, recommender.KindHotKey},
+	"ticket-sales":       {recommender.Change, analyzer.OnDemand, recommender.KindPrewarm},
+	"audit-archive":      {recommender.Change, analyzer.OnDemand, recommender.KindTableClass},
+	"telemetry.readings": {recommender.Change, analyzer.Provisioned, ""},
+	"telemetry.devices":  {recommender.Keep, analyzer.OnDemand, ""},
+}
+
+func TestEachTableShowsItsLessonWheneverTheDemoIsRun(t *testing.T) {
+	for _, moment := range moments() {
+		t.Run(moment, func(t *testing.T) {
+			t.Parallel()
+			now, _ := time.Parse(time.RFC3339, moment)
+			result, err := scan.Run(t.Context(), Fleet(now), optionsAt(now))
+			if err != nil || !result.Complete() || len(result.Tables) != len(lessons) {
+				t.Fatalf("got %d tables, errors %v, %v", len(result.Tables), result.Errors, err)
+			}
+			for _, table := range result.Tables {
+				want := lessons[table.Name]
+				found := slices.ContainsFunc(table.Findings, func(f recommender.Finding) bool { return f.Kind == want.finding })
+				if table.Verdict != want.verdict || table.Recommended.Mode != want.mode || want.finding != "" && !found {
+					t.Errorf("%s: %s, %s, %v; want %v\n%s", table.Name, table.Verdict, table.Recommended.Mode, table.Findings, want, table.Reason)
+				}
+			}
+		})
+	}
+}
+
+// moments are the middle of the nightly batch on a Monday, and a Sunday's peak on another continent's clock.
+func moments() []string {
+	return []string{"2027-03-01T02:10:30Z", "2028-01-03T04:00:00+09:00"}
+}
+
+func TestSameMomentGivesTheSameTraffic(t *testing.T) {
+	now := time.Date(2027, 1, 4, 8, 17, 0, 0, time.UTC)
+	first, second := tables(now), tables(now)
+	for i := range first {
+		if !reflect.DeepEqual(first[i].observe(now), second[i].observe(now)) {
+			t.Errorf("%s differs between two runs", first[i].name)
+		}
+	}
+}
+
+func TestHourlyHistoryAgreesWithTheMinutes(t *testing.T) {
+	now := time.Date(2027, 1, 4, 8, 17, 0, 0, time.UTC)
+	hour := time.Date(2027, 1, 3, 2, 0, 0, 0, time.UTC)
+	metrics := history(nightly(1000, 2*time.Hour, 30*time.Minute), "batch", now)
+	if diff := cmp.Diff(metrics.Consumed.Means(time.Hour).At(hour), metrics.LookBack.At(hour)); diff != "" {
+		t.Error(diff)
+	}
+	// Half an hour at 1,000 is an hour at 500, give or take the noise.
+	if old := metrics.LookBack.At(hour.Add(-40 * analyzer.Day)); old < 450 || old > 550 || metrics.LookBack.Span() != lookBack {
+		t.Errorf("the hour 40 days before has %v, in a look-back of %v", old, metrics.LookBack.Span())
+	}
+}
+
+func TestCancelledDemoGivesNoReport(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := scan.Run(ctx, Fleet(time.Now()), optionsAt(time.Now())); !errors.Is(err, context.Canceled) {
+		t.Errorf("error = %v", err)
+	}
+}
