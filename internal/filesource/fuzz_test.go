@@ -1,0 +1,61 @@
+package filesource
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// FuzzRead checks that whatever is accepted keeps the promises of analyzer.Observation.
+// A NUL byte divides the input into files.
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{
+		cleanCSV,
+		"Title\nDate;Time;read;read_throttles\n25.10.2026;02:58;1.234,5;\n25.10.2026;02:59;2;1\n25.10.2026;02:00;3;\n",
+		"time\tread\tprovisioned read\n1770973200\t1\t5\n1770973230\t2\t\n1770973260\t2\t7\n",
+		consoleCSV([]string{orders + readUnits + " Sum 60", orders + byUser + writeUnits + " Sum 300", orders + "ReadThrottleEvents Sum 3600"}, "1,2,3", "4,,"),
+		dataJSON(result("r", "orders "+readUnits+" Sum", "PartialData", []int{5}, 1), result("r", "orders "+readUnits+" Sum", "Complete", []int{0}, 2)),
+		statisticsJSON(readUnits, "Sum", 1, 0, 1) + statisticsJSON(writeUnits, "Sum", 1) + statisticsJSON("ReadThrottleEvents", "Sum", 1, -90),
+		consoleCSV([]string{readUnits + " Sum 60"}, "1", "2") + "\x00" + dataJSON(result("r", readUnits+" Sum 3600", "", []int{-120, -60, 0}, 1, 2, 3)),
+	} {
+		f.Add(seed, uint8(0))
+		f.Add(seed, uint8(7))
+	}
+	f.Fuzz(func(t *testing.T, text string, flags uint8) {
+		options := Options{IdleGaps: flags&1 != 0, Now: start}
+		if flags&2 != 0 {
+			options.Timezone = "Europe/Berlin"
+		}
+		if flags&8 != 0 {
+			options.Period = 5 * time.Minute
+		}
+		files := strings.Split(text, "\x00")
+		observation, err := readInputs(len(files), func(i int) (*input, error) { return openInput("-", strings.NewReader(files[i])) }, options)
+		if err != nil {
+			return
+		}
+		for _, part := range observation.Table.Settings.Parts() {
+			for _, direction := range analyzer.Directions {
+				metrics := observation.Of(part).Get(direction)
+				for _, got := range []analyzer.Series{metrics.Consumed, metrics.LookBack, metrics.Provisioned, metrics.Throttles} {
+					checkSeries(t, got)
+				}
+			}
+		}
+	})
+}
+
+func checkSeries(t *testing.T, got analyzer.Series) {
+	t.Helper()
+	if got.Known() && (got.Step < time.Minute || got.Step%time.Minute != 0 || got.Start.Second() != 0 || got.Span() > maxSpan+day) {
+		t.Errorf("a series has %d steps of %s from %s", len(got.Values), got.Step, got.Start)
+	}
+	for _, value := range got.Values {
+		if value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
+			t.Fatalf("a series holds %v", value)
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tablefit/internal/demo"
+	"tablefit/internal/pricebook"
+	"tablefit/internal/report"
+	"tablefit/internal/scan"
+	"tablefit/recommender"
+)
+
+func advise(ctx context.Context, source scan.Source) (report.Report, error) {
+	return scan.Run(ctx, source, scan.Options{
+		Request: recommender.Request{Thresholds: recommender.DefaultThresholds()}, Prices: pricebook.Builtin(), Now: march2(10, 30),
+	})
+}
+
+func mustAdvise(t *testing.T, source scan.Source) report.Report {
+	t.Helper()
+	advice, err := advise(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return advice
+}
+
+// decision is a table's advice without any name.
+type decision struct {
+	Verdict  recommender.Verdict
+	Costs    *recommender.Costs
+	Findings int
+}
+
+func decisions(advice report.Report) []decision {
+	var all []decision
+	for _, table := range advice.Tables {
+		all = append(all, decision{table.Verdict, table.MonthlyUSD, len(table.Findings)})
+	}
+	slices.SortFunc(all, func(a, b decision) int { return int(100 * (a.Costs.Current - b.Costs.Current)) })
+	return all
+}
+
+func TestSnapshotGivesTheSameAdvice(t *testing.T) {
+	var plain, anonymous bytes.Buffer
+	live := mustAdvise(t, Recording{To: &plain, Source: Recording{To: &anonymous, Anonymize: true, Source: demo.Fleet(march2(10, 30))}})
+	replayed := func(file bytes.Buffer) report.Report {
+		replay, err := open(file.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return mustAdvise(t, replay)
+	}
+	if live.Totals.Change == 0 {
+		t.Fatal("the fleet has no advice to compare")
+	}
+	if diff := cmp.Diff(live, replayed(plain)); diff != "" {
+		t.Errorf("(-live +replayed):\n%s", diff)
+	}
+	if diff := cmp.Diff(decisions(live), decisions(replayed(anonymous))); diff != "" {
+		t.Errorf("(-live +anonymous):\n%s", diff)
+	}
+}
+
+// FuzzReplay changes the unpacked content, since gzip's checksum would catch anything else.
+func FuzzReplay(f *testing.F) {
+	text := unpack(f, stored(f, 1))
+	f.Add(text)
+	// Without its obstacles, the first table gets as far as the search.
+	const traffic = `"read":{"consumed":{"start":"2026-02-20T00:00:00Z","step":86400000000000,"values":[90,90,80,900,70,80,90,80,70,60]}}`
+	f.Add(strings.NewReplacer(`"updating":true,`, "", `"vector_index":true,`, "", `"failure":"denied"`, traffic, `"failure":"no answer for by-customer"`, traffic).Replace(text))
+	f.Fuzz(func(t *testing.T, text string) {
+		replay, err := open(pack(text))
+		if err != nil {
+			return
+		}
+		if advice, err := advise(t.Context(), replay); err == nil {
+			if err := advice.WriteJSON(&bytes.Buffer{}); err != nil {
+				t.Errorf("a snapshot that passed its checks gave no report: %v", err)
+			}
+		}
+	})
+}
