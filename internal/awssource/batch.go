@@ -105,13 +105,13 @@ func (r *reading) recheck(ctx context.Context) (deleted, changed bool) {
 	if err != nil {
 		return gone(err), false
 	}
-	if strings.HasPrefix(now.status, "DELET") {
+	if strings.HasPrefix(now.Status, "DELET") {
 		return true, false
 	}
-	return false, !before.sameShape(now) || slices.ContainsFunc(r.parts, func(p *part) bool {
+	return false, !sameShape(before.Description, now) || slices.ContainsFunc(r.parts, func(p *part) bool {
 		return p.Replica == "" && slices.ContainsFunc(analyzer.Directions[:], func(direction analyzer.Direction) bool {
-			moved := before.throughput(p.Index).Get(direction).Standing() != now.throughput(p.Index).Get(direction).Standing()
-			return moved && !p.flows.At(direction).scaling.capacity.Registered
+			moved := before.Throughput(p.Index).Get(direction).Standing() != now.Throughput(p.Index).Get(direction).Standing()
+			return moved && !p.flows.At(direction).scaling.Capacity.Registered
 		})
 	})
 }

@@ -3,19 +3,16 @@ package awssource
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 	"golang.org/x/time/rate"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 )
 
 // ListTagsOfResource takes 10 calls a second in an account, which is four minutes for
@@ -49,74 +46,15 @@ func (c *dynamoCatalog) list(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-func (c *dynamoCatalog) describe(ctx context.Context, name string) (description, error) {
+func (c *dynamoCatalog) describe(ctx context.Context, name string) (awstable.Description, error) {
 	output, err := c.client.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: &name})
 	if err != nil {
-		return description{}, err
+		return awstable.Description{}, err
 	}
 	if output.Table == nil {
-		return description{}, errors.New("dynamodb:DescribeTable gave an empty answer")
+		return awstable.Description{}, errors.New("dynamodb:DescribeTable gave an empty answer")
 	}
-	table := output.Table
-	described := description{
-		arn: aws.ToString(table.TableArn), status: string(table.TableStatus), created: aws.ToTime(table.CreationDateTime).UTC(),
-		mode: analyzer.Provisioned, regional: analyzer.Regional{Class: analyzer.Standard},
-		sizes:    map[string]int64{"": aws.ToInt64(table.TableSizeBytes)},
-		updating: table.TableStatus == types.TableStatusUpdating, vectorIndex: len(table.VectorIndexes) > 0,
-		legacyGlobal: strings.HasPrefix(aws.ToString(table.GlobalTableVersion), "2017") && len(table.Replicas) == 0,
-	}
-	// A table that was always provisioned has no billing summary.
-	if billing := table.BillingModeSummary; billing != nil {
-		described.lastWentOnDemand = aws.ToTime(billing.LastUpdateToPayPerRequestDateTime).UTC()
-		if billing.BillingMode == types.BillingModePayPerRequest {
-			described.mode = analyzer.OnDemand
-		}
-	}
-	if class := table.TableClassSummary; class != nil && class.TableClass == types.TableClassStandardInfrequentAccess {
-		described.regional.Class = analyzer.StandardIA
-	}
-	described.regional.Throughput = dynamoThroughput(described.mode, table.ProvisionedThroughput, table.OnDemandThroughput)
-	if warm := table.WarmThroughput; warm != nil {
-		described.regional.Warm = units(warm.ReadUnitsPerSecond, warm.WriteUnitsPerSecond)
-		described.updating = described.updating || warm.Status == types.TableStatusUpdating
-	}
-	for _, index := range table.GlobalSecondaryIndexes {
-		described.addIndex(index)
-	}
-	slices.SortFunc(described.regional.Indexes, func(a, b analyzer.Index) int { return strings.Compare(a.Name, b.Name) })
-	for _, replica := range table.Replicas {
-		// A replica that could not be created is listed, but holds nothing and costs nothing.
-		if replica.ReplicaStatus != types.ReplicaStatusCreationFailed {
-			parsed, _ := arn.Parse(aws.ToString(replica.ReplicaArn))
-			described.peers = append(described.peers, Shard{Account: parsed.AccountID, Region: aws.ToString(replica.RegionName)})
-		}
-	}
-	return described, nil
-}
-
-func (d *description) addIndex(index types.GlobalSecondaryIndexDescription) {
-	added := analyzer.Index{
-		Name:       aws.ToString(index.IndexName),
-		Throughput: dynamoThroughput(d.mode, index.ProvisionedThroughput, index.OnDemandThroughput),
-	}
-	d.updating = d.updating || index.IndexStatus != types.IndexStatusActive && index.IndexStatus != ""
-	if warm := index.WarmThroughput; warm != nil {
-		added.Warm = units(warm.ReadUnitsPerSecond, warm.WriteUnitsPerSecond)
-		d.updating = d.updating || warm.Status == types.IndexStatusUpdating
-	}
-	d.regional.Indexes = append(d.regional.Indexes, added)
-	d.sizes[added.Name] = aws.ToInt64(index.IndexSizeBytes)
-}
-
-func dynamoThroughput(mode analyzer.Mode, provisioned *types.ProvisionedThroughputDescription, caps *types.OnDemandThroughput) analyzer.Throughput {
-	var throughput analyzer.Throughput
-	if mode == analyzer.Provisioned && provisioned != nil {
-		throughput.PerDirection = fixed(units(provisioned.ReadCapacityUnits, provisioned.WriteCapacityUnits))
-	}
-	if mode == analyzer.OnDemand && caps != nil {
-		throughput.OnDemandMax = units(caps.MaxReadRequestUnits, caps.MaxWriteRequestUnits)
-	}
-	return throughput
+	return awstable.FromDynamoDB(output.Table), nil
 }
 
 func (c *dynamoCatalog) tags(ctx context.Context, arn string) (map[string]string, error) {
@@ -183,7 +121,7 @@ func (c *dynamoCatalog) quotas(ctx context.Context) (analyzer.Quotas, error) {
 		return analyzer.Quotas{}, err
 	}
 	return analyzer.Quotas{
-		Table:   units(limits.TableMaxReadCapacityUnits, limits.TableMaxWriteCapacityUnits),
-		Account: units(limits.AccountMaxReadCapacityUnits, limits.AccountMaxWriteCapacityUnits),
+		Table:   awstable.Units(limits.TableMaxReadCapacityUnits, limits.TableMaxWriteCapacityUnits),
+		Account: awstable.Units(limits.AccountMaxReadCapacityUnits, limits.AccountMaxWriteCapacityUnits),
 	}, nil
 }

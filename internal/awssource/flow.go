@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 )
 
 // leastAgreement is the share of the hourly total that the finer data must add up to.
@@ -60,7 +61,7 @@ func (c *count) addTo(minutes analyzer.Series) error {
 type flow struct {
 	direction analyzer.Direction
 	// scaling is the zero target for capacity that does not auto scale.
-	scaling     target
+	scaling     awstable.Target
 	provisioned bool
 
 	consumed count
@@ -93,7 +94,7 @@ func (f *flow) detail(window window, existed span) []*query {
 	if f.provisioned || f.highest.series.Between(existed.start.Truncate(day), existed.end).Peak() > 0 {
 		period, over := time.Hour, window.span
 		// Only under traffic does auto scaling move capacity within the hour.
-		if f.scaling.capacity.Registered && len(active) > 0 {
+		if f.scaling.Capacity.Registered && len(active) > 0 {
 			period, over.start = fiveMinutes, later(over.start, window.fiveMinutesFrom)
 		}
 		f.capacity = f.highest.reader.ask(f.highest.name, f.highest.dimensions, maximum, period, over)
@@ -113,7 +114,7 @@ func (f *flow) metrics(window window, created time.Time) (analyzer.Metrics, erro
 		Consumed:           zeros(existed, time.Minute),
 		LookBack:           trimmed(f.consumed.hours.series, roundUp(created, time.Hour), window.end.Truncate(time.Hour)),
 		HighestProvisioned: int(f.highest.series.Between(created, window.end).Peak()),
-		ScalingChanged:     f.scaling.changed,
+		ScalingChanged:     f.scaling.Changed,
 	}
 	if err := f.consumed.addTo(metrics.Consumed); err != nil {
 		return analyzer.Metrics{}, err

@@ -2,16 +2,15 @@ package awssource
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/keyspaces"
-	"github.com/aws/aws-sdk-go-v2/service/keyspaces/types"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 )
 
 var systemKeyspaces = []string{"system", "system_schema", "system_schema_mcs", "system_multiregion_info"}
@@ -51,36 +50,13 @@ func (c keyspacesCatalog) list(ctx context.Context) ([]string, error) {
 	return names, failure
 }
 
-func (c keyspacesCatalog) describe(ctx context.Context, name string) (description, error) {
+func (c keyspacesCatalog) describe(ctx context.Context, name string) (awstable.Description, error) {
 	space, name, _ := strings.Cut(name, ".")
 	table, err := c.client.GetTable(ctx, &keyspaces.GetTableInput{KeyspaceName: &space, TableName: &name})
 	if err != nil {
-		return description{}, err
+		return awstable.Description{}, err
 	}
-	described := description{
-		arn: aws.ToString(table.ResourceArn), status: string(table.Status), created: aws.ToTime(table.CreationTimestamp).UTC(),
-		mode: analyzer.OnDemand, regional: analyzer.Regional{Class: analyzer.Standard},
-		updating: table.Status == types.TableStatusUpdating,
-	}
-	capacity := table.CapacitySpecification
-	switch {
-	case capacity != nil:
-		described.lastWentOnDemand = aws.ToTime(capacity.LastUpdateToPayPerRequestTimestamp).UTC()
-		if capacity.ThroughputMode == types.ThroughputModeProvisioned {
-			described.mode = analyzer.Provisioned
-			described.regional.PerDirection = fixed(units(capacity.ReadCapacityUnits, capacity.WriteCapacityUnits))
-		}
-	case table.Status == types.TableStatusActive || described.updating:
-		return description{}, errors.New("GetTable did not give the table's capacity mode")
-	}
-	if warm := table.WarmThroughputSpecification; warm != nil {
-		described.regional.Warm = units(warm.ReadUnitsPerSecond, warm.WriteUnitsPerSecond)
-		described.updating = described.updating || warm.Status == types.WarmThroughputStatusUpdating
-	}
-	for _, replica := range table.ReplicaSpecifications {
-		described.peers = append(described.peers, Shard{Region: aws.ToString(replica.Region)})
-	}
-	return described, nil
+	return awstable.FromKeyspaces(table)
 }
 
 func (c keyspacesCatalog) tags(ctx context.Context, arn string) (map[string]string, error) {

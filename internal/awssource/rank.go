@@ -28,10 +28,10 @@ func (r *run) rank(ctx context.Context, tables []*table) {
 			if !table.readable() || regional.failure != "" {
 				continue
 			}
-			for _, index := range regional.indexNames() {
+			for _, index := range regional.IndexNames() {
 				for _, direction := range analyzer.Directions {
-					table.weight += costWeights.Get(direction) * float64(regional.throughput(index).Get(direction).Standing())
-					if regional.mode == analyzer.OnDemand {
+					table.weight += costWeights.Get(direction) * float64(regional.Throughput(index).Get(direction).Standing())
+					if regional.Mode == analyzer.OnDemand {
 						weighings = append(weighings, weighing{table, direction})
 						queries = append(queries, regional.site.metrics.ask(consumedMetric(direction), dimensionsOf(table.id, index), sum, day, r.window.span))
 					}

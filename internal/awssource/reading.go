@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 )
 
 // lateIndex is how long after its table an index must first report to count as added later.
@@ -53,8 +54,8 @@ func (r *run) begin(ctx context.Context, table *table) *reading {
 	read := &reading{table: table, window: r.window}
 	for i := range table.copies {
 		regional := &table.copies[i]
-		for _, index := range regional.indexNames() {
-			part := &part{Part: analyzer.Part{Index: index}, of: regional, created: regional.created}
+		for _, index := range regional.IndexNames() {
+			part := &part{Part: analyzer.Part{Index: index}, of: regional, created: regional.Created}
 			if i > 0 {
 				part.Replica = regional.site.Region
 			}
@@ -78,16 +79,16 @@ func (r *run) begin(ctx context.Context, table *table) *reading {
 // readScaling returns why it failed, or "". Targets outlive a switch to on-demand, but
 // are not that table's settings.
 func (p *part) readScaling(ctx context.Context, id analyzer.TableID) string {
-	if p.of.mode == analyzer.OnDemand {
+	if p.of.Mode == analyzer.OnDemand {
 		return ""
 	}
-	targets, err := p.of.site.scalingOf(ctx, resourceOf(id, p.Index))
+	targets, err := p.of.site.scalingOf(ctx, awstable.ResourceOf(id, p.Index))
 	if err != nil {
 		return "its auto scaling could not be read: " + p.of.site.explain(err)
 	}
 	for _, direction := range analyzer.Directions {
-		if target := targets.Get(direction); target.capacity.Registered {
-			target.capacity.Units = p.of.throughput(p.Index).Get(direction).Standing()
+		if target := targets.Get(direction); target.Capacity.Registered {
+			target.Capacity.Units = p.of.Throughput(p.Index).Get(direction).Standing()
 			p.flows.At(direction).scaling = target
 		}
 	}
@@ -99,7 +100,7 @@ func (p *part) overview(id analyzer.TableID, window window) []*query {
 	var queries []*query
 	for _, direction := range analyzer.Directions {
 		flow := p.flows.At(direction)
-		flow.direction, flow.provisioned = direction, p.of.mode == analyzer.Provisioned
+		flow.direction, flow.provisioned = direction, p.of.Mode == analyzer.Provisioned
 		var err error
 		if flow.throttles, err = site.throttlingOf(id.Name, of, direction, window); err != nil {
 			p.failure = site.explain(err)
@@ -174,11 +175,11 @@ func (r *reading) observation(at time.Time, quotas analyzer.Quotas) analyzer.Obs
 	}
 	stitched := false
 	for _, part := range r.parts {
-		traffic := analyzer.Traffic{Part: part.Part, SizeBytes: part.of.sizes[part.Index], Failure: part.failure}
+		traffic := analyzer.Traffic{Part: part.Part, SizeBytes: part.of.Sizes[part.Index], Failure: part.failure}
 		for _, direction := range analyzer.Directions {
 			flow := part.flows.At(direction)
-			if flow.scaling.capacity.Registered {
-				*observation.Table.Settings.Of(part.Part).At(direction) = flow.scaling.capacity
+			if flow.scaling.Capacity.Registered {
+				*observation.Table.Settings.Of(part.Part).At(direction) = flow.scaling.Capacity
 			}
 			if traffic.Failure != "" {
 				continue
@@ -209,14 +210,14 @@ func (r *reading) observation(at time.Time, quotas analyzer.Quotas) analyzer.Obs
 func (t *table) described() analyzer.Table {
 	described := analyzer.Table{TableID: t.id, Tags: t.tags}
 	for i, regional := range t.copies {
-		described.Updating = described.Updating || regional.updating
-		described.VectorIndex = described.VectorIndex || regional.vectorIndex
-		described.LastWentOnDemand = later(described.LastWentOnDemand, regional.lastWentOnDemand)
+		described.Updating = described.Updating || regional.Updating
+		described.VectorIndex = described.VectorIndex || regional.VectorIndex
+		described.LastWentOnDemand = later(described.LastWentOnDemand, regional.LastWentOnDemand)
 		if i == 0 {
-			described.Created, described.Settings = regional.created, analyzer.Settings{Mode: regional.mode, Regional: regional.regional}
+			described.Created, described.Settings = regional.Created, analyzer.Settings{Mode: regional.Mode, Regional: regional.Regional}
 			continue
 		}
-		described.Settings.Replicas = append(described.Settings.Replicas, analyzer.Replica{Region: regional.site.Region, Regional: regional.regional})
+		described.Settings.Replicas = append(described.Settings.Replicas, analyzer.Replica{Region: regional.site.Region, Regional: regional.Regional})
 	}
 	described.Settings = described.Settings.Clone()
 	return described

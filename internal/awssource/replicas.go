@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 	"tablefit/internal/report"
 )
 
@@ -14,8 +15,8 @@ import (
 // Every scanned region finds the table, and exactly one must pass it on. That is the
 // first by name in which it can be described, so one denied region does not lose it.
 // Replicas in other accounts do not take part: each account answers for its own.
-func (r *run) replicasOf(ctx context.Context, id analyzer.TableID, own description) (replicas []regionalCopy, ours bool) {
-	peers := slices.SortedFunc(slices.Values(own.peers), func(a, b Shard) int { return cmp.Compare(a.Region, b.Region) })
+func (r *run) replicasOf(ctx context.Context, id analyzer.TableID, own awstable.Description) (replicas []regionalCopy, ours bool) {
+	peers := slices.SortedFunc(slices.Values(own.Peers), func(a, b awstable.Peer) int { return cmp.Compare(a.Region, b.Region) })
 	for _, peer := range peers {
 		if peer.Region == id.Region {
 			continue
@@ -26,19 +27,19 @@ func (r *run) replicasOf(ctx context.Context, id analyzer.TableID, own descripti
 			continue
 		}
 		var err error
-		replica.description, err = replica.site.catalog.describe(ctx, id.Name)
-		switch absence := replica.absence(r.window); {
+		replica.Description, err = replica.site.catalog.describe(ctx, id.Name)
+		switch absent := absence(replica.Description, r.window); {
 		case err != nil:
 			replica = replica.standIn(own, replica.site.explain(err))
-		case absence != "":
-			replica = replica.standIn(own, "the replica is "+absence)
+		case absent != "":
+			replica = replica.standIn(own, "the replica is "+absent)
 		case peer.Region < id.Region && slices.Contains(r.options.Regions, peer.Region):
 			return nil, false
-		case replica.mode != own.mode:
+		case replica.Mode != own.Mode:
 			replica = replica.standIn(own, "the replica's capacity mode differs from its table's")
-			replica.updating = true
+			replica.Updating = true
 		default:
-			replica.failure = replica.obstacle()
+			replica.failure = replica.Obstacle()
 		}
 		replicas = append(replicas, replica)
 	}
@@ -46,8 +47,8 @@ func (r *run) replicasOf(ctx context.Context, id analyzer.TableID, own descripti
 }
 
 // standIn gives an unreadable replica the settings of its table, most of which it shares.
-func (c regionalCopy) standIn(own description, failure string) regionalCopy {
-	c.description = description{mode: own.mode, regional: own.regional}
+func (c regionalCopy) standIn(own awstable.Description, failure string) regionalCopy {
+	c.Description = awstable.Description{Mode: own.Mode, Regional: own.Regional}
 	c.failure = failure
 	return c
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 )
@@ -54,7 +55,7 @@ type site struct {
 	scaling *applicationautoscaling.Client
 	metrics *metricReader
 	// targets and operations are read once, when the first table needs them.
-	targets    func() (map[targetKey]target, error)
+	targets    func() (map[awstable.TargetKey]awstable.Target, error)
 	operations func() (map[operationsKey][]string, error)
 }
 
@@ -112,7 +113,7 @@ func (r *run) newSite(ctx context.Context, scope report.Scope) *site {
 	} else {
 		s.catalog = newDynamoCatalog(ctx, config, account.tagCalls)
 	}
-	s.targets = sync.OnceValues(func() (map[targetKey]target, error) { return s.readTargets(ctx, r.options.Now) })
+	s.targets = sync.OnceValues(func() (map[awstable.TargetKey]awstable.Target, error) { return s.readTargets(ctx, r.options.Now) })
 	s.operations = sync.OnceValues(func() (map[operationsKey][]string, error) { return s.metrics.throttledOperations(ctx) })
 	return s
 }

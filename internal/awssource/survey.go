@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tablefit/analyzer"
+	"tablefit/internal/awstable"
 	"tablefit/internal/report"
 )
 
@@ -34,7 +35,7 @@ type table struct {
 
 // regionalCopy is a table in one region.
 type regionalCopy struct {
-	description
+	awstable.Description
 	site *site
 	// failure says why a replica cannot be read. It is then described as its table is.
 	failure string
@@ -78,7 +79,7 @@ func (r *run) survey(ctx context.Context, q *queue) {
 	var targets sync.Once
 	inParallel(describeCalls, names, func(i int, name string) {
 		tables[i] = r.examine(ctx, site, name)
-		if table := tables[i]; table != nil && table.readable() && table.copies[0].mode == analyzer.Provisioned {
+		if table := tables[i]; table != nil && table.readable() && table.copies[0].Mode == analyzer.Provisioned {
 			// The first batch would otherwise wait for the whole listing. Its error keeps.
 			targets.Do(func() { background.Go(func() { _, _ = site.targets() }) })
 		}
@@ -125,7 +126,7 @@ func (r *run) examine(ctx context.Context, site *site, name string) *table {
 	case err != nil:
 		found.failure = site.explain(err)
 	default:
-		found.skip = own.absence(r.window)
+		found.skip = absence(own, r.window)
 	}
 	if !found.readable() {
 		return found
@@ -134,9 +135,9 @@ func (r *run) examine(ctx context.Context, site *site, name string) *table {
 	if !ours {
 		return nil
 	}
-	found.copies = append([]regionalCopy{{description: own, site: site}}, replicas...)
+	found.copies = append([]regionalCopy{{Description: own, site: site}}, replicas...)
 	if found.readTags(ctx); found.readable() {
-		found.skip, found.failure = r.options.Filter.SkipByTags(found.tags), own.obstacle()
+		found.skip, found.failure = r.options.Filter.SkipByTags(found.tags), own.Obstacle()
 	}
 	return found
 }
@@ -149,7 +150,7 @@ func (t *table) readTags(ctx context.Context) {
 		if regional.failure != "" {
 			continue
 		}
-		tags, err := regional.site.catalog.tags(ctx, regional.arn)
+		tags, err := regional.site.catalog.tags(ctx, regional.ARN)
 		switch {
 		case err == nil && len(tags) > 0 && t.tags == nil:
 			t.tags = maps.Clone(tags)

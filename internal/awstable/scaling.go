@@ -1,0 +1,125 @@
+package awstable
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // A one-time action names its zone, which the host may not know.
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/types"
+
+	"tablefit/analyzer"
+)
+
+// TargetKey names one part in one direction, as Application Auto Scaling does.
+type TargetKey struct {
+	Resource  string
+	Direction analyzer.Direction
+}
+
+// KeyOf is the key of a target, or of a policy or action attached to it.
+func KeyOf(resource *string, dimension types.ScalableDimension) TargetKey {
+	if strings.HasSuffix(string(dimension), ":WriteCapacityUnits") {
+		return TargetKey{aws.ToString(resource), analyzer.Write}
+	}
+	return TargetKey{aws.ToString(resource), analyzer.Read}
+}
+
+// ResourceOf is the resource id of an index, or of the table for "".
+func ResourceOf(id analyzer.TableID, index string) string {
+	switch {
+	case id.Service == analyzer.Keyspaces:
+		return "keyspace/" + strings.Replace(id.Name, ".", "/table/", 1)
+	case index != "":
+		return "table/" + id.Name + "/index/" + index
+	default:
+		return "table/" + id.Name
+	}
+}
+
+// Target is a scalable target with what is attached to it.
+type Target struct {
+	Capacity          analyzer.Capacity
+	Changed           time.Time
+	scheduleSuspended bool
+	// Err is something attached that could not be understood. It fails this table alone.
+	Err error
+}
+
+func (t *Target) changedAt(moment *time.Time) {
+	if moment != nil && moment.After(t.Changed) {
+		t.Changed = moment.UTC()
+	}
+}
+
+// NewTarget reads a scalable target, with nothing attached yet.
+func NewTarget(found types.ScalableTarget) Target {
+	created := Target{Capacity: analyzer.Capacity{
+		Min: int(aws.ToInt32(found.MinCapacity)), Max: int(aws.ToInt32(found.MaxCapacity)), Registered: true,
+	}}
+	created.changedAt(found.CreationTime)
+	if suspended := found.SuspendedState; suspended != nil {
+		created.Capacity.NoScaleIn = aws.ToBool(suspended.DynamicScalingInSuspended)
+		created.Capacity.NoScaleOut = aws.ToBool(suspended.DynamicScalingOutSuspended)
+		created.scheduleSuspended = aws.ToBool(suspended.ScheduledScalingSuspended)
+	}
+	return created
+}
+
+// AddAction keeps an action that will still run. One that has run its course is not a
+// setting any more, but did change the range at the time.
+func (t *Target) AddAction(found types.ScheduledAction, now time.Time) {
+	if t.scheduleSuspended || found.ScalableTargetAction == nil {
+		return
+	}
+	t.changedAt(found.CreationTime)
+	action := analyzer.ScheduledAction{
+		Name: aws.ToString(found.ScheduledActionName), Cron: aws.ToString(found.Schedule), Timezone: aws.ToString(found.Timezone),
+		Min: int(aws.ToInt32(found.ScalableTargetAction.MinCapacity)), Max: int(aws.ToInt32(found.ScalableTargetAction.MaxCapacity)),
+	}
+	if action.Timezone == "UTC" || action.Timezone == "Etc/UTC" {
+		action.Timezone = ""
+	}
+	last := found.EndTime
+	if strings.HasPrefix(action.Cron, "at(") {
+		at, err := oneTime(action)
+		if err != nil {
+			t.Err = fmt.Errorf("scheduled action %s: %w", action.Name, err)
+			return
+		}
+		action.At, action.Cron, action.Timezone, last = at, "", "", &at
+	}
+	if last != nil && !last.After(now) {
+		t.changedAt(last)
+		return
+	}
+	if found.StartTime != nil && found.StartTime.Before(now) {
+		t.changedAt(found.StartTime)
+	}
+	t.Capacity.Schedule = append(t.Capacity.Schedule, action)
+	slices.SortFunc(t.Capacity.Schedule, func(a, b analyzer.ScheduledAction) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func oneTime(action analyzer.ScheduledAction) (time.Time, error) {
+	zone, err := time.LoadLocation(action.Timezone)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at, err := time.ParseInLocation("at(2006-01-02T15:04:05)", action.Cron, zone)
+	return at.UTC(), err
+}
+
+// AddPolicy attaches a scaling policy.
+func (t *Target) AddPolicy(policy types.ScalingPolicy) {
+	tracking := policy.TargetTrackingScalingPolicyConfiguration
+	if tracking == nil || tracking.CustomizedMetricSpecification != nil {
+		t.Err = fmt.Errorf("policy %s does not track utilisation, so it cannot be replayed", aws.ToString(policy.PolicyName))
+		return
+	}
+	t.changedAt(policy.CreationTime)
+	t.Capacity.PolicyName, t.Capacity.Target = aws.ToString(policy.PolicyName), aws.ToFloat64(tracking.TargetValue)
+	t.Capacity.ScaleInSeconds, t.Capacity.ScaleOutSeconds = int(aws.ToInt32(tracking.ScaleInCooldown)), int(aws.ToInt32(tracking.ScaleOutCooldown))
+	t.Capacity.NoScaleIn = t.Capacity.NoScaleIn || aws.ToBool(tracking.DisableScaleIn)
+}
