@@ -39,7 +39,7 @@ func (m messages) first() string {
 
 func (r *reader) readMetricData(file string, response savedMetrics) error {
 	if response.NextToken != "" {
-		return fmt.Errorf("%s is incomplete, since it has a NextToken: export it again without --no-paginate or --max-items", file)
+		return cutOff(file)
 	}
 	if len(response.MetricDataResults) == 0 {
 		return fmt.Errorf("%s has no results: check the queries that made it", file)

@@ -14,6 +14,8 @@ import (
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		cleanCSV,
+		cleanCSV + "\x00" + ordersTable + ordersTargets + ordersPolicies + ordersActions,
+		cleanCSV + "\x00" + cartsTable("eu-west-1") + cartsTable("eu-north-1") + cartsScaling,
 		"Title\nDate;Time;read;read_throttles\n25.10.2026;02:58;1.234,5;\n25.10.2026;02:59;2;1\n25.10.2026;02:00;3;\n",
 		"time\tread\tprovisioned read\n1770973200\t1\t5\n1770973230\t2\t\n1770973260\t2\t7\n",
 		consoleCSV([]string{orders + readUnits + " Sum 60", orders + byUser + writeUnits + " Sum 300", orders + "ReadThrottleEvents Sum 3600"}, "1,2,3", "4,,"),

@@ -52,6 +52,10 @@ func (r *reader) readDocument(file string, document json.RawMessage) error {
 	return r.readSettings(file, document)
 }
 
+func cutOff(file string) error {
+	return fmt.Errorf("%s is incomplete, since it has a NextToken: export it again without --no-paginate or --max-items", file)
+}
+
 func decode[T any](file string, document []byte, into *T) error {
 	err := json.Unmarshal(document, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

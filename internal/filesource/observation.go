@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tablefit/analyzer"
 )
@@ -118,9 +119,18 @@ func (r *reader) addTraffic(observation *analyzer.Observation, columns []*column
 	addProvisioned(observation, columns)
 	for i := range observation.Traffic {
 		traffic := &observation.Traffic[i]
-		if !traffic.Read.Consumed.Known() && !traffic.Write.Consumed.Known() {
-			traffic.Failure = fmt.Sprintf("the files hold no consumed capacity for %s: add its metrics, with its region and dimensions in their labels", traffic.Part)
+		if traffic.Failure == "" && !traffic.Read.Consumed.Known() && !traffic.Write.Consumed.Known() {
+			traffic.Failure = "the files hold no consumed capacity for it: add its metrics, with labels such as " + quote(sampleLabel(traffic.Part))
 		}
 	}
 	return addThrottles(observation, columns, window, finestPeriod(consumption))
+}
+
+// sampleLabel is a label that gives a series to a part.
+func sampleLabel(part analyzer.Part) string {
+	words := []string{part.Replica, "", "ConsumedReadCapacityUnits Sum"}
+	if part.Index != "" {
+		words[1] = "GlobalSecondaryIndexName:" + part.Index
+	}
+	return strings.Join(without(words, ""), " ")
 }

@@ -42,7 +42,7 @@ func TestBadInputIsRefusedWithCausePlaceAndRemedy(t *testing.T) {
 		"data cut short":        {data[:50], []string{"cut short"}},
 		"data one label twice":  {dataJSON(result("a", "read sum", "", both, 1, 1), result("b", "read sum", "", []int{2}, 1)), []string{"two columns"}},
 		"JSON list":             {"[1, 2]", []string{"--query"}},
-		"other JSON":            {`{"schema":1}`, []string{"get-metric-data"}},
+		"other JSON":            {`{"schema":1}`, []string{"get-metric-data", "describe-table"}},
 		"header average":        {edited("read", "read_avg"), []string{"Average", "Sum"}},
 		"header rate":           {edited("read", "reads/s"), []string{"is a rate"}},
 		"header unrelated":      {"timestamp,read latency\n" + rows("1", 0, 1), []string{`"read latency"`, "--read-column"}},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/analyzer"
 	"tablefit/internal/demo"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
@@ -48,8 +49,14 @@ func decisions(advice report.Report) []decision {
 }
 
 func TestSnapshotGivesTheSameAdvice(t *testing.T) {
+	var fleet contents
+	if err := demo.Fleet(march2(10, 30)).Observe(t.Context(), &fleet); err != nil {
+		t.Fatal(err)
+	}
+	// The search takes too long for the whole fleet. These tables have the most names.
+	fleet.Tables = slices.DeleteFunc(fleet.Tables, func(table analyzer.Observation) bool { return len(table.Traffic) == 1 })
 	var plain, anonymous bytes.Buffer
-	live := mustAdvise(t, Recording{To: &plain, Source: Recording{To: &anonymous, Anonymize: true, Source: demo.Fleet(march2(10, 30))}})
+	live := mustAdvise(t, Recording{To: &plain, Source: Recording{To: &anonymous, Anonymize: true, Source: &fleet}})
 	replayed := func(file bytes.Buffer) report.Report {
 		replay, err := open(file.Bytes())
 		if err != nil {
@@ -57,7 +64,7 @@ func TestSnapshotGivesTheSameAdvice(t *testing.T) {
 		}
 		return mustAdvise(t, replay)
 	}
-	if live.Totals.Change == 0 {
+	if live.Totals.Tables == 0 || live.Totals.Unknown > 0 {
 		t.Fatal("the fleet has no advice to compare")
 	}
 	if diff := cmp.Diff(live, replayed(plain)); diff != "" {

@@ -64,9 +64,9 @@ func steeringTags(tags map[string]string) map[string]string {
 		return map[string]string{"tablefit:unreadable": hiddenText}
 	}
 	tags = maps.Clone(tags)
-	maps.DeleteFunc(tags, func(key, value string) bool {
+	maps.DeleteFunc(tags, func(key, _ string) bool {
 		namespace, _, found := strings.Cut(key, ":")
-		return !found || !strings.EqualFold(strings.TrimSpace(namespace), "tablefit") || strings.TrimSpace(value) == ""
+		return !found || !strings.EqualFold(strings.TrimSpace(namespace), "tablefit")
 	})
 	return tags
 }

@@ -38,7 +38,7 @@ func TestAnonymousSnapshotKeepsNoName(t *testing.T) {
 
 func TestOnlyTagsThatSteerAdviceSurvive(t *testing.T) {
 	for _, test := range []struct{ tags, want map[string]string }{
-		{map[string]string{"TableFit : Mode": "on-demand", "owner": "payments", "tablefit:payments": ""}, map[string]string{"TableFit : Mode": "on-demand"}},
+		{map[string]string{"TableFit : Mode": "on-demand", "owner": "payments"}, map[string]string{"TableFit : Mode": "on-demand"}},
 		{map[string]string{"tablefit:mode": "ask payments"}, map[string]string{"tablefit:unreadable": "[hidden]"}},
 	} {
 		if diff := cmp.Diff(test.want, steeringTags(test.tags)); diff != "" {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tablefit/analyzer"
+	"tablefit/internal/plausible"
 	"tablefit/internal/scan"
 )
 
@@ -127,7 +128,7 @@ func deliver(entry record, sink scan.Sink) error {
 
 func (r *Replay) readTable(table tableRecord) (analyzer.Observation, error) {
 	observation := table.Observation
-	if table.Parts > len(observation.Table.Settings.Parts()) || table.Parts > maxParts {
+	if table.Parts > len(observation.Table.Settings.Parts()) {
 		return observation, damaged(errors.New("a table has traffic for too many parts"))
 	}
 	size := 0
@@ -142,12 +143,12 @@ func (r *Replay) readTable(table tableRecord) (analyzer.Observation, error) {
 		if size += len(r.lines.line); size > maxTableBytes {
 			return observation, damaged(errTooLarge)
 		}
-		if err := validateTraffic(*entry.Traffic); err != nil {
+		if err := plausible.Traffic(*entry.Traffic); err != nil {
 			return observation, damaged(fmt.Errorf("table %q: %w", observation.Table.Name, err))
 		}
 		observation.Traffic = append(observation.Traffic, *entry.Traffic)
 	}
-	if err := validate(observation); err != nil {
+	if err := plausible.Observation(observation); err != nil {
 		return observation, damaged(fmt.Errorf("table %q: %w", observation.Table.Name, err))
 	}
 	return observation, nil

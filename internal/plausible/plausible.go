@@ -1,4 +1,6 @@
-package snapshot
+// Package plausible checks observations that come from a file, which anything may have
+// written, for what the analyzer's types promise and advice takes for granted.
+package plausible
 
 import (
 	"errors"
@@ -24,13 +26,13 @@ const (
 	maxActions = 200
 )
 
-// validate checks what the analyzer's types promise, which advice takes for granted.
-func validate(observation analyzer.Observation) error {
+// Observation checks a whole table, whose parts have each passed Traffic.
+func Observation(observation analyzer.Observation) error {
 	table := observation.Table
 	if table.Service != analyzer.DynamoDB && table.Service != analyzer.Keyspaces {
 		return fmt.Errorf("unknown service %q", table.Service)
 	}
-	if err := validateSettings(table.Settings, observation.Failure == ""); err != nil {
+	if err := Settings(table.Settings); err != nil {
 		return err
 	}
 	if quotas := observation.Quotas; !inRange(quotas.Table.Read, quotas.Table.Write, quotas.Account.Read, quotas.Account.Write) {
@@ -38,6 +40,9 @@ func validate(observation analyzer.Observation) error {
 	}
 	if observation.Failure != "" {
 		return nil
+	}
+	if mode := table.Settings.Mode; mode != analyzer.OnDemand && mode != analyzer.Provisioned {
+		return fmt.Errorf("unknown mode %q", mode)
 	}
 	for _, part := range table.Settings.Parts() {
 		if observation.Of(part) == nil {
@@ -47,10 +52,8 @@ func validate(observation analyzer.Observation) error {
 	return validateWindow(observation.Traffic)
 }
 
-func validateSettings(settings analyzer.Settings, complete bool) error {
-	if complete && settings.Mode != analyzer.OnDemand && settings.Mode != analyzer.Provisioned {
-		return fmt.Errorf("unknown mode %q", settings.Mode)
-	}
+// Settings checks the parts of a table and their capacity.
+func Settings(settings analyzer.Settings) error {
 	parts := settings.Parts()
 	if len(parts) > maxParts {
 		return errors.New("too many indexes and replicas")
@@ -81,7 +84,8 @@ func validCapacity(capacity analyzer.Capacity) bool {
 		len(capacity.Schedule) <= maxActions && !slices.ContainsFunc(capacity.Schedule, badAction)
 }
 
-func validateTraffic(traffic analyzer.Traffic) error {
+// Traffic checks one part's series.
+func Traffic(traffic analyzer.Traffic) error {
 	for _, direction := range analyzer.Directions {
 		metrics := traffic.Get(direction)
 		for _, series := range allSeries(metrics) {
