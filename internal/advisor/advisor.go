@@ -1,0 +1,118 @@
+// Package advisor handles an invocation of the scheduled Lambda function: it plans the run
+// from the event, scans, and publishes the digest.
+package advisor
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambdacontext"
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"tablefit/internal/notify"
+	"tablefit/internal/render/htmlreport"
+	"tablefit/internal/report"
+)
+
+// Advisor is the function's handler and all that it takes from its surroundings.
+type Advisor struct {
+	AWS     aws.Config
+	Environ []string
+	Now     func() time.Time
+	Log     *slog.Logger
+}
+
+// Handle runs one invocation. An error raises the alarm and makes Lambda try again.
+func (a Advisor) Handle(ctx context.Context, payload json.RawMessage) (Response, error) {
+	if invocation, found := lambdacontext.FromContext(ctx); found {
+		a.Log = a.Log.With("request_id", invocation.AwsRequestID)
+	}
+	response, err := a.run(ctx, payload)
+	if err != nil {
+		a.Log.Error("run failed", "error", err)
+	}
+	return response, err
+}
+
+func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
+	p, err := a.plan(payload)
+	if err != nil {
+		return Response{}, err
+	}
+	a.Log.Info("run started", "demo", p.demo, "dry_run", p.dryRun, "one_off", p.oneOff)
+	if p.dryRun {
+		result, err := a.scan(ctx, p)
+		if err != nil {
+			return Response{}, err
+		}
+		response := respond(result)
+		response.Digest = new(notify.Preview(result))
+		return response, nil
+	}
+
+	notifier, err := notify.New(a.AWS, p.delivery)
+	if err != nil {
+		return Response{}, err
+	}
+	if p.oneOff {
+		return a.scanAndPublish(ctx, p, notifier.PublishOnce)
+	}
+	run, err := notifier.Begin(ctx, p.tick)
+	if errors.Is(err, notify.ErrDelivered) {
+		a.Log.Info("tick already delivered", "scheduled_time", p.tick)
+		return Response{Duplicate: true}, nil
+	}
+	if err != nil {
+		return Response{}, err
+	}
+	defer run.End(ctx)
+	return a.scanAndPublish(ctx, p, run.Publish)
+}
+
+type publisher func(context.Context, report.Report, notify.Files) (notify.Receipt, error)
+
+func (a Advisor) scanAndPublish(ctx context.Context, p plan, publish publisher) (Response, error) {
+	result, err := a.scan(ctx, p)
+	if err != nil {
+		return Response{}, err
+	}
+	return a.deliver(ctx, p, result, publish)
+}
+
+// deliver publishes a report and decides whether the run has failed. The digest of an
+// incomplete scan names what was missed, so the run still succeeds: a retry would pay for
+// the scan and mail it again. A scan that could advise on nothing raises the alarm as well,
+// provided that the retries which follow will send nothing.
+func (a Advisor) deliver(ctx context.Context, p plan, result report.Report, publish publisher) (Response, error) {
+	var (
+		files     notify.Files
+		renderErr error
+	)
+	if p.delivery.Bucket != "" && !p.demo {
+		files, renderErr = renderFiles(result)
+	}
+	receipt, err := publish(ctx, result, files)
+	a.Log.Info("delivery finished", "sent", receipt.Sent, "quiet", receipt.Quiet, "report", receipt.Report)
+	if err := errors.Join(renderErr, err); err != nil {
+		return Response{}, err
+	}
+	if !result.Complete() && result.Totals.Unknown == result.Totals.Tables && p.retryIsSilent() {
+		return Response{}, fmt.Errorf("the scan could advise on no table: %s", result.Errors[0].Message)
+	}
+	response := respond(result)
+	response.Receipt = receipt
+	return response, nil
+}
+
+func renderFiles(result report.Report) (notify.Files, error) {
+	var document, page bytes.Buffer
+	if err := errors.Join(result.WriteJSON(&document), htmlreport.Write(&page, result)); err != nil {
+		return notify.Files{}, err
+	}
+	return notify.Files{JSON: document.Bytes(), HTML: page.Bytes()}, nil
+}

@@ -1,0 +1,80 @@
+package advisor
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// The keys of an event that are not settings.
+const (
+	demoKey   = "demo"
+	dryRunKey = "dry_run"
+	tickKey   = "scheduled_time"
+)
+
+// event is what one invocation asks for.
+type event struct {
+	demo, dryRun bool
+	// tick is the time for which the run was scheduled, or zero if it was started by hand.
+	tick time.Time
+	// keys are all that the event gave, settings included.
+	keys map[string]json.RawMessage
+}
+
+func parseEvent(payload []byte) (event, error) {
+	var parsed event
+	if err := addKeys(&parsed.keys, payload); err != nil {
+		return event{}, err
+	}
+	if string(parsed.keys["detail-type"]) == `"Scheduled Event"` {
+		if err := openEnvelope(parsed.keys); err != nil {
+			return event{}, err
+		}
+	}
+	err := errors.Join(
+		decode(demoKey, parsed.keys[demoKey], &parsed.demo, wantSwitch),
+		decode(dryRunKey, parsed.keys[dryRunKey], &parsed.dryRun, wantSwitch),
+		decode(tickKey, parsed.keys[tickKey], &parsed.tick, wantTime),
+	)
+	return parsed, err
+}
+
+// openEnvelope replaces what EventBridge sends for a schedule that has no input of its own
+// by what it means. Any other key stays, so that a dry_run added to a sample is not lost.
+func openEnvelope(keys map[string]json.RawMessage) error {
+	if at, found := keys["time"]; found {
+		keys[tickKey] = at
+	}
+	// A rule gives the detail as an object, and Scheduler as a string that holds one.
+	detail := keys["detail"]
+	var text string
+	if json.Unmarshal(detail, &text) == nil {
+		detail = []byte(text)
+	}
+	for _, key := range []string{"version", "id", "detail-type", "source", "account", "time", "region", "resources", "detail"} {
+		delete(keys, key)
+	}
+	return addKeys(&keys, detail)
+}
+
+func addKeys(keys *map[string]json.RawMessage, object []byte) error {
+	if len(bytes.TrimSpace(object)) > 0 && json.Unmarshal(object, keys) != nil {
+		return fmt.Errorf(`want a JSON object such as {"dry_run": true}, not %.60s`, object)
+	}
+	return nil
+}
+
+const (
+	wantSwitch = "true or false"
+	wantTime   = "a time such as 2027-01-04T08:00:00Z"
+)
+
+func decode[T any](key string, value json.RawMessage, into *T, want string) error {
+	if value != nil && json.Unmarshal(value, into) != nil {
+		return fmt.Errorf("%s: want %s, not %.60s", key, want, value)
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package advisor
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tablefit/internal/config"
+	"tablefit/internal/notify"
+)
+
+// The variables that say where a run's results go. An event cannot change them.
+const (
+	textTopicVariable = "TABLEFIT_TOPIC_ARN"
+	jsonTopicVariable = "TABLEFIT_JSON_TOPIC_ARN"
+	chatTopicVariable = "TABLEFIT_CHAT_TOPIC_ARN"
+	bucketVariable    = "TABLEFIT_BUCKET"
+)
+
+// plan is everything that is decided about a run before it calls AWS.
+type plan struct {
+	event
+	settings config.Config
+	delivery notify.Options
+	now      time.Time
+	// oneOff is set when the run's advice is not the deployment's, and so must not be
+	// compared with what was sent before, nor remembered.
+	oneOff bool
+}
+
+func (a Advisor) plan(payload []byte) (plan, error) {
+	deployed, err := config.FromEnvironment(a.Environ, textTopicVariable, jsonTopicVariable, chatTopicVariable, bucketVariable)
+	if err != nil {
+		return plan{}, fmt.Errorf("the deployed settings are not valid: %w", err)
+	}
+	asked, err := parseEvent(payload)
+	if err != nil {
+		return plan{}, fmt.Errorf("the event is not valid: %w", err)
+	}
+	settings, err := deployed.WithEvent(asked.keys, demoKey, dryRunKey, tickKey)
+	if err != nil {
+		return plan{}, fmt.Errorf("the settings of this run are not valid: %w", err)
+	}
+	// An error quotes the file, and whoever may invoke the function may not read its credentials.
+	if file := settings.PriceFile; file != deployed.PriceFile && file != "" && !filepath.IsLocal(file) {
+		return plan{}, fmt.Errorf("the event is not valid: prices_file: %q is not a file in the function's own package", file)
+	}
+	return plan{
+		event: asked, settings: settings, now: a.Now(), oneOff: asked.demo || !settings.Equal(deployed),
+		delivery: notify.Options{
+			TextTopic: a.variable(textTopicVariable), JSONTopic: a.variable(jsonTopicVariable),
+			ChatTopic: a.variable(chatTopicVariable), Bucket: a.variable(bucketVariable), Now: a.Now,
+		},
+	}, nil
+}
+
+func (a Advisor) variable(name string) string {
+	for _, entry := range slices.Backward(a.Environ) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+// retryIsSilent reports whether a second invocation would see that the digest has gone out.
+func (p plan) retryIsSilent() bool {
+	return !p.oneOff && !p.tick.IsZero() && p.delivery.Bucket != ""
+}

@@ -1,0 +1,48 @@
+package advisor
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"tablefit/internal/awssource"
+	"tablefit/internal/demo"
+	"tablefit/internal/report"
+	"tablefit/internal/scan"
+)
+
+// scan gives the finished report. The AWS source stops up to a minute ahead of the
+// context's deadline and names what it missed, which leaves the time to publish.
+func (a Advisor) scan(ctx context.Context, p plan) (report.Report, error) {
+	var (
+		source     scan.Source
+		livePrices *aws.Config
+	)
+	if p.demo {
+		source = p.settings.Narrow(demo.Fleet(p.now))
+	} else {
+		source, livePrices = awssource.New(a.AWS, p.settings.SourceOptions(p.now)), &a.AWS
+	}
+	options, priceNotes, err := p.settings.ScanOptions(ctx, p.now, livePrices)
+	if err != nil {
+		return report.Report{}, err
+	}
+	options.Demo = p.demo
+	partial, err := scan.Collect(ctx, source, options)
+	if err != nil {
+		return report.Report{}, err
+	}
+	partial.Notes = append(partial.Notes, priceNotes()...)
+	result, err := scan.Merge([]report.Report{partial}, options)
+	if err != nil {
+		return report.Report{}, err
+	}
+
+	for _, failure := range result.Errors {
+		a.Log.Warn("not read", "account", failure.Account, "region", failure.Region, "service", failure.Service,
+			"table", failure.Name, "error", failure.Message)
+	}
+	a.Log.Info("scan finished", "complete", result.Complete(), "totals", result.Totals, "metering", result.Metering,
+		"seconds", a.Now().Sub(p.now).Seconds())
+	return result, nil
+}
