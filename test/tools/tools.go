@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -40,14 +41,14 @@ func FreeAddress(t testing.TB) string {
 	return listener.Addr().String()
 }
 
-// Serve starts a server, waits until it listens on the address, and stops it when the test
-// ends. A test that fails shows the end of the server's output.
+// Serve starts a server that was made with the test's context, and waits until it listens
+// on the address. A test that fails shows the end of the server's output.
 func Serve(t testing.TB, server *exec.Cmd, address string) {
 	t.Helper()
 	var output bytes.Buffer
 	server.Stdout, server.Stderr = &output, &output
-	// A child of the server may hold its output open.
-	server.WaitDelay = time.Second
+	// A server that does not stop when it is cancelled is killed after this long.
+	server.WaitDelay = 5 * time.Second
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +59,6 @@ func Serve(t testing.TB, server *exec.Cmd, address string) {
 	}()
 	name := filepath.Base(server.Path)
 	t.Cleanup(func() {
-		_ = server.Process.Kill() // It may have exited already.
 		<-exited
 		if t.Failed() {
 			const shown = 4000
@@ -80,4 +80,15 @@ func Serve(t testing.TB, server *exec.Cmd, address string) {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
+}
+
+// LambdaArchitecture is Lambda's name for this machine's processor. The test is skipped
+// where a function could not run.
+func LambdaArchitecture(t testing.TB) string {
+	t.Helper()
+	name, known := map[string]string{"amd64": "x86_64", "arm64": "arm64"}[runtime.GOARCH]
+	if !known || runtime.GOOS != "linux" {
+		t.Skipf("a Lambda function does not run on %s/%s", runtime.GOOS, runtime.GOARCH)
+	}
+	return name
 }

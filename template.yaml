@@ -1,0 +1,568 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: tablefit, a capacity advisor for DynamoDB and Keyspaces. It reads tables' settings and metrics, and changes nothing.
+
+Metadata:
+  AWS::CloudFormation::Interface:
+    ParameterGroups:
+      - Label: {default: Advice}
+        Parameters: [Email, Schedule, Include, Exclude, PricesFile, Settings, KeyspacesSelectAllTables]
+      - Label: {default: Slack}
+        Parameters: [SlackWebhookParameter, SlackWebhookSecretArn, SlackWebhookKeyArn, SlackWorkspaceId, SlackChannelId]
+      - Label: {default: Regions and accounts}
+        Parameters: [Regions, Accounts, Organization, RoleName, ExternalId]
+      - Label: {default: Running}
+        Parameters: [Architecture, KeepState, ReportRetentionDays, LogRetentionDays]
+
+Parameters:
+  Email:
+    Type: String
+    Default: ""
+    Description: Address that gets the digest and the alarms, once its owner confirms the subscription.
+    AllowedPattern: '^$|^[^@\s,;]+@[^@\s,;]+\.[^@\s,;]+$'
+    ConstraintDescription: must be one email address, or empty
+  Schedule:
+    Type: String
+    Default: cron(0 8 ? * MON *)
+    Description: When to run, as an EventBridge Scheduler expression in UTC.
+    AllowedPattern: '^cron\(\S+ \S+ (\? \S+ [^?\s]+|[^?\s]+ \S+ \?) \S+\)$|^rate\([1-9]\d* (minute|hour|day)s?\)$'
+    ConstraintDescription: must be like rate(1 day), or like cron(0 8 ? * MON *) with six fields and a ? for one of the two days
+  Include:
+    Type: String
+    Default: ""
+    Description: Name patterns of the only tables to scan, such as prod-*, separated by commas. Empty for all.
+  Exclude:
+    Type: String
+    Default: ""
+    Description: Name patterns of tables to leave out, separated by commas.
+  PricesFile:
+    Type: String
+    Default: ""
+    AllowedValues: ["", prices.csv]
+    Description: prices.csv to use the rates in the file of that name, which must lie beside this template during sam build.
+  Settings:
+    Type: String
+    Default: ""
+    Description: 'Any other settings, as the JSON of an event, such as {"min_saving_usd": 20}.'
+    AllowedPattern: '^$|^\s*\{[\s\S]*\}\s*$'
+    ConstraintDescription: must be a JSON object, or empty
+  KeyspacesSelectAllTables:
+    Type: String
+    Default: "false"
+    AllowedValues: ["false", "true"]
+    Description: Grant cassandra:Select on every Keyspaces table, not only the system keyspaces. That action can also read rows.
+
+  SlackWebhookParameter:
+    Type: String
+    Default: ""
+    Description: Name of the Parameter Store parameter, in this region, that holds a Slack webhook's URL.
+    AllowedPattern: '^(/[\w.-]+)*$'
+    ConstraintDescription: must be a parameter's name with its leading slash, such as /tablefit/slack-webhook, and not the URL
+  SlackWebhookSecretArn:
+    Type: String
+    Default: ""
+    Description: Or the full ARN of the Secrets Manager secret that holds it.
+    AllowedPattern: '^$|^arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}$'
+    ConstraintDescription: must be a secret's full ARN, and not the URL
+  SlackWebhookKeyArn:
+    Type: String
+    Default: ""
+    Description: ARN of the KMS key that encrypts the URL, if it is a key of your own.
+    AllowedPattern: '^$|^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key/[\w-]+$'
+    ConstraintDescription: must be a key's ARN, and not an alias
+  SlackWorkspaceId:
+    Type: String
+    Default: ""
+    Description: To post through Amazon Q Developer in chat applications (Chatbot), the id of a workspace authorised there.
+    AllowedPattern: '^[0-9A-Z]*$'
+    ConstraintDescription: must be an id such as T0123ABCD, and not a name
+  SlackChannelId:
+    Type: String
+    Default: ""
+    Description: Id of the channel in that workspace.
+    AllowedPattern: '^[0-9A-Z]*$'
+    ConstraintDescription: must be an id such as C0123ABCD, and not a name
+
+  Regions:
+    Type: String
+    Default: ""
+    Description: Regions to scan, separated by commas. Empty for this one.
+    AllowedPattern: '^$|^[a-z]+(-[a-z]+)+-\d+(, *[a-z]+(-[a-z]+)+-\d+)*$'
+    ConstraintDescription: must be like us-east-1,eu-west-1
+  Accounts:
+    Type: String
+    Default: ""
+    Description: Ids of the accounts to scan, separated by commas. Empty for this one.
+    AllowedPattern: '^$|^\d{12}(,\d{12})*$'
+    ConstraintDescription: must be ids of 12 digits, separated by commas without spaces
+  Organization:
+    Type: String
+    Default: "false"
+    AllowedValues: ["false", "true"]
+    Description: Scan every account of the AWS Organization. This account must be its management account or a delegated administrator.
+  RoleName:
+    Type: String
+    Default: tablefit-reader
+    Description: Role to assume in other accounts, as made by member-role.yaml.
+    AllowedPattern: '^([\w+=,.@-]+/)*[\w+=,.@-]{1,64}$'
+    ConstraintDescription: must be a role's name, after its path if it has one, without a leading slash
+  ExternalId:
+    Type: String
+    Default: ""
+    NoEcho: true
+    Description: External id that the role requires, if any.
+    AllowedPattern: '^$|^[\w+=,.@:/-]{2,}$'
+
+  Architecture:
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+    Description: arm64 costs less. For sam local, choose your own machine's. One build serves both.
+  KeepState:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Keep the full reports, and a record of what was sent, in a private bucket. Without it every run sends all of its advice.
+  ReportRetentionDays:
+    Type: Number
+    Default: 400
+    MinValue: 1
+    Description: Days to keep each run's full report.
+  LogRetentionDays:
+    Type: Number
+    Default: 90
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653]
+    Description: Days to keep the functions' logs.
+
+Rules:
+  OneWebhook:
+    RuleCondition: !Not [!Equals [!Ref SlackWebhookParameter, ""]]
+    Assertions:
+      - Assert: !Equals [!Ref SlackWebhookSecretArn, ""]
+        AssertDescription: Give SlackWebhookParameter or SlackWebhookSecretArn, not both.
+  WorkspaceWithChannel:
+    RuleCondition: !Or [!Not [!Equals [!Ref SlackWorkspaceId, ""]], !Not [!Equals [!Ref SlackChannelId, ""]]]
+    Assertions:
+      - Assert: !And [!Not [!Equals [!Ref SlackWorkspaceId, ""]], !Not [!Equals [!Ref SlackChannelId, ""]]]
+        AssertDescription: Give both SlackWorkspaceId and SlackChannelId, or neither.
+
+Conditions:
+  HasEmail: !Not [!Equals [!Ref Email, ""]]
+  HasBucket: !Equals [!Ref KeepState, "true"]
+  SelectsAllTables: !Equals [!Ref KeyspacesSelectAllTables, "true"]
+  HasAccounts: !Not [!Equals [!Ref Accounts, ""]]
+  HasOrganization: !Equals [!Ref Organization, "true"]
+  HasWebhookParameter: !Not [!Equals [!Ref SlackWebhookParameter, ""]]
+  HasWebhookSecret: !Not [!Equals [!Ref SlackWebhookSecretArn, ""]]
+  HasWebhookKey: !Not [!Equals [!Ref SlackWebhookKeyArn, ""]]
+  HasWebhook: !Or [!Condition HasWebhookParameter, !Condition HasWebhookSecret]
+  HasChatbot: !And [!Not [!Equals [!Ref SlackWorkspaceId, ""]], !Not [!Equals [!Ref SlackChannelId, ""]]]
+
+Resources:
+  # The advisor
+
+  AdvisorFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      Description: Advises on the capacity of DynamoDB and Keyspaces tables
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      # Lambda gives one whole core at this size, and the replay is bound by the processor.
+      MemorySize: 1769
+      Timeout: 900
+      Role: !GetAtt AdvisorRole.Arn
+      LoggingConfig:
+        LogGroup: !Ref AdvisorLogs
+      Environment:
+        Variables:
+          TABLEFIT_TOPIC_ARN: !Ref TextTopic
+          TABLEFIT_JSON_TOPIC_ARN: !Ref JsonTopic
+          TABLEFIT_CHAT_TOPIC_ARN: !If [HasChatbot, !Ref ChatTopic, ""]
+          TABLEFIT_BUCKET: !If [HasBucket, !Ref Bucket, ""]
+          TABLEFIT_INCLUDE: !Ref Include
+          TABLEFIT_EXCLUDE: !Ref Exclude
+          TABLEFIT_PRICES_FILE: !Ref PricesFile
+          TABLEFIT_SETTINGS: !Ref Settings
+          TABLEFIT_REGIONS: !Ref Regions
+          TABLEFIT_ACCOUNTS: !Ref Accounts
+          TABLEFIT_ORGANIZATION: !Ref Organization
+          TABLEFIT_ROLE_NAME: !Ref RoleName
+          TABLEFIT_EXTERNAL_ID: !Ref ExternalId
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt FailedRuns.Arn}
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: !Ref Schedule
+            # SAM's own name for it would be the same in every stack.
+            OmitName: true
+            # The one value that every delivery of a tick has in common.
+            Input: '{"scheduled_time": "<aws.scheduler.scheduled-time>"}'
+            DeadLetterConfig: {Arn: !GetAtt FailedRuns.Arn}
+
+  AdvisorRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        # The same as in member-role.yaml. It covers every region, because a table's
+        # replicas are read wherever they are.
+        - PolicyName: read-tables
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: TakeNoResource
+                Effect: Allow
+                Action:
+                  - application-autoscaling:DescribeScalableTargets
+                  - application-autoscaling:DescribeScalingPolicies
+                  - application-autoscaling:DescribeScheduledActions
+                  - cloudwatch:GetMetricData
+                  - cloudwatch:ListMetrics
+                  - dynamodb:DescribeLimits
+                  - dynamodb:ListTables
+                  - tag:GetResources
+                Resource: "*"
+              - Effect: Allow
+                Action: [dynamodb:DescribeTable, dynamodb:ListTagsOfResource]
+                Resource: !Sub arn:${AWS::Partition}:dynamodb:*:${AWS::AccountId}:table/*
+              # Not system*, which would take in the rows of a keyspace named system_of_record.
+              - Effect: Allow
+                Action: cassandra:Select
+                Resource: !If
+                  - SelectsAllTables
+                  - - !Sub arn:${AWS::Partition}:cassandra:*:${AWS::AccountId}:/keyspace/*
+                  - - !Sub arn:${AWS::Partition}:cassandra:*:${AWS::AccountId}:/keyspace/system/*
+                    - !Sub arn:${AWS::Partition}:cassandra:*:${AWS::AccountId}:/keyspace/system_schema/*
+                    - !Sub arn:${AWS::Partition}:cassandra:*:${AWS::AccountId}:/keyspace/system_schema_mcs/*
+                    - !Sub arn:${AWS::Partition}:cassandra:*:${AWS::AccountId}:/keyspace/system_multiregion_info/*
+        - PolicyName: run
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: pricing:GetProducts, Resource: "*"}
+              - Effect: Allow
+                Action: sns:Publish
+                Resource: [!Ref TextTopic, !Ref JsonTopic, !If [HasChatbot, !Ref ChatTopic, !Ref AWS::NoValue]]
+              - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: !GetAtt AdvisorLogs.Arn}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt FailedRuns.Arn}
+        - !If
+          - HasBucket
+          - PolicyName: keep-state
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${Bucket.Arn}/state/*"}
+                - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${Bucket.Arn}/reports/*"}
+                # Without this, S3 reports a missing object as denied.
+                - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt Bucket.Arn}
+          - !Ref AWS::NoValue
+        - !If
+          - HasAccounts
+          - PolicyName: enter-accounts
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: sts:AssumeRole
+                  Resource: !Sub arn:${AWS::Partition}:iam::*:role/${RoleName}
+                  Condition:
+                    StringEquals: {aws:ResourceAccount: !Split [",", !Ref Accounts]}
+          - !Ref AWS::NoValue
+        - !If
+          - HasOrganization
+          - PolicyName: enter-organization
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - {Effect: Allow, Action: organizations:ListAccounts, Resource: "*"}
+                - Effect: Allow
+                  Action: sts:AssumeRole
+                  Resource: !Sub arn:${AWS::Partition}:iam::*:role/${RoleName}
+                  Condition:
+                    StringEquals: {aws:ResourceOrgID: !Sub "${!aws:PrincipalOrgID}"}
+          - !Ref AWS::NoValue
+
+  AdvisorLogs:
+    Type: AWS::Logs::LogGroup
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  # Topics. CloudWatch cannot send an alarm to a topic under the AWS managed key, and a key
+  # of the stack's own would cost more than all the rest, so they are not encrypted at rest.
+
+  TextTopic:
+    Type: AWS::SNS::Topic
+    Properties:
+      DisplayName: tablefit
+
+  JsonTopic:
+    Type: AWS::SNS::Topic
+
+  EmailSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasEmail
+    Properties:
+      TopicArn: !Ref TextTopic
+      Protocol: email
+      Endpoint: !Ref Email
+
+  # Failed runs
+
+  FailedRuns:
+    Type: AWS::SQS::Queue
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  RunFailedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub A run of tablefit failed, so advice may be missing. The cause is in the log group ${AdvisorLogs}.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref AdvisorFunction}]
+      Statistic: Sum
+      # Lambda dates an error from the start of the invocation, up to 15 minutes earlier.
+      Period: 300
+      EvaluationPeriods: 6
+      DatapointsToAlarm: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref TextTopic, !If [HasChatbot, !Ref ChatTopic, !Ref AWS::NoValue]]
+
+  RunLostAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub A run of tablefit could not start, or failed on every try. Read and then purge the queue ${FailedRuns.QueueName}.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt FailedRuns.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref TextTopic, !If [HasChatbot, !Ref ChatTopic, !Ref AWS::NoValue]]
+
+  # State and reports
+
+  Bucket:
+    Type: AWS::S3::Bucket
+    Condition: HasBucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      OwnershipControls:
+        Rules: [{ObjectOwnership: BucketOwnerEnforced}]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - {Id: expire-reports, Status: Enabled, Prefix: reports/, ExpirationInDays: !Ref ReportRetentionDays}
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: HasBucket
+    # A bucket that outlives the stack stays TLS-only.
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  # Slack through an incoming webhook
+
+  SlackFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasWebhook
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      Description: Posts tablefit's digests to Slack
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      MemorySize: 128
+      # Long enough to wait out Slack's Retry-After.
+      Timeout: 120
+      Role: !GetAtt SlackRole.Arn
+      LoggingConfig:
+        LogGroup: !Ref SlackLogs
+      Environment:
+        Variables:
+          TABLEFIT_SLACK_WEBHOOK_PARAMETER: !Ref SlackWebhookParameter
+          TABLEFIT_SLACK_WEBHOOK_SECRET: !Ref SlackWebhookSecretArn
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt SlackDeadLetters.Arn}
+      Events:
+        Digest:
+          Type: SNS
+          Properties:
+            Topic: !Ref JsonTopic
+            RedrivePolicy: {deadLetterTargetArn: !GetAtt SlackDeadLetters.Arn}
+
+  SlackRole:
+    Type: AWS::IAM::Role
+    Condition: HasWebhook
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: run
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - !If
+                - HasWebhookParameter
+                - Effect: Allow
+                  Action: ssm:GetParameter
+                  Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${SlackWebhookParameter}
+                - !Ref AWS::NoValue
+              - !If
+                - HasWebhookSecret
+                - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SlackWebhookSecretArn}
+                - !Ref AWS::NoValue
+              - !If
+                - HasWebhookKey
+                - Effect: Allow
+                  Action: kms:Decrypt
+                  Resource: !Ref SlackWebhookKeyArn
+                  Condition:
+                    StringLike: {kms:ViaService: [ssm.*, secretsmanager.*]}
+                - !Ref AWS::NoValue
+              - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: !GetAtt SlackLogs.Arn}
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt SlackDeadLetters.Arn}
+
+  SlackLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasWebhook
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  SlackDeadLetters:
+    Type: AWS::SQS::Queue
+    Condition: HasWebhook
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  SlackDeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Condition: HasWebhook
+    Properties:
+      Queues: [!Ref SlackDeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: sns.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt SlackDeadLetters.Arn
+            Condition:
+              ArnEquals: {aws:SourceArn: !Ref JsonTopic}
+
+  SlackLostAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasWebhook
+    Properties:
+      AlarmDescription: !Sub A tablefit digest did not reach Slack. Read and then purge the queue ${SlackDeadLetters.QueueName}.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt SlackDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref TextTopic, !If [HasChatbot, !Ref ChatTopic, !Ref AWS::NoValue]]
+
+  # Slack through Amazon Q Developer in chat applications
+
+  ChatTopic:
+    Type: AWS::SNS::Topic
+    Condition: HasChatbot
+
+  ChatRole:
+    Type: AWS::IAM::Role
+    Condition: HasChatbot
+    Properties:
+      Description: Grants nothing. A chat channel must have a role, even if it only receives messages.
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: chatbot.amazonaws.com}}
+
+  ChatChannel:
+    Type: AWS::Chatbot::SlackChannelConfiguration
+    Condition: HasChatbot
+    Properties:
+      # The name must be unique in the account, across regions.
+      ConfigurationName: !Sub ${AWS::StackName}-${AWS::Region}
+      SlackWorkspaceId: !Ref SlackWorkspaceId
+      SlackChannelId: !Ref SlackChannelId
+      SnsTopicArns: [!Ref ChatTopic]
+      IamRoleArn: !GetAtt ChatRole.Arn
+      # Left out, the guardrail would be AdministratorAccess.
+      GuardrailPolicies: [!Sub "arn:${AWS::Partition}:iam::aws:policy/AWSDenyAll"]
+
+Outputs:
+  FunctionName:
+    Description: The function to invoke for a run by hand
+    Value: !Ref AdvisorFunction
+  AdvisorRoleArn:
+    Description: The role that member-role.yaml must trust
+    Value: !GetAtt AdvisorRole.Arn
+  TextTopicArn:
+    Description: Digests as plain text, and the alarms
+    Value: !Ref TextTopic
+  JsonTopicArn:
+    Description: Digests as JSON, for queues and functions
+    Value: !Ref JsonTopic
+  FailedRunsQueue:
+    Description: Events of runs that could not start or failed on every try
+    Value: !Ref FailedRuns
+  BucketName:
+    Condition: HasBucket
+    Description: Holds each run's full report under reports/
+    Value: !Ref Bucket

@@ -1,0 +1,104 @@
+package deploy_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tablefit/test/tools"
+)
+
+// run returns what a program wrote to stdout, and fails the test if the program does.
+func run(t *testing.T, dir string, environ []string, program string, arguments ...string) string {
+	t.Helper()
+	var stderr bytes.Buffer
+	command := exec.CommandContext(t.Context(), program, arguments...)
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), environ...), &stderr
+	stdout, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", command, err, stdout, &stderr)
+	}
+	return string(stdout)
+}
+
+func TestFunctionsHoldNoTerminalOrTestLibrary(t *testing.T) {
+	packages := strings.Fields(run(t, root, []string{"GOOS=linux"}, "go", "list", "-deps", "./functions/..."))
+	unwanted := []string{
+		"charm.land/", "github.com/charmbracelet/", "github.com/muesli/", "github.com/schollz/", "github.com/spf13/", "golang.org/x/term",
+		"testing", "net/http/httptest", "tablefit/test/", "github.com/chromedp/", "github.com/google/go-cmp/", "github.com/rogpeppe/", "pgregory.net/",
+	}
+	hasZones := false
+	for _, name := range packages {
+		hasZones = hasZones || name == "time/tzdata"
+		for _, prefix := range unwanted {
+			if strings.HasPrefix(name, prefix) {
+				t.Errorf("a Lambda function imports %s", name)
+			}
+		}
+	}
+	if !hasZones {
+		t.Error("the advisor does not carry time/tzdata")
+	}
+}
+
+// stubbed puts a shell script on PATH in place of a program.
+func stubbed(t *testing.T, program, script string) []string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, program), []byte("#!/bin/sh\n"+script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return []string{"PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH")}
+}
+
+// compilerStub spares these tests from compiling the SDK for every target. What it builds
+// prints the target that it was built for.
+const compilerStub = `while [ "$1" != -o ]; do shift; done
+mkdir -p "$(dirname "$2")"
+printf '#!/bin/sh\necho %s\n' "$GOOS/$GOARCH $3" > "$2"
+chmod +x "$2"
+`
+
+func TestOneBuildServesEitherArchitecture(t *testing.T) {
+	makeProgram := tools.Need(t, "make")
+	s := newStack(t, mainTemplate, nil)
+	machines := map[string]struct{ uname, target string }{
+		"arm64": {"aarch64", "linux/arm64"}, "x86_64": {"x86_64", "linux/amd64"},
+	}
+	packages := map[string]string{"AdvisorFunction": "./functions/advisor", "SlackFunction": "./functions/slack"}
+	for id, declared := range s.Resources {
+		if declared.Type != "AWS::Serverless::Function" {
+			continue
+		}
+		artifacts := filepath.Join(t.TempDir(), "a folder with spaces")
+		run(t, root, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), makeProgram, "build-"+id)
+		for _, architecture := range s.Parameters["Architecture"].AllowedValues {
+			machine := machines[architecture]
+			got := run(t, artifacts, stubbed(t, "uname", "echo "+machine.uname), filepath.Join(artifacts, "bootstrap"))
+			if want := machine.target + " " + packages[id] + "\n"; got != want {
+				t.Errorf("%s on %s runs %q, want %q", id, architecture, got, want)
+			}
+		}
+	}
+}
+
+func TestPricesBesideTheTemplateReachTheFunction(t *testing.T) {
+	makeProgram := tools.Need(t, "make")
+	source, artifacts := t.TempDir(), t.TempDir()
+	if err := os.CopyFS(filepath.Join(source, "functions"), os.DirFS(filepath.Join(root, "functions"))); err != nil {
+		t.Fatal(err)
+	}
+	name := newStack(t, mainTemplate, nil).Parameters["PricesFile"].AllowedValues[1]
+	for file, content := range map[string][]byte{"Makefile": readFile(t, "Makefile"), name: []byte("own rates")} {
+		if err := os.WriteFile(filepath.Join(source, file), content, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(t, source, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), makeProgram, "build-AdvisorFunction")
+	if packaged, err := os.ReadFile(filepath.Join(artifacts, name)); string(packaged) != "own rates" {
+		t.Errorf("the package's %s holds %q: %v", name, packaged, err)
+	}
+}

@@ -1,0 +1,265 @@
+package deploy_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/google/go-cmp/cmp"
+
+	"tablefit/analyzer"
+	"tablefit/internal/advisor"
+	"tablefit/internal/slack"
+	"tablefit/test/fakeaws"
+	"tablefit/test/fakedelivery"
+)
+
+const (
+	ownAccount    = fakeaws.Account
+	memberAccount = "222222222222"
+	secretARN     = "arn:aws:secretsmanager:us-east-1:" + ownAccount + ":secret:slack-AbCdEf"
+)
+
+// byLambda are the actions that the Lambda service takes with a function's role.
+var byLambda = []string{"logs:CreateLogStream", "logs:PutLogEvents", "sqs:SendMessage"}
+
+// everything switches on every part of the stack.
+func everything() parameters {
+	return parameters{
+		"Email": "dba@example.com", "SlackWebhookParameter": "/tablefit/slack", "SlackWorkspaceId": "T1", "SlackChannelId": "C1",
+		"Regions": "us-east-1,eu-west-1", "Accounts": ownAccount + "," + memberAccount, "Organization": "true",
+		"RoleName": "audit/reader", "ExternalId": "shared-word",
+	}
+}
+
+// fleet has, in one account, a table of each kind that makes the advisor call something.
+func fleet(account string, now time.Time) []fakeaws.Table {
+	scaled := analyzer.Capacity{Min: 100, Max: 1000, Target: 70, Units: 150}
+	var tables []fakeaws.Table
+	for _, name := range []string{"orders", "shop.carts"} {
+		table := fakeaws.Simple(name, fakeaws.Steady(100), fakeaws.Steady(100))
+		table.Account = account
+		table.Settings.Mode = analyzer.Provisioned
+		table.Settings.Read, table.Settings.Write = scaled, scaled
+		table.Settings.Replicas = []analyzer.Replica{{Region: "ap-southeast-2", Regional: table.Settings.Regional}}
+		traffic := table.Traffic[analyzer.Part{}]
+		traffic.Read.Throttles = []fakeaws.Throttle{{Events: fakeaws.During(now.Add(-24*time.Hour), time.Hour, 5)}}
+		table.Traffic[analyzer.Part{}] = traffic
+		tables = append(tables, table)
+	}
+	// Past a few tables, tags are fetched in bulk.
+	for i := range 6 {
+		idle := fakeaws.Simple(fmt.Sprint("idle-", i), nil, nil)
+		idle.Account = account
+		tables = append(tables, idle)
+	}
+	return tables
+}
+
+// tick runs the advisor as the stack's schedule would, and returns the fakes that saw it.
+func tick(t *testing.T, s stack) (*fakeaws.Server, *fakedelivery.Fake) {
+	t.Helper()
+	now := time.Date(2027, time.January, 4, 8, 0, 0, 0, time.UTC)
+	cloud := fakeaws.Start(t, fakeaws.World{
+		Now: now, Tables: append(fleet(ownAccount, now), fleet(memberAccount, now)...),
+		Members: []string{memberAccount}, ExternalID: s.values["ExternalId"],
+	})
+	delivery := fakedelivery.New()
+	cloud.Mount("sns", delivery)
+	cloud.Mount("s3", delivery)
+	cloud.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "pricing:GetProducts"})
+
+	input := properties[function](s, "AdvisorFunction").Events["Tick"].Properties.Input
+	event := json.RawMessage(strings.ReplaceAll(input, "<aws.scheduler.scheduled-time>", "2027-01-04T08:00:00Z"))
+	handler := advisor.Advisor{
+		AWS: cloud.Config(), Environ: s.environ("AdvisorFunction"), Now: func() time.Time { return now }, Log: slog.New(slog.DiscardHandler),
+	}
+	response, err := handler.Handle(t.Context(), event)
+	if err != nil || len(response.Errors) > 0 {
+		t.Fatalf("the run must be complete to make all of its calls: %v %v", err, response.Errors)
+	}
+	if s.has("Bucket") {
+		if again, err := handler.Handle(t.Context(), event); err != nil || !again.Duplicate {
+			t.Errorf("the schedule's input does not identify its tick: %+v, %v", again, err)
+		}
+	}
+	return cloud, delivery
+}
+
+// needed lists the actions behind the calls made in one account.
+func needed(cloud *fakeaws.Server, account string) []string {
+	var actions []string
+	for _, call := range cloud.Calls() {
+		if call.Account == account && call.Action != "" {
+			actions = append(actions, call.Action)
+		}
+	}
+	return actions
+}
+
+func checkActions(t *testing.T, s stack, role string, needed []string) {
+	t.Helper()
+	var granted []string
+	for _, statement := range s.statements(role) {
+		granted = append(granted, statement.Action...)
+	}
+	set := func(actions []string) []string { return slices.Compact(slices.Sorted(slices.Values(actions))) }
+	if diff := cmp.Diff(set(needed), set(granted)); diff != "" {
+		t.Errorf("%s (-needed but not granted, +granted but never used):\n%s", role, diff)
+	}
+}
+
+// checkTables checks the resources of the calls that name a DynamoDB table.
+func checkTables(t *testing.T, s stack, role string, cloud *fakeaws.Server) {
+	t.Helper()
+	regions := map[string]bool{}
+	for _, call := range cloud.Calls() {
+		if call.Service != "dynamodb" || call.Account != s.values["AWS::AccountId"] {
+			continue
+		}
+		regions[call.Region] = true
+		if arn := fmt.Sprintf("arn:aws:dynamodb:%s:%s:table/orders", call.Region, call.Account); !s.allows(role, call.Action, arn) {
+			t.Errorf("%s may not %s on %s", role, call.Action, arn)
+		}
+	}
+	if !regions["ap-southeast-2"] {
+		t.Errorf("the replica's region was not read, only %v", slices.Sorted(maps.Keys(regions)))
+	}
+}
+
+func TestAdvisorIsGrantedExactlyWhatItCalls(t *testing.T) {
+	for name, given := range map[string]parameters{
+		"defaults":   {},
+		"no bucket":  {"KeepState": "false"},
+		"accounts":   {"Accounts": ownAccount + "," + memberAccount},
+		"everything": everything(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newStack(t, mainTemplate, given)
+			cloud, delivery := tick(t, s)
+			checkActions(t, s, "AdvisorRole", slices.Concat(needed(cloud, ownAccount), delivery.Actions(), byLambda))
+			checkTables(t, s, "AdvisorRole", cloud)
+			for _, call := range delivery.Calls() {
+				arn := call.Resource
+				if strings.HasPrefix(call.Action, "s3:") {
+					arn = "arn:aws:s3:::" + arn
+				}
+				if !s.allows("AdvisorRole", call.Action, arn) {
+					t.Errorf("the advisor may not %s on %s", call.Action, arn)
+				}
+			}
+			for _, call := range cloud.Calls() {
+				var input struct {
+					Role string `json:"RoleArn"`
+				}
+				if call.Action == "sts:AssumeRole" && (json.Unmarshal([]byte(call.Input), &input) != nil || !s.allows("AdvisorRole", call.Action, input.Role)) {
+					t.Errorf("the advisor may not assume %q", input.Role)
+				}
+			}
+		})
+	}
+}
+
+func TestMemberRoleIsGrantedExactlyWhatIsCalledInItsAccount(t *testing.T) {
+	t.Parallel()
+	cloud, _ := tick(t, newStack(t, mainTemplate, parameters{"Organization": "true"}))
+	member := newStack(t, memberTemplate, parameters{"AWS::AccountId": memberAccount, "TrustedRoleArns": advisorARN})
+	checkActions(t, member, "MemberRole", needed(cloud, memberAccount))
+	checkTables(t, member, "MemberRole", cloud)
+}
+
+const advisorARN = "arn:aws:iam::" + ownAccount + ":role/advisor"
+
+func TestMemberRoleAsksForTheExternalIDOnlyIfThereIsOne(t *testing.T) {
+	for id, want := range map[string]map[string]map[string]oneOrMore{
+		"":            nil,
+		"shared-word": {"StringEquals": {"sts:ExternalId": {"shared-word"}}},
+	} {
+		member := newStack(t, memberTemplate, parameters{"TrustedRoleArns": advisorARN, "ExternalId": id})
+		if diff := cmp.Diff(want, properties[role](member, "MemberRole").Trust.Statement[0].Condition); diff != "" {
+			t.Errorf("external id %q (-want +got):\n%s", id, diff)
+		}
+	}
+}
+
+func TestKeyspacesRowsCannotBeReadUnlessAskedFor(t *testing.T) {
+	for template, id := range map[string]string{mainTemplate: "AdvisorRole", memberTemplate: "MemberRole"} {
+		for _, widened := range []bool{false, true} {
+			given := parameters{"KeyspacesSelectAllTables": fmt.Sprint(widened), "AWS::Partition": "aws-cn"}
+			if template == memberTemplate {
+				given["TrustedRoleArns"] = advisorARN
+			}
+			s := newStack(t, template, given)
+			for keyspace, want := range map[string]bool{
+				"system": true, "system_schema": true, "system_schema_mcs": true, "system_multiregion_info": true,
+				"shop": widened, "system_of_record": widened,
+			} {
+				arn := "arn:aws-cn:cassandra:cn-north-1:" + ownAccount + ":/keyspace/" + keyspace + "/table/tables"
+				if got := s.allows(id, "cassandra:Select", arn); got != want {
+					t.Errorf("%s, widened=%t: may read %s: %t", template, widened, keyspace, got)
+				}
+			}
+		}
+	}
+}
+
+// acceptingSlack stands in for Slack's servers.
+type acceptingSlack struct{}
+
+func (acceptingSlack) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("ok"))}, nil
+}
+
+func TestSlackFunctionIsGrantedExactlyWhatItCalls(t *testing.T) {
+	t.Parallel()
+	plain := newStack(t, mainTemplate, nil)
+	_, published := tick(t, plain)
+	digest := published.Messages(plain.lookUp("JsonTopic"))[0].Body
+
+	for _, c := range []struct{ parameter, value, arn string }{
+		{"SlackWebhookParameter", "/tablefit/slack", "arn:aws:ssm:us-east-1:" + ownAccount + ":parameter/tablefit/slack"},
+		{"SlackWebhookSecretArn", secretARN, secretARN},
+	} {
+		s := newStack(t, mainTemplate, parameters{c.parameter: c.value})
+		store := fakedelivery.New()
+		store.SetParameter(c.value, "https://127.0.0.1/services/T1/B1/x")
+		store.SetSecret(c.value, "https://127.0.0.1/services/T1/B1/x")
+		variables := properties[function](s, "SlackFunction").Environment.Variables
+		poster, err := slack.New(store.Config("us-east-1"), acceptingSlack{}, slack.Options{
+			Parameter: variables[slack.ParameterVariable], Secret: variables[slack.SecretVariable],
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := poster.Handle(t.Context(), events.SNSEvent{Records: []events.SNSEventRecord{{SNS: events.SNSEntity{Message: digest}}}}); err != nil {
+			t.Fatal(err)
+		}
+		checkActions(t, s, "SlackRole", append(store.Actions(), byLambda...))
+		if action := store.Actions()[0]; !s.allows("SlackRole", action, c.arn) {
+			t.Errorf("the Slack function may not %s on %s", action, c.arn)
+		}
+	}
+}
+
+func TestEveryGrantedActionIsInTheManual(t *testing.T) {
+	manual := string(readFile(t, "docs/permissions.md"))
+	given := everything()
+	given["SlackWebhookKeyArn"] = "arn:aws:kms:us-east-1:" + ownAccount + ":key/1234"
+	s := newStack(t, mainTemplate, given)
+	for _, granted := range append(s.statements("AdvisorRole"), s.statements("SlackRole")...) {
+		for _, action := range granted.Action {
+			if !strings.Contains(manual, "`"+action+"`") {
+				t.Errorf("docs/permissions.md does not mention %s", action)
+			}
+		}
+	}
+}
