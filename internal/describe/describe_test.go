@@ -93,8 +93,8 @@ func TestDiffSaysSharedSettingsOnceAndReadsPerRegion(t *testing.T) {
 		got = append(got, difference.String())
 	}
 	want := []string{
-		"Writes in every region: auto scaling 1–100, target 70% → auto scaling 40–4,000, target 62.5%",
 		"Warm read throughput in every region: not reported → 15,000/s",
+		"Writes in every region: auto scaling 1–100, target 70% → auto scaling 40–4,000, target 62.5%",
 		"Table class in eu-west-1: Standard → Standard-IA",
 		"Reads of index by-user in eu-west-1: fixed at 500 → fixed at 5",
 	}

@@ -42,8 +42,8 @@ func SideBySide(current, advised analyzer.Settings) []Difference {
 				"Table class" + placeOf(part), Class(current.In(part.Replica).Class), Class(advised.In(part.Replica).Class),
 			})
 		}
-		for _, setting := range throughputSettings {
-			for _, direction := range analyzer.Directions {
+		for _, direction := range analyzer.Directions {
+			for _, setting := range throughputSettings {
 				if row, ok := setting.row(&current, &advised, part, direction); ok {
 					rows = append(rows, row)
 				}

@@ -24,7 +24,7 @@ const (
 // as a whole is in columns, not in rows of its own, so that every column can be summed.
 func writeCSV(w io.Writer, r report.Report) error {
 	out := csv.NewWriter(w)
-	about := outline.About(r).Items
+	about := append(outline.Lead(r), outline.About(r).Items...)
 	for _, commitment := range r.Commitments {
 		about = append(about, commitment.Summary)
 	}
@@ -76,7 +76,7 @@ func csvRow(r report.Report, table recommender.Recommendation, about []string) [
 		differences = append(differences, difference.String())
 	}
 	for _, finding := range table.Findings {
-		findings = append(findings, outline.FindingText(finding, ""))
+		findings = append(findings, outline.FindingText(finding))
 	}
 	row := []cell{
 		textCell("service", table.Service), textCell("account", table.Account), textCell("region", table.Region), textCell("name", table.Name),

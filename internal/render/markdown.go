@@ -21,6 +21,9 @@ func writeMarkdown(w io.Writer, r report.Report, names describe.Names, inFull bo
 			m.heading(2, outline.Title(table, names))
 			m.paragraph(outline.Identity(table.TableID))
 			m.sections(3, outline.Explanation(table)...)
+			for _, form := range outline.Forms(table) {
+				m.sections(3, form.Sections()...)
+			}
 		}
 	} else {
 		for _, group := range outline.Groups(r.Tables) {
@@ -33,11 +36,27 @@ func writeMarkdown(w io.Writer, r report.Report, names describe.Names, inFull bo
 	}
 	m.sections(2, outline.Commitments(r.Commitments)...)
 	m.sections(2, append(outline.Skipped(r, names, outline.Unlimited), outline.About(r))...)
+	if !inFull {
+		m.commands(r, names)
+	}
 	_, err := io.WriteString(w, strings.TrimSuffix(m.String(), "\n"))
 	return err
 }
 
 type markdown struct{ strings.Builder }
+
+// commands come last, because their length would bury the advice.
+func (m *markdown) commands(r report.Report, names describe.Names) {
+	if r.Totals.Change > 0 {
+		m.heading(2, "AWS CLI commands")
+	}
+	for _, table := range r.Tables {
+		if sections := outline.Commands(table).Sections(); len(sections) > 0 {
+			m.heading(3, outline.Title(table, names))
+			m.sections(4, sections...)
+		}
+	}
+}
 
 func (m *markdown) block(lines ...string) {
 	if len(lines) > 0 {

@@ -12,12 +12,14 @@ type card struct {
 	Open     bool
 	Effect   string
 	Effects  []string
+	Findings []recommender.Finding
 	Settings outline.Section
 	Charts   []chart
 	Plans    []outline.Section
 	Options  outline.Section
 	// Bars has, for each row of Options, its cost as a percentage of the dearest.
 	Bars     []int
+	Forms    []outline.Form
 	Evidence []outline.Section
 }
 
@@ -27,6 +29,7 @@ func (p page) Card(e entry) card {
 	c := card{
 		entry: e, Open: outline.NeedsAttention(table) || len(p.Tables) == 1,
 		Effects: outline.Effects(table), Settings: outline.Settings(table), Plans: outline.PrewarmPlans(table),
+		Findings: outline.Findings(table), Forms: outline.Forms(table),
 		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),
 	}
 	if table.Verdict == recommender.Change {

@@ -22,15 +22,11 @@ func Identity(id analyzer.TableID) string {
 // Brief is one table's advice among many: why, what to change and what that does.
 func Brief(table recommender.Recommendation) []Section {
 	advice := Section{Text: []string{table.Reason}}
-	for _, finding := range table.Findings {
+	for _, finding := range Findings(table) {
 		if urgent(finding) {
-			advice.Text = append(advice.Text, FindingText(finding, table.Reason))
-			if finding.Plan != nil {
-				advice.Text = append(advice.Text, planInShort(finding))
-			}
+			advice.Text = append(advice.Text, FindingText(finding))
 		}
 	}
-	advice.Text = slices.DeleteFunc(advice.Text, func(text string) bool { return text == "" })
 	for _, difference := range describe.Diff(table.Current, table.Recommended) {
 		advice.Items = append(advice.Items, difference.String())
 	}
@@ -54,20 +50,22 @@ func Explanation(table recommender.Recommendation) []Section {
 
 func findings(table recommender.Recommendation) Section {
 	section := Section{Title: "Findings"}
-	for _, finding := range table.Findings {
-		section.Items = append(section.Items, FindingText(finding, ""))
+	for _, finding := range Findings(table) {
+		section.Items = append(section.Items, FindingText(finding))
 	}
 	return section
 }
 
-// FindingText gives a finding with its severity and remedy. It leaves out a summary that
-// the reader has just seen in the text before.
-func FindingText(finding recommender.Finding, before string) string {
-	summary := finding.Summary
-	if strings.Contains(before, summary) {
-		return finding.Remedy
-	}
-	return strings.TrimSpace(SeverityLabel(finding.Severity) + ": " + summary + " " + finding.Remedy)
+// Findings are those of a table that its reason has not told in full already.
+func Findings(table recommender.Recommendation) []recommender.Finding {
+	return slices.DeleteFunc(slices.Clone(table.Findings), func(finding recommender.Finding) bool {
+		return strings.Contains(table.Reason, finding.Summary) && strings.Contains(table.Reason, finding.Remedy)
+	})
+}
+
+// FindingText gives a finding with its severity and remedy.
+func FindingText(finding recommender.Finding) string {
+	return strings.TrimSpace(SeverityLabel(finding.Severity) + ": " + finding.Summary + " " + finding.Remedy)
 }
 
 // SeverityLabel is the word that a finding is flagged with.
@@ -107,14 +105,21 @@ func costEffects(table recommender.Recommendation) []string {
 		return []string{"Cost: " + dollars(costs.Current) + " a month"}
 	}
 	move := func(what string, from, to float64) string {
-		return fmt.Sprintf("%s: %s → %s", what, dollars(from), dollars(to))
+		return fmt.Sprintf("%s: %s → %s a month", what, dollars(from), dollars(to))
 	}
 	if !storageChanges(table) && costs.AlreadyPaid == 0 {
-		return []string{move("Cost", costs.Current, costs.Recommended) + ", which " + describe.Effect(costs.Saving)}
+		switch cost := move("Cost", costs.Current, costs.Recommended); {
+		case costs.Saving > 0:
+			return []string{cost + ", saving " + dollars(costs.Saving)}
+		case costs.Saving < 0:
+			return []string{cost + ", " + dollars(-costs.Saving) + " more"}
+		default:
+			return []string{cost}
+		}
 	}
-	effects := []string{move("Throughput", costs.Current, costs.Recommended) + " a month"}
+	effects := []string{move("Throughput", costs.Current, costs.Recommended)}
 	if storageChanges(table) {
-		effects = append(effects, move("Storage", costs.CurrentStorage, costs.RecommendedStorage)+" a month")
+		effects = append(effects, move("Storage", costs.CurrentStorage, costs.RecommendedStorage))
 	}
 	if costs.AlreadyPaid != 0 {
 		effects = append(effects, "Already reserved or free, so not saved: "+dollars(costs.AlreadyPaid)+" a month")

@@ -13,23 +13,30 @@ import (
 func Commitments(commitments []recommender.Commitment) []Section {
 	var sections []Section
 	for _, commitment := range commitments {
-		section := Section{Title: "Commitments in " + commitment.Region, Text: []string{commitment.Summary}, Grid: purchases(commitment)}
+		section := Section{Title: "Commitments in " + commitment.Region, Grid: purchases(commitment)}
 		if commitment.Account != "" {
 			section.Title += " of account " + commitment.Account
 		}
 		if commitment.Advised() {
-			section.Notes = []string{commitmentBasis(commitment)}
-		}
-		if owned := units(commitment.Owned); owned != "" {
-			note := "Reserved already: " + owned + "."
-			if unused := units(commitment.OwnedUnused); unused != "" {
-				note += " Unused on average: " + unused + "."
-			}
-			section.Notes = append(section.Notes, note)
+			// The grid and its note hold all that the summary says.
+			section.Notes = []string{commitmentBasis(commitment) + owned(commitment)}
+		} else {
+			section.Text = []string{commitment.Summary}
 		}
 		sections = append(sections, section)
 	}
 	return sections
+}
+
+func owned(commitment recommender.Commitment) string {
+	text := ""
+	if reserved := units(commitment.Owned); reserved != "" {
+		text += " Reserved already: " + reserved + "."
+	}
+	if unused := units(commitment.OwnedUnused); unused != "" {
+		text += " Unused on average: " + unused + "."
+	}
+	return text
 }
 
 func purchases(commitment recommender.Commitment) Grid {

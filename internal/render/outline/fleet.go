@@ -12,7 +12,7 @@ import (
 const Absent = "–"
 
 // DemoNotice labels generated traffic.
-const DemoNotice = "This is a demo: the tables and their traffic are generated, and the analysis is the real one."
+const DemoNotice = "This is a demo: generated tables and traffic, put through the real analysis."
 
 // Lead is what a reader must know before the first figure.
 func Lead(r report.Report) []string {
@@ -85,7 +85,18 @@ func RowOf(table recommender.Recommendation) Row {
 			row.Throttled += " → " + share(evidence.RecommendedRefused)
 		}
 	}
+	if beyondReplay(table) {
+		row.Throttled = "recorded"
+	}
 	return row
+}
+
+// beyondReplay reports whether a table throttles in a way that its replay does not show,
+// so that "0%" would read as an all clear.
+func beyondReplay(table recommender.Recommendation) bool {
+	return table.Evidence != nil && table.Evidence.CurrentRefused == 0 && slices.ContainsFunc(table.Findings, func(f recommender.Finding) bool {
+		return f.Severity == recommender.Risk && (f.Kind == recommender.KindHotKey || f.Kind == recommender.KindThrottling)
+	})
 }
 
 // share is a percentage short enough for a narrow column.
@@ -132,7 +143,11 @@ func SummaryLegend(tables []recommender.Recommendation) string {
 	if slices.ContainsFunc(tables, storageChanges) {
 		dollars = "Dollars are per month, with storage where the table class changes."
 	}
-	return dollars + " Throttled is the share of demand refused in a simulated replay, now → as advised. A replay cannot see hot keys."
+	throttled := " Throttled is the share of demand refused in a simulated replay, now → as advised"
+	if slices.ContainsFunc(tables, beyondReplay) {
+		throttled += `; "recorded" is real throttling that a replay cannot show, such as a hot key's`
+	}
+	return dollars + throttled + "."
 }
 
 // Group is the tables that need attention for one kind of reason.

@@ -20,16 +20,6 @@ func PrewarmPlans(table recommender.Recommendation) []Section {
 	return filled(sections...)
 }
 
-func planInShort(finding recommender.Finding) string {
-	plan := finding.Plan
-	text := fmt.Sprintf("Prewarming %s to %s/s costs about %s once and cannot be undone.",
-		trafficOf(finding), recommender.Quantity(plan.Target), recommender.Dollars(plan.Warm.OneOffUSD))
-	if !plan.Warm.StartBy.IsZero() {
-		text += " Start by " + describe.Time(plan.Warm.StartBy) + "."
-	}
-	return text
-}
-
 func trafficOf(finding recommender.Finding) string {
 	traffic := describe.Traffic(finding.Part, finding.Direction)
 	return strings.ToLower(traffic[:1]) + traffic[1:]

@@ -95,9 +95,13 @@ func About(r report.Report) Section {
 
 // PriceSources names where the report's prices come from, with their dates.
 func PriceSources(r report.Report) string {
-	sources := make([]string, len(r.Prices))
+	var sources []string
 	for i, source := range r.Prices {
-		sources[i] = source.Name + ", dated " + source.Date
+		if i > 0 && r.Prices[i-1].Name == source.Name {
+			sources[len(sources)-1] += " and " + source.Date
+		} else {
+			sources = append(sources, source.Name+", dated "+source.Date)
+		}
 	}
 	return strings.Join(sources, "; ")
 }

@@ -108,7 +108,7 @@ func (p *page) contents(indent string, section outline.Section) {
 		p.prose(indent+"• ", plain, item)
 	}
 	for _, line := range section.Code.Lines {
-		p.line(indent + "  " + p.paint(command, describe.Line(line)))
+		p.line(p.paint(command, describe.Line(line)))
 	}
 	if len(section.Notes) > 0 && len(section.Grid.Rows) > 0 {
 		p.gap()

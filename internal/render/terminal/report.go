@@ -23,7 +23,7 @@ const (
 	listed = 8
 )
 
-// Write draws the summary of a report, then its risks and its savings.
+// Write draws the summary of a report, then its risks, its savings and their commands.
 func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) error {
 	p := newPage(screen)
 	p.lead(r)
@@ -35,9 +35,12 @@ func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) er
 	}
 	p.closing(r, names)
 	if len(groups) > 0 {
-		// The top of a long report has scrolled away by the time that it ends.
+		p.commands(groups, names)
+		// The top of the report has scrolled away by now, so it ends as it began.
 		p.gap()
 		p.prose("", headlineStyle(r), describe.Headline(r))
+		p.summary(r, names)
+		p.gap()
 		p.prose("", plain, "Add --table NAME for one table's evidence and the way back, or --format html for charts, CloudFormation and Terraform.")
 	}
 	_, err := io.WriteString(w, p.String())
@@ -51,10 +54,17 @@ func Explain(w io.Writer, r report.Report, names describe.Names, screen Screen) 
 	for _, table := range r.Tables {
 		p.heading(tableStyle(table), outline.Title(table, names))
 		p.prose("", faint, outline.Identity(table.TableID))
-		p.sections("", outline.Explanation(table))
+		p.sections("", append(outline.Explanation(table), outline.Commands(table).Sections()...))
 	}
 	p.sections("", outline.Failures(r, names, listed))
 	p.closing(r, names)
+	for _, table := range r.Tables {
+		if table.Verdict == recommender.Change {
+			// Its commands have pushed the advice off the screen.
+			p.heading(tableStyle(table), outline.Title(table, names))
+			p.sections("", outline.Brief(table))
+		}
+	}
 	_, err := io.WriteString(w, p.String())
 	return err
 }
@@ -103,6 +113,23 @@ func (p *page) group(group outline.Group, names describe.Names) {
 	if rest := len(group.Tables) - briefs; rest > 0 {
 		p.gap()
 		p.prose("", plain, "And "+describe.Count(rest, "more table")+". --format html or markdown has the advice for each.")
+	}
+}
+
+// commands stand apart from the advice, which their length would otherwise bury.
+func (p *page) commands(groups []outline.Group, names describe.Names) {
+	var scripts []outline.Section
+	for _, group := range groups {
+		for _, table := range group.Tables[:min(briefs, len(group.Tables))] {
+			if code := outline.Commands(table).Apply; len(code.Lines) > 0 {
+				scripts = append(scripts, outline.Section{Title: outline.Title(table, names), Code: code})
+			}
+		}
+	}
+	if len(scripts) > 0 {
+		p.heading(bold, "AWS CLI commands")
+		p.prose("", plain, "Paste one table's block whole, with its brackets. It stops at the first failure.")
+		p.sections("", scripts)
 	}
 }
 
