@@ -24,7 +24,7 @@ func Dollars(amount float64) string {
 // below, so that a trickle does not read as nothing.
 func Quantity[N int | float64](n N) string {
 	value := float64(n)
-	if value >= 10 || value == math.Trunc(value) {
+	if math.Abs(value) >= 10 || value == math.Trunc(value) {
 		return humanize.Comma(int64(math.Round(value)))
 	}
 	scale := math.Pow(10, 1-math.Floor(math.Log10(math.Abs(value))))
