@@ -83,7 +83,7 @@ func (c Capacity) Recurs() bool {
 }
 
 var (
-	cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Year | cron.Extended)
+	cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Year | cron.Extended)
 	// awsCron captures the first four fields, the weekday, and the year, which may be left out.
 	awsCron = regexp.MustCompile(`^cron\(\s*(\S+\s+\S+\s+\S+\s+\S+)\s+(\S+)(?:\s+(\S+))?\s*\)$`)
 	// A digit after / or # is a step or a week of the month, not a weekday.

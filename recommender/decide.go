@@ -66,14 +66,27 @@ func (s *subject) barsProvisioned(d decision) string {
 		return s.noCut()
 	case s.pinned == analyzer.Provisioned || s.awaitsPeak():
 		return ""
-	case !s.provisionedNow() && len(s.warmings(analyzer.OnDemand)) > 0:
-		return "Traffic is heading past what the table serves at once, which is no time to leave on-demand."
+	case s.growthOverall() >= 2:
+		return fmt.Sprintf("Traffic is on course to double within %s days, which is too fast to size provisioned capacity for.", Quantity(s.GrowthDays))
 	}
 	low := func(f *flow) float64 { level, _ := f.outlook(s.GrowthDays); return level }
 	if s.costAt(d.provisioned.trial, asRecorded) < s.costAt(d.onDemand.trial, asRecorded) && s.costAt(d.provisioned.trial, low) > s.costAt(d.onDemand.trial, low) {
 		return fmt.Sprintf("Traffic is falling, and within %s days the minimum that today's peaks need would cost more than on-demand.", Quantity(s.GrowthDays))
 	}
 	return ""
+}
+
+// growthOverall weighs each flow's growth by its cost, so that a trickle cannot decide the mode.
+func (s *subject) growthOverall() float64 {
+	var now, later float64
+	for _, f := range s.flows {
+		cost := f.consumed.Mean() * s.requestPrice(f, s.rates.of(f.Part, s.present))
+		now, later = now+cost, later+cost*f.growth(s.GrowthDays)
+	}
+	if now == 0 {
+		return 1
+	}
+	return later / now
 }
 
 // barsOnDemand applies only while provisioned mode is open: a table always has one way to go.

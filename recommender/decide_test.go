@@ -155,14 +155,16 @@ func TestAGlobalTableGetsOneModeAndWriteAutoScaling(t *testing.T) {
 
 func TestWhatCannotBeSeenIsUnknownNeverIdle(t *testing.T) {
 	for cause, spoil := range map[string]func(*scenario){
-		"AccessDenied":     func(s *scenario) { s.Failure = "AccessDenied" },
-		"InternalError":    func(s *scenario) { s.Of(byUser).Failure = "InternalError" },
-		"us-west-2":        func(s *scenario) { s.Table.Settings.Replicas = []analyzer.Replica{{Region: "us-west-2"}} },
-		"still changing":   func(s *scenario) { s.Table.Updating = true },
-		"prices-file":      func(s *scenario) { s.Table.Region = "xx-nowhere-1" },
-		"is not known":     func(s *scenario) { s.Table.Settings.Read = analyzer.Capacity{} },
-		"no consumed":      func(s *scenario) { s.Traffic = nil },
-		"at what times it": func(s *scenario) { s.Table.Settings.Read.Schedule = []analyzer.ScheduledAction{{Cron: "rate(1 day)", Min: 5}} },
+		"AccessDenied":   func(s *scenario) { s.Failure = "AccessDenied" },
+		"InternalError":  func(s *scenario) { s.Of(byUser).Failure = "InternalError" },
+		"us-west-2":      func(s *scenario) { s.Table.Settings.Replicas = []analyzer.Replica{{Region: "us-west-2"}} },
+		"still changing": func(s *scenario) { s.Table.Updating = true },
+		"prices-file":    func(s *scenario) { s.Table.Region = "xx-nowhere-1" },
+		"is not known":   func(s *scenario) { s.Table.Settings.Read = analyzer.Capacity{} },
+		"no consumed":    func(s *scenario) { s.Traffic = nil },
+		"at what times it": func(s *scenario) {
+			s.Table.Settings.Read.Schedule = []analyzer.ScheduledAction{{Cron: "rate(1 day)", Min: 5}}
+		},
 	} {
 		table := tableWith(flat(0), flat(0)).withIndex(flat(0), flat(0)).fixed(100, 100)
 		spoil(table)

@@ -14,6 +14,8 @@ func (s *subject) reason(d decision, prepared []Finding) string {
 	switch {
 	case d.motive == ForSafety:
 		return capitalised(d.dangers[0].clause) + ". " + s.cure(d)
+	case len(prepared) > 0 && d.motive == ForSaving:
+		return prepared[0].Summary + " " + s.savingReason(d)
 	case len(prepared) > 0:
 		return prepared[0].Summary + " " + prepared[0].Remedy
 	case d.motive == ForPinnedMode:

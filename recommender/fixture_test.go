@@ -45,7 +45,9 @@ func (s shape) once(rate float64, from, length int) shape { return s.with(rate, 
 
 // growing multiplies the rate by weekly each week, so that it ends the window as it is.
 func (s shape) growing(weekly float64) shape {
-	return func(minute int) float64 { return s(minute) * math.Pow(weekly, float64(minute-fortnight)/(7*dayMinutes)) }
+	return func(minute int) float64 {
+		return s(minute) * math.Pow(weekly, float64(minute-fortnight)/(7*dayMinutes))
+	}
 }
 
 func (s shape) noisy(spread float64, seed uint64) shape {

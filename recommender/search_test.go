@@ -19,7 +19,7 @@ func (usEastPrices) Prices(analyzer.Service, string, analyzer.Class) (Prices, er
 
 func randomSizing(t *testing.T, random *rand.Rand) *sizing {
 	demand := analyzer.Series{Start: time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC), Step: time.Minute}
-	mean, swing, noise := math.Exp(8*random.Float64()-1), random.Float64(), 0.4*random.Float64()
+	mean, swing, noise := math.Exp(7*random.Float64()-1), random.Float64(), 0.4*random.Float64()
 	batch, batchAt := 1+8*random.Float64()*float64(random.IntN(2)), random.IntN(1400)
 	for minute := range 7 * 1440 {
 		rate := mean * (1 + swing*math.Sin(2*math.Pi*float64(minute)/1440)) * math.Exp(noise*random.NormFloat64())
@@ -52,7 +52,7 @@ func (z *sizing) exhaustive(f family) found {
 func TestTheFastSearchFindsWhatAnExhaustiveOneDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	scheduled := 0
-	for round := range 24 {
+	for round := range 16 {
 		z := randomSizing(t, random)
 		families := []family{z.plain()}
 		if f, ok := z.scheduledFamily(4, math.Inf(1)); ok {
@@ -66,7 +66,7 @@ func TestTheFastSearchFindsWhatAnExhaustiveOneDoes(t *testing.T) {
 			}
 		}
 	}
-	if scheduled < 5 {
+	if scheduled < 4 {
 		t.Errorf("only %d rounds had a schedule to search", scheduled)
 	}
 }

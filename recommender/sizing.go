@@ -41,6 +41,10 @@ func (s *subject) sizingFor(group []*flow) *sizing {
 		// AWS refuses a provisioned global table without write auto scaling.
 		mayFix: len(group) == 1,
 	}
+	// The highest target leaves almost nothing spare, so it is only for data that hides nothing.
+	if z.lull.Scale > 1 {
+		z.highestTarget = targets[1]
+	}
 	for _, f := range group {
 		if unseen := s.ordealFor(f).unseen; unseen.rate > z.unseen.rate {
 			z.unseen = unseen
@@ -95,7 +99,7 @@ func (z *sizing) neverBelow(present analyzer.Capacity) {
 	if present.Target == 0 {
 		z.lowestMin = max(z.lowestMin, present.Standing())
 	} else {
-		z.highestTarget = present.Target
+		z.highestTarget = min(z.highestTarget, present.Target)
 		z.mayFix = false
 	}
 	for _, action := range present.Schedule {

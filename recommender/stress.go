@@ -44,7 +44,8 @@ func (s *subject) ordealFor(f *flow) ordeal {
 		scaling: []stress{
 			{fmt.Sprintf("%s more traffic with slow scaling", Percent(growth*doubt-1)), analyzer.Conditions{Mechanics: slow, Scale: growth * doubt}},
 			{"slow scaling with less burst credit", analyzer.Conditions{Mechanics: weak, Scale: doubt}},
-			{fmt.Sprintf("a sudden rise by %s", Percent(rise-1)), analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: doubt, Rise: rise}},
+			// What the data hides are spikes, which auto scaling gets no more warning of than of the rise.
+			{fmt.Sprintf("a sudden rise by %s", Percent(rise*doubt-1)), analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: 1, Rise: rise * doubt}},
 			recorded,
 		},
 		// Fixed capacity never answers a rise, so it has to hold one on top of the growth.

@@ -125,16 +125,15 @@ func TestAMonthEndPeakOutsideTheWindowIsAllowedFor(t *testing.T) {
 }
 
 func TestCoarserDataGetsMoreHeadroom(t *testing.T) {
-	previous := 0
+	previous := 0.0
 	for _, step := range []time.Duration{time.Minute, 5 * time.Minute, time.Hour} {
-		table := tableWith(flat(500).with(1500, 600, 60, 1500), flat(0))
-		table.request.PinnedMode = analyzer.Provisioned
+		table := tableWith(flat(500), flat(0))
 		table.reads().Consumed = table.reads().Consumed.Means(step)
 		advice := table.advice(t)
-		if advice.Recommended.Read.Min <= previous || advice.Window.ResolutionSeconds != int(step.Seconds()) {
-			t.Errorf("at %s: minimum %d after %d, window %+v", step, advice.Recommended.Read.Min, previous, advice.Window)
+		if advice.MonthlyUSD.Recommended <= previous || advice.Window.ResolutionSeconds != int(step.Seconds()) {
+			t.Errorf("at %s: $%v after $%v, window %+v", step, advice.MonthlyUSD.Recommended, previous, advice.Window)
 		}
-		previous = advice.Recommended.Read.Min
+		previous = advice.MonthlyUSD.Recommended
 	}
 	daily := tableWith(flat(500), flat(0))
 	daily.reads().Consumed = daily.reads().Consumed.Means(analyzer.Day)

@@ -154,6 +154,6 @@ func TestCloudWatchOverrulesAReplayThatRefusesATrifle(t *testing.T) {
 	if !table.advice(t).AtRisk() {
 		t.Error("without throttle metrics, the replay's word must stand")
 	}
-	table.reads().Throttles = flat(0).series()
+	table.reads().Throttles, table.reads().Provisioned = flat(0).series(), flat(500).series().Means(time.Hour)
 	wantAdvice(t, table.advice(t), recommender.Keep, analyzer.Provisioned)
 }

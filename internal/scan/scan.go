@@ -81,6 +81,7 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 	}
 	// Settle sees the tables in their canonical order, and may change what that order is.
 	merged.Finish()
+	options.Holdings.PartialScan = options.Holdings.PartialScan || len(merged.Skipped) > 0 || !merged.Complete()
 	var err error
 	merged.Tables, merged.Commitments, err = recommender.Settle(merged.Tables, options.Holdings, options.Prices)
 	if err != nil {
