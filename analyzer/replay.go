@@ -1,9 +1,6 @@
 package analyzer
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // Mechanics are the parts of AWS's behaviour that are not guaranteed, so that a replay can
 // assume worse.
@@ -29,32 +26,6 @@ type Conditions struct {
 
 // AsRecorded replays the demand as it is, under ordinary mechanics.
 var AsRecorded = Conditions{Mechanics: Ordinary, Scale: 1}
-
-// Lane is one direction of one part: its demand, and the capacity that has to carry it.
-type Lane struct {
-	demand   Series
-	capacity Capacity
-	bounds   []boundsChange
-	// bystander lanes use the decrease quota, but are not on trial.
-	bystander bool
-}
-
-// Bystander returns the lane as a mere rival for the decrease quota: it runs as recorded
-// whatever the conditions, and its refusals do not count against Survives.
-func (l Lane) Bystander() Lane {
-	l.bystander = true
-	return l
-}
-
-// NewLane pairs demand with a capacity. It fails on a schedule that it cannot follow.
-func NewLane(demand Series, capacity Capacity) (Lane, error) {
-	demand = demand.Minutes()
-	bounds, err := scheduledBounds(capacity, demand.Start, demand.End())
-	if err != nil {
-		return Lane{}, fmt.Errorf("replay the schedule: %w", err)
-	}
-	return Lane{demand: demand, capacity: capacity, bounds: bounds}, nil
-}
 
 // Replay is what became of one lane's demand.
 type Replay struct {
@@ -92,8 +63,7 @@ func Survives(conditions Conditions, lanes ...Lane) bool {
 	if conditions.Rise <= 1 {
 		return simulation.advance(end)
 	}
-	for simulation.minute < end {
-		nextHour := min(simulation.minute+60, end)
+	for nextHour := 60; nextHour < end+60; nextHour += 60 {
 		risen := simulation
 		for i, lane := range lanes {
 			if !lane.bystander {
@@ -107,13 +77,12 @@ func Survives(conditions Conditions, lanes ...Lane) bool {
 	return true
 }
 
-// simulation holds its state by value, so that a copy can try a different future.
+// simulation holds its state by value, so that a copy can try a different future. Its
+// minutes count from the start of the earliest lane.
 type simulation struct {
 	scalers [len(Directions)]scaler
 	count   int
 	quota   decreaseQuota
-	// minute counts from the start of the earliest lane.
-	minute int
 }
 
 func newSimulation(conditions Conditions, lanes []Lane, record bool) simulation {
@@ -139,21 +108,24 @@ func (s *simulation) minutes() int {
 }
 
 // advance runs up to a minute. It returns false if a scaler that is on trial refused.
+//
+// A scaler pauses before it touches the decrease quota, and the one furthest behind always
+// goes next, so requests reach the quota in order of time without lanes taking turns each minute.
 func (s *simulation) advance(until int) bool {
-	for s.minute < until {
-		// Two lanes take turns each minute, so that they reach the quota in the right order.
-		next := s.minute + 1
-		if s.count == 1 {
-			next = until
-		}
+	for {
+		var behind *scaler
 		for i := range s.count {
-			if !s.scalers[i].run(s.minute, next, &s.quota) {
-				return false
+			if next := &s.scalers[i]; next.minute < next.end(until) && (behind == nil || next.offset+next.minute < behind.offset+behind.minute) {
+				behind = next
 			}
 		}
-		s.minute = next
+		if behind == nil {
+			return true
+		}
+		if !behind.run(behind.end(until), &s.quota) {
+			return false
+		}
 	}
-	return true
 }
 
 // Capacity is the replay's capacity in every minute.
@@ -180,7 +152,9 @@ func (r Replay) HourlyPeaks() Series {
 	peaks := make([]float64, (lead+r.Minutes+59)/60)
 	r.eachStretch(func(from, to, units int) {
 		for hour := (lead + from) / 60; hour <= (lead+to-1)/60; hour++ {
-			peaks[hour] = max(peaks[hour], float64(units))
+			if float64(units) > peaks[hour] {
+				peaks[hour] = float64(units)
+			}
 		}
 	})
 	return Series{Start: r.Start.Truncate(time.Hour), Step: time.Hour, Values: peaks}
@@ -196,32 +170,4 @@ func (r Replay) eachStretch(visit func(from, to, units int)) {
 			visit(step.Minute, to, step.Units)
 		}
 	}
-}
-
-// ColdStartNeed is, for each minute, the capacity that would carry the demand from that
-// minute until auto scaling has answered, with a full bank of burst credit. It is what a
-// minimum must be if traffic comes back in that minute after a lull.
-//
-// Ordinarily 4 minutes pass and 5 are banked, so steady demand of 900 needs 900 × 4/9 = 400.
-func ColdStartNeed(demand Series, mechanics Mechanics) Series {
-	demand = demand.Minutes()
-	reaction := highAlarmMinutes + mechanics.DelayMinutes
-	// The credit can run out in any minute of the wait, so each one is a constraint.
-	shares := make([]float64, reaction)
-	for waited := range shares {
-		shares[waited] = 1 / (float64(waited+1) + mechanics.BurstSeconds/60)
-	}
-	needs := make([]float64, len(demand.Values))
-	for minute := range needs {
-		var sum, need float64
-		for waited, value := range demand.Values[minute:min(minute+reaction, len(needs))] {
-			sum += value
-			if sum*shares[waited] > need {
-				need = sum * shares[waited]
-			}
-		}
-		needs[minute] = need
-	}
-	demand.Values = needs
-	return demand
 }

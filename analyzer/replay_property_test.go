@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 func randomLane(t *testing.T, random *rand.Rand, start time.Time) (Series, Capacity, Lane) {
@@ -57,14 +59,43 @@ func TestEveryReplayKeepsAWSsRules(t *testing.T) {
 	}
 }
 
-// A lone lane runs in long stretches and a pair minute by minute, which must not matter.
-func TestAStillPartnerLeavesAReplayAsItIs(t *testing.T) {
+// Lanes run ahead of each other to save time, which must give what taking turns would.
+func TestLanesReachTheQuotaInOrderOfTime(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for round := range 100 {
-		demand, _, lane := randomLane(t, random, monday)
-		alone, paired := Run(AsRecorded, lane)[0], Run(AsRecorded, lane, laneOf(t, demand, Fixed(1)))[0]
-		if alone.MeanUnits() != paired.MeanUnits() || alone.Refused != paired.Refused {
-			t.Fatalf("round %d: alone %v units and %v refused, paired %v and %v", round, alone.MeanUnits(), alone.Refused, paired.MeanUnits(), paired.Refused)
+	for round := range 50 {
+		_, _, reads := randomLane(t, random, monday)
+		_, _, writes := randomLane(t, random, monday.Add(17*time.Minute))
+		inTurns := newSimulation(AsRecorded, []Lane{reads, writes}, true)
+		for minute := range inTurns.minutes() {
+			inTurns.advance(minute + 1)
 		}
+		for i, got := range Run(AsRecorded, reads, writes) {
+			if diff := cmp.Diff(inTurns.scalers[i].replay.Steps, got.Steps); diff != "" {
+				t.Fatalf("round %d, lane %d (-in turns +got):\n%s", round, i, diff)
+			}
+		}
+	}
+}
+
+func TestNoSafePolicyIsBilledUnderTheSustainedRate(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	safe := 0
+	for round := range 200 {
+		demand, capacity, _ := randomLane(t, random, monday.Add(7*time.Minute))
+		capacity.Min, capacity.Max = 500+capacity.Min, 40_000
+		replay := Run(AsRecorded, laneOf(t, demand, capacity))[0]
+		if replay.Refused > 0 {
+			continue
+		}
+		safe++
+		billed := replay.HourlyPeaks().Values
+		for hour, rate := range SustainedRates(demand).Values {
+			if billed[hour] < rate/(capacity.Target/100)-1e-6 {
+				t.Fatalf("round %d, hour %d: %v units for %v/s at %v%%", round, hour, billed[hour], rate, capacity.Target)
+			}
+		}
+	}
+	if safe < 50 {
+		t.Errorf("only %d rounds refused nothing, which tests too little", safe)
 	}
 }

@@ -28,7 +28,7 @@ func minutesOf(stretches ...stretch) Series {
 
 func laneOf(t testing.TB, demand Series, capacity Capacity) Lane {
 	t.Helper()
-	lane, err := NewLane(demand, capacity)
+	lane, err := NewTrack(demand).Lane(capacity)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -241,7 +241,7 @@ func TestSchedulesAreReadInAWSsDialect(t *testing.T) {
 		}
 	}
 	for _, cron := range []string{"rate(1 hour)", "cron(61 1 * * ? *)", "cron(0 9 ? * 0 *)", "cron()"} {
-		if _, err := NewLane(minutesOf(stretch{5, 1}), Capacity{Min: 1, Max: 2, Schedule: []ScheduledAction{{Cron: cron, Min: 2}}}); err == nil {
+		if _, err := NewTrack(minutesOf(stretch{5, 1})).Lane(Capacity{Min: 1, Max: 2, Schedule: []ScheduledAction{{Cron: cron, Min: 2}}}); err == nil {
 			t.Errorf("%s was replayed as if it were understood", cron)
 		}
 	}

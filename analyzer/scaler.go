@@ -38,7 +38,10 @@ type scaler struct {
 	delay  int
 	// bankMinutes is how many minutes of capacity the credit can hold.
 	bankMinutes float64
+	lowShare    float64
 
+	// minute is the next one to play.
+	minute                 int
 	units, lowest, highest int
 	// credit is in units per second × minutes.
 	credit float64
@@ -47,6 +50,10 @@ type scaler struct {
 	increase, decrease       pendingChange
 	increaseFrom, reduceFrom int
 	bounds                   []boundsChange
+	// wanted is a decrease that has yet to be taken to the quota, or zero.
+	wanted int
+	// overMaximumUntil is when capacity above the maximum next asks to come down.
+	overMaximumUntil int
 
 	// A scaler on trial stops at its first refusal; one that records fills in replay.
 	onTrial, record bool
@@ -62,8 +69,8 @@ func newScaler(lane Lane, conditions Conditions, offset int, record bool) scaler
 		conditions = AsRecorded
 	}
 	s := scaler{
-		demand: lane.demand.Values, offset: offset, scale: conditions.Scale, policy: lane.capacity,
-		delay: conditions.DelayMinutes, bankMinutes: conditions.BurstSeconds / 60,
+		demand: lane.demand.Values, offset: offset, scale: lane.scale * conditions.Scale, policy: lane.capacity,
+		delay: conditions.DelayMinutes, bankMinutes: conditions.BurstSeconds / 60, lowShare: LowAlarmLine(lane.capacity.Target),
 		lowest: lane.bounds[0].lowest, highest: lane.bounds[0].highest, bounds: lane.bounds[1:],
 		increase: pendingChange{minute: never}, decrease: pendingChange{minute: never},
 		onTrial: !record && !lane.bystander, record: record,
@@ -77,45 +84,53 @@ func newScaler(lane Lane, conditions Conditions, offset int, record bool) scaler
 	if s.policy.NoScaleIn {
 		start = max(start, lane.capacity.Units)
 	}
-	s.setUnits(0, start)
+	s.setUnits(start)
 	s.credit = float64(s.units) * s.bankMinutes
 	return s
 }
 
-// run plays the simulation's minutes [from, to). It returns false if it is on trial and refused.
-func (s *scaler) run(from, to int, quota *decreaseQuota) bool {
-	minute, end := max(from-s.offset, 0), min(to-s.offset, len(s.demand))
-	for minute < end {
-		s.applyDue(minute, quota)
-		var ok bool
-		if minute, ok = s.serve(minute, min(end, s.nextDue(minute)), quota); !ok {
+// end is the scaler's own minute at which it has reached a minute of the simulation.
+func (s *scaler) end(until int) int {
+	return min(until-s.offset, len(s.demand))
+}
+
+// run plays minutes until the end, or until it next needs the decrease quota. It returns
+// false if it is on trial and refused.
+func (s *scaler) run(end int, quota *decreaseQuota) bool {
+	s.askToDecrease(quota)
+	for s.minute < end {
+		s.applyDue()
+		if !s.serve(min(end, s.nextDue()), quota) {
 			return false
+		}
+		if s.wanted > 0 || s.units > s.highest {
+			break
 		}
 	}
 	return true
 }
 
-// serve plays minutes at one capacity, until the end or an alarm that may change it, and
-// returns the next minute. Nearly all of a search's time is spent here.
-func (s *scaler) serve(from, to int, quota *decreaseQuota) (next int, ok bool) {
+// serve plays minutes at one capacity, until the end or an alarm that may change it.
+// Nearly all of a search's time is spent here.
+func (s *scaler) serve(end int, quota *decreaseQuota) bool {
 	units := float64(s.units)
 	bank, scale := units*s.bankMinutes, s.scale
 	highLine := units*s.policy.Target/100 + roundingSlack
-	lowLine := units * LowAlarmLine(s.policy.Target)
+	lowLine := units * s.lowShare
 	increaseFrom, reduceFrom := s.earliestIncrease(), s.earliestDecrease(quota)
 	credit, highRun, lowRun := s.credit, s.highRun, s.lowRun
 
 	var served, demanded float64
-	minute, alarmed := from, false
-	for ; minute < to && !alarmed; minute++ {
-		served = s.demand[minute] * scale
+	demand, minute, alarmed := s.demand[:end], s.minute, false
+	for ; minute < len(demand) && !alarmed; minute++ {
+		served = demand[minute] * scale
 		demanded += served
 		credit += units - served
 		if credit > bank {
 			credit = bank
 		} else if credit < 0 {
 			if credit < -roundingSlack && s.onTrial {
-				return minute, false
+				return false
 			}
 			if credit < -roundingSlack && s.record {
 				s.replay.Refused -= credit * 60
@@ -127,12 +142,12 @@ func (s *scaler) serve(from, to int, quota *decreaseQuota) (next int, ok bool) {
 		highRun, lowRun = extendRun(highRun, served > highLine), extendRun(lowRun, served < lowLine)
 		alarmed = highRun >= highAlarmMinutes && minute >= increaseFrom || lowRun >= lowAlarmMinutes && minute >= reduceFrom
 	}
-	s.credit, s.highRun, s.lowRun = credit, highRun, lowRun
+	s.minute, s.credit, s.highRun, s.lowRun = minute, credit, highRun, lowRun
 	s.replay.Demanded += demanded * 60
 	if alarmed {
-		s.answerAlarm(minute, served, quota)
+		s.answerAlarm(served)
 	}
-	return minute, true
+	return true
 }
 
 func extendRun(run int, continues bool) int {
@@ -158,57 +173,70 @@ func (s *scaler) earliestDecrease(quota *decreaseQuota) int {
 	return max(s.reduceFrom, quota.notBefore-s.offset-1)
 }
 
-// answerAlarm asks for new capacity at the start of a minute, after the alarm's last point.
-func (s *scaler) answerAlarm(minute int, lastServed float64, quota *decreaseQuota) {
+// answerAlarm works out new capacity at the start of the minute after the alarm's last point.
+func (s *scaler) answerAlarm(lastServed float64) {
 	if s.highRun >= highAlarmMinutes {
-		s.increase = pendingChange{minute: minute + s.delay, units: UnitsFor(lastServed, s.policy.Target)}
-		s.increaseFrom = minute + s.delay + s.policy.ScaleOutSeconds/60
+		s.increase = pendingChange{minute: s.minute + s.delay, units: UnitsFor(lastServed, s.policy.Target)}
+		s.increaseFrom = s.minute + s.delay + s.policy.ScaleOutSeconds/60
 		return
 	}
 	// Nothing was refused under the low line, so what was served is the demand.
-	wanted := UnitsFor(slices.Max(s.demand[minute-lowAlarmMinutes:minute])*s.scale, s.policy.Target)
-	if wanted < s.units && quota.take(minute+s.offset) {
-		s.decrease = pendingChange{minute: minute + s.delay, units: wanted}
-		s.reduceFrom = minute + s.delay + s.policy.ScaleInSeconds/60
+	highest := Series{Values: s.demand[s.minute-lowAlarmMinutes : s.minute]}.Peak() * s.scale
+	if wanted := max(UnitsFor(highest, s.policy.Target), 1); wanted < s.units {
+		s.wanted = wanted
 	}
 }
 
-func (s *scaler) nextDue(minute int) int {
+// askToDecrease takes to the quota a low alarm's wish, or capacity above a scheduled maximum.
+func (s *scaler) askToDecrease(quota *decreaseQuota) {
+	switch {
+	case s.units > s.highest && quota.take(s.offset+s.minute):
+		s.setUnits(s.highest)
+	case s.wanted > 0 && quota.take(s.offset+s.minute):
+		s.decrease = pendingChange{minute: s.minute + s.delay, units: s.wanted}
+		s.reduceFrom = s.minute + s.delay + s.policy.ScaleInSeconds/60
+	}
+	s.wanted = 0
+}
+
+func (s *scaler) nextDue() int {
 	next := min(s.increase.minute, s.decrease.minute)
 	if len(s.bounds) > 0 {
 		next = min(next, s.bounds[0].minute+s.delay)
 	}
 	if s.units > s.highest {
-		next = minute + 1
+		// It goes to the quota at once, and then every minute until it is let through.
+		next = max(s.minute, min(next, s.overMaximumUntil))
+		s.overMaximumUntil = next + 1
 	}
 	return next
 }
 
-func (s *scaler) applyDue(minute int, quota *decreaseQuota) {
-	for len(s.bounds) > 0 && s.bounds[0].minute+s.delay <= minute {
+func (s *scaler) applyDue() {
+	for len(s.bounds) > 0 && s.bounds[0].minute+s.delay <= s.minute {
 		s.lowest, s.highest, s.bounds = s.bounds[0].lowest, s.bounds[0].highest, s.bounds[1:]
 	}
-	if s.decrease.minute <= minute {
-		s.setUnits(minute, s.decrease.units)
+	if s.decrease.minute <= s.minute {
+		s.setUnits(s.decrease.units)
 		s.decrease.minute, s.lowRun = never, 0
 	}
-	if s.increase.minute <= minute {
+	if s.increase.minute <= s.minute {
 		if min(s.increase.units, s.highest) > s.units {
-			s.setUnits(minute, s.increase.units)
+			s.setUnits(s.increase.units)
 		}
 		s.increase.minute, s.highRun, s.lowRun = never, 0, 0
 	}
 	// A scheduled range moves capacity only if that lies outside it.
-	if s.units < s.lowest || s.units > s.highest && quota.take(minute+s.offset) {
-		s.setUnits(minute, s.units)
+	if s.units < s.lowest {
+		s.setUnits(s.lowest)
 		s.highRun = 0
 	}
 }
 
-func (s *scaler) setUnits(minute, units int) {
+func (s *scaler) setUnits(units int) {
 	s.units = min(max(units, s.lowest), s.highest)
 	s.credit = min(s.credit, float64(s.units)*s.bankMinutes)
 	if s.record {
-		s.replay.Steps = append(s.replay.Steps, CapacityStep{Minute: minute, Units: s.units})
+		s.replay.Steps = append(s.replay.Steps, CapacityStep{Minute: s.minute, Units: s.units})
 	}
 }

@@ -11,70 +11,27 @@ import (
 	cron "github.com/netresearch/go-cron"
 )
 
-// boundsChange is the scaling range from a minute of a replay on.
-type boundsChange struct {
-	minute, lowest, highest int
-}
-
-type firing struct {
-	at     time.Time
-	action ScheduledAction
-}
-
-// scheduleMemory is how far before a window its opening range is looked for: far enough
-// to find the last firing of a monthly action.
-const scheduleMemory = 32 * Day
-
-// scheduledBounds returns the range at the start of [from, to), then each change to it.
-// One-time actions play no part: they say nothing about how the settings carry past traffic.
-func scheduledBounds(capacity Capacity, from, to time.Time) ([]boundsChange, error) {
-	var firings []firing
-	for _, action := range capacity.Schedule {
-		if action.Cron == "" {
-			continue
-		}
-		schedule, err := parseCron(action)
-		if err != nil {
-			return nil, err
-		}
-		for at := schedule.Next(from.Add(-scheduleMemory)); !at.IsZero() && at.Before(to); at = schedule.Next(at) {
-			firings = append(firings, firing{at: at, action: action})
-		}
-	}
-	slices.SortStableFunc(firings, func(a, b firing) int { return a.at.Compare(b.at) })
-
-	bounds := []boundsChange{{lowest: capacity.Min, highest: capacity.Max}}
-	for _, fired := range firings {
-		last := bounds[len(bounds)-1]
-		next := boundsChange{
-			minute: int(fired.at.Sub(from) / time.Minute),
-			lowest: cmp.Or(fired.action.Min, last.lowest), highest: cmp.Or(fired.action.Max, last.highest),
-		}
-		next.lowest = min(next.lowest, next.highest)
-		if fired.at.Before(from) {
-			bounds = bounds[:0]
-		}
-		bounds = append(bounds, next)
-	}
-	return bounds, nil
-}
-
-// Bounds is the scaling range in each minute of [from, to), under the recurring schedule.
-func (c Capacity) Bounds(from, to time.Time) (lowest, highest Series, err error) {
-	changes, err := scheduledBounds(c, from, to)
+// firingMinutes lists when an action fires in [from, to), in minutes since from. The list
+// begins with its last firing before that, if there was one in the month before.
+func firingMinutes(action ScheduledAction, from, to time.Time) ([]int, error) {
+	schedule, err := parseCron(action)
 	if err != nil {
-		return Series{}, Series{}, err
+		return nil, err
 	}
-	minutes := int(to.Sub(from) / time.Minute)
-	lowest = Series{Start: from, Step: time.Minute, Values: make([]float64, minutes)}
-	highest = Series{Start: from, Step: time.Minute, Values: make([]float64, minutes)}
-	for minute := range minutes {
-		for len(changes) > 1 && changes[1].minute <= minute {
-			changes = changes[1:]
+	var at time.Time
+	for _, back := range []time.Duration{Day, Week, 32 * Day} {
+		if at = schedule.Next(from.Add(-back - time.Minute)); at.Before(from) {
+			break
 		}
-		lowest.Values[minute], highest.Values[minute] = float64(changes[0].lowest), float64(changes[0].highest)
 	}
-	return lowest, highest, nil
+	var minutes []int
+	for ; !at.IsZero() && at.Before(to); at = schedule.Next(at.Add(time.Minute - time.Second)) {
+		if at.Before(from) {
+			minutes = minutes[:0]
+		}
+		minutes = append(minutes, int(at.Sub(from)/time.Minute))
+	}
+	return minutes, nil
 }
 
 // Recurs reports whether any scheduled action repeats.

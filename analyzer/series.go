@@ -131,9 +131,12 @@ func (s Series) regroup(step time.Duration, summarise func(Series) float64) Seri
 	if !s.Known() || step <= s.Step {
 		return s
 	}
-	grouped := Series{Start: s.Start.Truncate(step), Step: step}
-	for from, end := grouped.Start, s.Time(len(s.Values)-1); !from.After(end); from = from.Add(step) {
-		grouped.Values = append(grouped.Values, summarise(s.Between(from, from.Add(step))))
+	grouped := Series{Start: s.Start.Truncate(step), Step: step, Values: make([]float64, 0, s.Span()/step+2)}
+	// boundary is how long after s.Start the next longer period begins.
+	for first, boundary := 0, step-s.Start.Sub(grouped.Start); first < len(s.Values); boundary += step {
+		next := min(int((boundary+s.Step-1)/s.Step), len(s.Values))
+		grouped.Values = append(grouped.Values, summarise(Series{Step: s.Step, Values: s.Values[first:next]}))
+		first = next
 	}
 	return grouped
 }

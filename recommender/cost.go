@@ -90,11 +90,7 @@ func (s *subject) try(settings analyzer.Settings, level func(*flow) float64) tri
 	for i := 0; i < len(s.flows); i += len(analyzer.Directions) {
 		var lanes []analyzer.Lane
 		for _, f := range s.flows[i : i+len(analyzer.Directions)] {
-			demand := f.demand
-			if factor := level(f); factor != 1 {
-				demand = demand.Scaled(factor)
-			}
-			lanes = append(lanes, mustLane(demand, *f.in(&settings)))
+			lanes = append(lanes, mustLane(f.track, *f.in(&settings)).Scaled(level(f)))
 		}
 		t.replays = append(t.replays, analyzer.Run(analyzer.AsRecorded, lanes...)...)
 	}

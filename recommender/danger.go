@@ -54,7 +54,7 @@ func (s *subject) dangerTo(f *flow, replay analyzer.Replay) danger {
 	reach := float64(max(reachOf(f.present), highestScheduledMin(f.present)))
 	if growth := f.growth(s.GrowthDays); growth > 1 && f.last(analyzer.Week).Peak()*growth > reach {
 		grown := analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: growth}
-		if lane := mustLane(f.last(analyzer.Week), f.present); growth >= noticeableGrowth && !analyzer.Survives(grown, lane) {
+		if lane := mustLane(analyzer.NewTrack(f.last(analyzer.Week)), f.present); growth >= noticeableGrowth && !analyzer.Survives(grown, lane) {
 			return reported(KindTrend, fmt.Sprintf("%s are growing %s a week and will outgrow the present %s units within %s days",
 				f, Percent(f.weeklyGrowth()-1), Quantity(reach), Quantity(s.GrowthDays)))
 		}

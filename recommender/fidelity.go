@@ -2,6 +2,7 @@ package recommender
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"tablefit/analyzer"
@@ -53,6 +54,9 @@ func (s *subject) measureFidelity(present trial) fidelity {
 // stuckFor is longer than the decrease quota, shared with the other direction, can explain.
 const stuckFor = 3 * time.Hour
 
+// settlesWithin allows a new scheduled range one wait for the decrease quota.
+const settlesWithin = 70 * time.Minute
+
 // unchangedSince is when the present settings came into force, as far as can be told. AWS
 // keeps no time for an edit, so this is also the last record that they could not have made:
 // none at all, one outside their range, or one that stood for hours against their alarms.
@@ -62,12 +66,11 @@ func (f *flow) unchangedSince() time.Time {
 		since = f.metrics.ScalingChanged
 	}
 	recorded := f.metrics.Provisioned.Between(since, f.consumed.End())
-	lowest, highest, err := f.present.Bounds(f.consumed.Start.Add(-stuckFor), f.consumed.End())
-	if err != nil || !recorded.Known() {
+	if !recorded.Known() {
 		return f.consumed.End()
 	}
-	// A scheduled range takes a while to be met, so each record is held to the widest range near it.
-	lowest, highest = lowest.Scaled(-1), highest.Peaks(stuckFor)
+	lane := mustLane(f.track, f.present)
+	lowest, highest := lane.Minimums().Capacity(), lane.Maximums().Capacity()
 	var silent, stuck time.Duration
 	for i, units := range recorded.Values {
 		from, to := recorded.Time(i), recorded.Time(i+1)
@@ -75,9 +78,10 @@ func (f *flow) unchangedSince() time.Time {
 		if units == 0 {
 			continue
 		}
-		floor := -max(lowest.At(from.Add(-15*time.Minute)), lowest.At(from), lowest.At(to.Add(-time.Minute)))
-		outside := units < floor-0.5 || units > max(highest.At(from), highest.At(from.Add(-stuckFor)))+0.5
-		stuck = extend(stuck, i > 0 && units == recorded.Values[i-1] && f.alarmed(from, to, units, -lowest.At(from), highest.At(from)), recorded.Step)
+		// A scheduled range takes a while to be met, so a record is held to the widest range near it.
+		floor := slices.Min(lowest.Between(from.Add(-settlesWithin), to).Values)
+		outside := units < floor-0.5 || units > highest.Between(from.Add(-settlesWithin), to).Peak()+0.5
+		stuck = extend(stuck, i > 0 && units == recorded.Values[i-1] && f.alarmed(from, to, units, lowest.At(from), highest.At(from)), recorded.Step)
 		wasOnDemand := i > 0 && recorded.Between(from.Add(-time.Hour), from).Peak() == 0
 		if outside || stuck >= stuckFor || wasOnDemand {
 			since = to

@@ -220,7 +220,7 @@ func wantDollars(t *testing.T, name string, got, want float64) {
 
 func replayOf(t *testing.T, demand analyzer.Series, capacity analyzer.Capacity, conditions analyzer.Conditions) analyzer.Replay {
 	t.Helper()
-	lane, err := analyzer.NewLane(demand, capacity)
+	lane, err := analyzer.NewTrack(demand).Lane(capacity)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,8 +16,10 @@ type flow struct {
 	present analyzer.Capacity
 	// observed is false for a direction that a file leaves out. Its series are then zeros.
 	observed bool
-	// consumed is in minutes. demand adds the requests that were refused for want of capacity.
+	// consumed is in minutes. demand adds the requests that were refused for want of capacity,
+	// and track replays it.
 	consumed, demand analyzer.Series
+	track            analyzer.Track
 	trend            analyzer.Trend
 	throttling       throttling
 	earlier          earlierPeak
@@ -35,7 +37,7 @@ func newFlow(traffic analyzer.Traffic, direction analyzer.Direction, present ana
 		f.metrics.Consumed = other.Scaled(0)
 	}
 	f.consumed = f.metrics.Consumed.Minutes()
-	f.demand = f.consumed
+	f.demand, f.track = f.consumed, analyzer.NewTrack(f.consumed)
 	f.trend = analyzer.TrendOf(f.metrics)
 	f.earlier = findEarlierPeak(f.metrics)
 	return f

@@ -61,7 +61,7 @@ func (s *subject) size(z *sizing, group []*flow, p *provisioning) (best, plain f
 	if s.provisionedNow() {
 		failure := z.presentFailure(lead.present)
 		if failure == "" && (len(group) == 1 || lead.present.Target > 0) || !lead.observed && z.unseen.rate == 0 {
-			kept.Capacity, kept.cost = lead.present, z.costOf(lead.present, mustLane(z.demand, lead.present))
+			kept.Capacity, kept.cost = lead.present, z.costOf(lead.present, mustLane(z.track, lead.present))
 		}
 		if failure != "" && p.weakness == "" {
 			p.weakness = fmt.Sprintf("%s would be throttled under %s", lead, failure)
@@ -139,7 +139,7 @@ func (s *subject) survivesInPair(f *flow, settings *analyzer.Settings, z *sizing
 	if capacity.IsFixed() || len(s.present.Replicas) == 0 && (partner.in(settings).IsFixed() || partner.demand.Peak() == 0) {
 		return true
 	}
-	lane, other := mustLane(f.demand, capacity), mustLane(partner.demand, *partner.in(settings)).Bystander()
+	lane, other := mustLane(f.track, capacity), mustLane(partner.track, *partner.in(settings)).Bystander()
 	for _, stress := range z.stressesFor(capacity) {
 		lanes := []analyzer.Lane{lane, other}
 		if f.direction == analyzer.Write {

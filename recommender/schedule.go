@@ -3,6 +3,7 @@ package recommender
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,7 @@ func (z *sizing) schedules(peaks []recurringPeak, base int) [][]analyzer.Schedul
 				)
 			}
 		}
-		if len(actions) > 0 {
+		if len(actions) > 0 && (len(schedules) == 0 || !slices.Equal(actions, schedules[0])) {
 			schedules = append(schedules, actions)
 		}
 	}

@@ -20,8 +20,6 @@ const asGoodAs = 1.01
 type candidate struct {
 	analyzer.Capacity
 	cost float64
-	// failure names the stress that it does not survive.
-	failure string
 }
 
 // found is the outcome of a search. Its zero value means that nothing was safe.
@@ -33,58 +31,6 @@ type found struct {
 
 func (f found) ok() bool {
 	return f.Max > 0
-}
-
-// family is a set of candidates that differ in their base minimum and target.
-type family struct {
-	// floor is the lowest base minimum, and floorName the stress that sets it.
-	floor     float64
-	floorName string
-	// peaks, if any, raise the minimum at set times.
-	peaks []recurringPeak
-}
-
-// plain is the family without a schedule.
-func (z *sizing) plain() family {
-	return z.familyWith(z.lullNeed, nil)
-}
-
-func (z *sizing) familyWith(baseNeed float64, peaks []recurringPeak) family {
-	if unseen := z.unseenNeed(); unseen > baseNeed {
-		return family{floor: unseen, floorName: z.unseen.name, peaks: peaks}
-	}
-	return family{floor: baseNeed, floorName: lullName, peaks: peaks}
-}
-
-// rung lists a family's capacities for one base minimum.
-func (z *sizing) rung(f family, minimum int) []analyzer.Capacity {
-	var capacities []analyzer.Capacity
-	if z.mayFix && f.peaks == nil && float64(minimum) >= z.unseen.rate {
-		capacities = append(capacities, analyzer.Fixed(minimum))
-	}
-	if !z.mayScale || minimum >= z.ceiling || float64(z.ceiling) < z.unseen.rate {
-		return capacities
-	}
-	for _, schedule := range z.schedules(f.peaks, minimum) {
-		for _, target := range targets {
-			// A present target under the lowest of ours is tried as it is.
-			if target <= z.highestTarget || target == targets[len(targets)-1] {
-				capacities = append(capacities, z.scaled(minimum, min(target, z.highestTarget), schedule))
-			}
-		}
-	}
-	return capacities
-}
-
-// ladder lists the base minimums worth trying. At the top, capacity never has to move.
-func (z *sizing) ladder(f family) []int {
-	first := max(rungAtLeast(f.floor), z.lowestMin)
-	last := min(max(rungAtLeast(z.headroomPeak), first), z.ceiling)
-	var minimums []int
-	for minimum := first; minimum <= last; minimum = nextRung(minimum) {
-		minimums = append(minimums, minimum)
-	}
-	return minimums
 }
 
 func (z *sizing) costOf(capacity analyzer.Capacity, lane analyzer.Lane) float64 {
@@ -99,66 +45,92 @@ func (z *sizing) costOf(capacity analyzer.Capacity, lane analyzer.Lane) float64 
 }
 
 // search finds the best safe capacity of a family that costs under limit. It gives what
-// trying every candidate would, and only spares work that cannot matter: no capacity costs
-// less than its minimum, and one that is too dear need not be stressed.
+// trying every candidate would, and only spares work that cannot matter.
 func (z *sizing) search(f family, limit float64) found {
-	var tried []candidate
-	cheapest := limit
-	for _, minimum := range z.ladder(f) {
-		if float64(minimum) > cheapest*asGoodAs {
+	var safe []candidate
+	cheapest, lastFailed := limit, true
+	for _, c := range z.candidates(f, limit*asGoodAs) {
+		if c.cost > cheapest*asGoodAs {
 			break
 		}
-		for _, capacity := range z.rung(f, minimum) {
-			lane := mustLane(z.demand, capacity)
-			cost := z.costOf(capacity, lane)
-			if cost > cheapest*asGoodAs {
-				continue
-			}
-			failure := z.failure(capacity, lane)
-			tried = append(tried, candidate{Capacity: capacity, cost: cost, failure: failure})
-			if failure == "" {
-				cheapest = min(cheapest, cost)
-			}
+		// Either test can rule a candidate out. A run of failures is quicker to get through by
+		// stress, which stops at the first refusal, and a run of dear ones by price.
+		lane, stressFirst := mustLane(z.track, c.Capacity), lastFailed
+		if lastFailed = stressFirst && z.failure(c.Capacity, lane) != ""; lastFailed {
+			continue
+		}
+		if c.cost = z.costOf(c.Capacity, lane); c.cost > cheapest*asGoodAs {
+			continue
+		}
+		if lastFailed = !stressFirst && z.failure(c.Capacity, lane) != ""; !lastFailed {
+			safe, cheapest = append(safe, c), min(cheapest, c.cost)
 		}
 	}
-	return z.choose(f, tried, limit)
+	return z.choose(f, safe, limit)
 }
 
 // choose takes, of the safe candidates that are about as cheap as any, the one with most margin.
-func (z *sizing) choose(f family, tried []candidate, limit float64) found {
-	cheapest := candidate{cost: math.Inf(1)}
-	for _, c := range tried {
-		if c.failure == "" && c.cost < cheapest.cost {
-			cheapest = c
-		}
+func (z *sizing) choose(f family, safe []candidate, limit float64) found {
+	if len(safe) == 0 {
+		return found{}
 	}
+	cheapest := slices.MinFunc(safe, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.cost, b.cost), compareMargin(a.Capacity, b.Capacity))
+	})
 	if cheapest.cost >= limit {
 		return found{}
 	}
-	best := found{candidate: cheapest}
-	if cheapest.Min == rungAtLeast(f.floor) && f.floor > 1 {
-		best.bound = f.floorName
-	}
-	nearestFailure := 0.0
-	for _, c := range tried {
-		if c.failure != "" && c.IsFixed() == cheapest.IsFixed() && c.cost < cheapest.cost && c.cost > nearestFailure {
-			nearestFailure, best.bound = c.cost, c.failure
-		}
-		if c.failure == "" && c.cost <= cheapest.cost*asGoodAs && compareMargin(c.Capacity, best.Capacity) > 0 {
-			best.candidate = c
+	best := cheapest
+	for _, c := range safe {
+		if c.cost <= cheapest.cost*asGoodAs && compareMargin(c.Capacity, best.Capacity) > 0 {
+			best = c
 		}
 	}
-	return best
+	return found{candidate: best, bound: z.boundOn(f, cheapest.Capacity)}
+}
+
+// boundOn names what keeps the cheapest safe capacity from having a lower minimum or, failing
+// that, a higher target.
+func (z *sizing) boundOn(f family, cheapest analyzer.Capacity) string {
+	if z.peak == 0 && z.unseen.rate == 0 {
+		return ""
+	}
+	ladder := z.ladder(f)
+	at := slices.Index(ladder, cheapest.Min)
+	if at == 0 && cheapest.Min > z.lowestMin {
+		return f.floorName
+	}
+	for _, minimum := range ladder[max(at-1, 0) : at+1] {
+		for _, neighbour := range slices.Backward(z.rung(f, minimum)) {
+			lower := minimum < cheapest.Min && neighbour.Target == cheapest.Target
+			higher := minimum == cheapest.Min && cheapest.Target > 0 && neighbour.Target > cheapest.Target
+			if !lower && !higher {
+				continue
+			}
+			if failure := z.failure(neighbour, mustLane(z.track, neighbour)); failure != "" {
+				return failure
+			}
+		}
+	}
+	return ""
 }
 
 // compareMargin prefers capacity that can scale, then higher minimums, then a lower target.
 func compareMargin(a, b analyzer.Capacity) int {
 	return cmp.Or(
 		cmp.Compare(min(a.Target, 1), min(b.Target, 1)),
-		cmp.Compare(highestScheduledMin(a), highestScheduledMin(b)),
+		cmp.Compare(sumOfMinimums(a), sumOfMinimums(b)),
 		cmp.Compare(a.Min, b.Min),
 		cmp.Compare(b.Target, a.Target),
 	)
+}
+
+func sumOfMinimums(capacity analyzer.Capacity) int {
+	sum := capacity.Min
+	for _, action := range capacity.Schedule {
+		sum += action.Min
+	}
+	return sum
 }
 
 // best is the safe capacity to advise, and the plain one if a schedule has beaten it. A
@@ -176,6 +148,5 @@ func (z *sizing) best(windows int, share, units float64) (best, plain found) {
 	if best = z.search(scheduled, limit); !best.ok() {
 		return plain, plain
 	}
-	best.Schedule = slices.Clone(best.Schedule)
 	return best, plain
 }

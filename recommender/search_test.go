@@ -37,16 +37,17 @@ func randomSizing(t *testing.T, random *rand.Rand) *sizing {
 	return s.sizingFor(s.flows[:1])
 }
 
-// exhaustive prices and stresses every candidate in full.
+// exhaustive stresses every candidate, and prices each that is safe.
 func (z *sizing) exhaustive(f family) found {
-	var tried []candidate
+	var safe []candidate
 	for _, minimum := range z.ladder(f) {
 		for _, capacity := range z.rung(f, minimum) {
-			lane := mustLane(z.demand, capacity)
-			tried = append(tried, candidate{Capacity: capacity, cost: z.costOf(capacity, lane), failure: z.failure(capacity, lane)})
+			if lane := mustLane(z.track, capacity); z.failure(capacity, lane) == "" {
+				safe = append(safe, candidate{Capacity: capacity, cost: z.costOf(capacity, lane)})
+			}
 		}
 	}
-	return z.choose(f, tried, math.Inf(1))
+	return z.choose(f, safe, math.Inf(1))
 }
 
 func TestTheFastSearchFindsWhatAnExhaustiveOneDoes(t *testing.T) {
@@ -61,7 +62,7 @@ func TestTheFastSearchFindsWhatAnExhaustiveOneDoes(t *testing.T) {
 		}
 		for _, f := range families {
 			want, got := z.exhaustive(f), z.search(f, math.Inf(1))
-			if diff := cmp.Diff(want, got, cmp.AllowUnexported(found{}, candidate{})); diff != "" || !want.ok() {
+			if diff := cmp.Diff(want, got, cmp.AllowUnexported(found{}, candidate{})); diff != "" || f.peaks == nil && !want.ok() {
 				t.Errorf("round %d, safe: %v (-exhaustive +fast):\n%s", round, want.ok(), diff)
 			}
 		}

@@ -2,7 +2,6 @@ package recommender
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -16,6 +15,11 @@ import (
 type sizing struct {
 	ordeal
 	demand analyzer.Series
+	track  analyzer.Track
+	// peak is the demand's highest rate, and lastDayPeak that of its last day.
+	peak, lastDayPeak float64
+	// sustained bounds a candidate's cost from below without a replay.
+	sustained analyzer.Series
 	// needs is what the minimum must be in each minute, should traffic return then from a lull.
 	needs analyzer.Series
 	// lullNeed is what a minimum is held to: their level in a busy hour.
@@ -54,14 +58,20 @@ func (s *subject) sizingFor(group []*flow) *sizing {
 		}
 		z.mayScale = z.mayScale && !slices.Contains(s.limits.RegionsWithoutScaling, s.Table.RegionOf(f.Part))
 	}
+	z.track = busiest.track
+	if len(group) > 1 {
+		z.track = analyzer.NewTrack(z.demand)
+	}
+	z.peak, z.lastDayPeak = z.demand.Peak(), z.demand.Between(z.demand.End().Add(-analyzer.Day), z.demand.End()).Peak()
+	z.sustained = analyzer.SustainedRates(z.demand)
 	// No traffic says nothing about how much may come, so it is never held to a fixed size.
-	z.mayFix = z.mayFix && (z.demand.Peak() > 0 || !z.mayScale)
+	z.mayFix = z.mayFix && (z.peak > 0 || !z.mayScale)
 	z.needs = analyzer.ColdStartNeed(z.demand, z.lull.Mechanics)
 	for i := range z.needs.Values {
 		z.needs.Values[i] *= z.lull.Scale
 	}
 	z.lullNeed = busyHour(z.needs)
-	z.headroomPeak = max(z.demand.Peak()*z.fixed[0].Scale, z.unseen.rate)
+	z.headroomPeak = max(z.peak*z.fixed[0].Scale, z.unseen.rate)
 	prices := s.rates.of(busiest.Part, s.present)
 	z.alarmUnits = alarmsPerPolicy * prices.AlarmMonth / (s.unitHourPrice(busiest, prices) * HoursPerMonth)
 	return z
@@ -119,12 +129,11 @@ const smallestMaximum = 1000
 
 // scaled builds an auto scaling capacity, with a generous maximum and a safe place to start.
 func (z *sizing) scaled(minimum int, target float64, schedule []analyzer.ScheduledAction) analyzer.Capacity {
-	peak := max(z.demand.Peak(), z.unseen.rate)
+	peak := max(z.peak, z.unseen.rate)
 	maximum := max(float64(analyzer.UnitsFor(peak, target))*z.maximumMultiple, z.headroomPeak/(target/100), float64(minimum)*2, smallestMaximum)
 	capacity := analyzer.Capacity{Min: minimum, Max: min(roundUpToOneDigit(maximum), z.ceiling), Target: target, Schedule: schedule}
 	// The change may be made at the busiest moment of the day, with no burst credit banked.
-	lastDay := z.demand.Between(z.demand.End().Add(-analyzer.Day), z.demand.End())
-	capacity.Units = rungAtLeast(lastDay.Peak() / (target / 100))
+	capacity.Units = rungAtLeast(z.lastDayPeak / (target / 100))
 	capacity.Units = capacity.Standing()
 	return capacity
 }
@@ -145,7 +154,8 @@ const lullName = "traffic returning from a lull"
 // presentFailure is failure for a capacity that the search did not build, and that is
 // therefore not known to meet the floors.
 func (z *sizing) presentFailure(capacity analyzer.Capacity) string {
-	if failure := z.failure(capacity, mustLane(z.demand, capacity)); failure != "" {
+	lane := mustLane(z.track, capacity)
+	if failure := z.failure(capacity, lane); failure != "" {
 		return failure
 	}
 	if capacity.Target == 0 {
@@ -154,8 +164,7 @@ func (z *sizing) presentFailure(capacity analyzer.Capacity) string {
 		}
 		return ""
 	}
-	// mustLane has just parsed the same schedule.
-	lowest, _, _ := capacity.Bounds(z.demand.Start, z.demand.End())
+	lowest := lane.Minimums().Capacity()
 	for minute, need := range z.needs.Values {
 		if min(need, z.lullNeed) > lowest.Values[minute] && !capacity.NoScaleIn {
 			return lullName
@@ -176,39 +185,10 @@ func highestScheduledMin(capacity analyzer.Capacity) int {
 }
 
 // mustLane is for a schedule that subject.check has accepted or that the search wrote.
-func mustLane(demand analyzer.Series, capacity analyzer.Capacity) analyzer.Lane {
-	lane, err := analyzer.NewLane(demand, capacity)
+func mustLane(track analyzer.Track, capacity analyzer.Capacity) analyzer.Lane {
+	lane, err := track.Lane(capacity)
 	if err != nil {
 		panic(err)
 	}
 	return lane
-}
-
-// rungAtLeast rounds up to the ladder of round numbers that capacity is chosen from: every
-// unit up to 30, then steps of 3 to 8%. A fixed ladder keeps advice the same from run to run.
-func rungAtLeast(units float64) int {
-	whole := max(int(math.Ceil(min(units, math.MaxInt32)-1e-9)), 1)
-	decade := math.Pow(10, math.Floor(math.Log10(float64(whole))))
-	var step float64
-	switch leading := float64(whole) / decade; {
-	case leading < 1.5:
-		step = decade / 20
-	case leading < 3:
-		step = decade / 10
-	case leading < 6:
-		step = decade / 5
-	default:
-		step = decade / 2
-	}
-	stride := max(int(step), 1)
-	return (whole + stride - 1) / stride * stride
-}
-
-func nextRung(units int) int {
-	return rungAtLeast(float64(units + 1))
-}
-
-func roundUpToOneDigit(units float64) int {
-	decade := math.Pow(10, math.Floor(math.Log10(units)))
-	return int(min(math.Ceil(units/decade)*decade, math.MaxInt32))
 }

@@ -177,8 +177,8 @@ func TestAnyAdviceRefusesNothingAndIsGivenOnce(t *testing.T) {
 			continue
 		}
 		provisioned++
-		reads, _ := analyzer.NewLane(table.reads().Consumed, advice.Recommended.Read)
-		writes, _ := analyzer.NewLane(table.writes().Consumed, advice.Recommended.Write)
+		reads, _ := analyzer.NewTrack(table.reads().Consumed).Lane(advice.Recommended.Read)
+		writes, _ := analyzer.NewTrack(table.writes().Consumed).Lane(advice.Recommended.Write)
 		if !analyzer.Survives(analyzer.AsRecorded, reads, writes) {
 			t.Errorf("round %d: %+v refuses traffic", round, advice.Recommended)
 		}

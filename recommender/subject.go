@@ -73,7 +73,7 @@ func (s *subject) check() error {
 		if f.present.Min < 1 || f.present.Max < f.present.Min {
 			return fmt.Errorf("the table is provisioned, but its capacity for %s is not known", f)
 		}
-		if _, err := analyzer.NewLane(f.consumed, f.present); err != nil {
+		if _, err := f.track.Lane(f.present); err != nil {
 			return fmt.Errorf("cannot judge the present settings for %s: %w", f, err)
 		}
 	}

@@ -75,7 +75,7 @@ func (s *subject) diagnoseFlow(f *flow, throttles analyzer.Series) {
 		}
 		f.throttling.last = from
 	}
-	f.throttling.outran = scene.outran
+	f.throttling.outran, f.track = scene.outran, analyzer.NewTrack(f.demand)
 }
 
 func recordedCauses(c analyzer.ThrottleCauses) throttling {
@@ -107,7 +107,7 @@ type scene struct {
 
 func (s *subject) sceneOf(f *flow) *scene {
 	c := &scene{subject: s, flow: f, peakSoFar: f.consumed.Scaled(1)}
-	if lane, err := analyzer.NewLane(f.consumed, f.present); err == nil && f.present.Min > 0 {
+	if lane, err := f.track.Lane(f.present); err == nil && f.present.Min > 0 {
 		c.replayed = analyzer.Run(analyzer.AsRecorded, lane)[0].Capacity()
 	}
 	highest := f.metrics.LookBack.Between(f.metrics.LookBack.Start, f.consumed.Start.Add(-time.Hour)).Peak()

@@ -78,7 +78,7 @@ func (j judge) cheapest(demand analyzer.Series, conditions analyzer.Conditions) 
 }
 
 func lane(demand analyzer.Series, capacity analyzer.Capacity) analyzer.Lane {
-	l, err := analyzer.NewLane(demand, capacity)
+	l, err := analyzer.NewTrack(demand).Lane(capacity)
 	if err != nil {
 		// The only schedules here are tablefit's own, which it has already replayed.
 		panic(err)

@@ -67,8 +67,8 @@ func history(demand shape, name string, now time.Time) analyzer.Metrics {
 
 // provision turns demand into what CloudWatch would have recorded under a capacity.
 func provision(metrics *analyzer.Metrics, capacity *analyzer.Capacity) {
-	// NewLane fails only on a schedule, and the fleet has none.
-	lane, _ := analyzer.NewLane(metrics.Consumed, *capacity)
+	// Lane fails only on a schedule, and the fleet has none.
+	lane, _ := analyzer.NewTrack(metrics.Consumed).Lane(*capacity)
 	// A real table never follows the advisor's model exactly, so this one is a minute slower.
 	conditions := analyzer.AsRecorded
 	conditions.DelayMinutes++
