@@ -22,6 +22,7 @@ import (
 // adviceFlags are those of the commands that end in a report: demo, scan and analyze.
 type adviceFlags struct {
 	output    *outputFlags
+	changes   changeFlags
 	save      string
 	anonymize bool
 	settings  *settingFlags
@@ -45,6 +46,7 @@ type subjectFinder func(ctx context.Context, settings config.Config, args []stri
 func (a *app) makeAdvisory(command *cobra.Command, takes func(config.Setting) bool, find subjectFinder) {
 	flags := &adviceFlags{output: addOutput(command, render.Formats...)}
 	group := flags.output.group
+	flags.changes.addTo(group)
 	group.text(&flags.save, "save", "FILE", "also save what was observed as a snapshot, which analyze reads offline")
 	group.offersFiles("save")
 	group.toggle(&flags.anonymize, "anonymize", "replace names and account ids in the snapshot, for a bug report")
@@ -56,7 +58,7 @@ func (a *app) makeAdvisory(command *cobra.Command, takes func(config.Setting) bo
 
 func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder, args []string) error {
 	settings, err := flags.settings.load(a.environ)
-	if err != nil {
+	if err = errors.Join(err, flags.changes.check(flags.output)); err != nil {
 		return err
 	}
 	inputs := append([]string{settings.PriceFile}, args...)
@@ -75,6 +77,11 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 	if saved != nil {
 		subject.source = snapshot.Recording{Source: subject.source, To: saved, Taken: subject.at, Demo: subject.demo, Anonymize: flags.anonymize}
 	}
+	if flags.changes.form != "" {
+		subject.source = loneTable{source: subject.source, refusal: usage(errManyChanges)}
+	} else if refusal := settings.CheckFleet(); refusal != nil {
+		subject.source = loneTable{source: subject.source, refusal: usage(refusal)}
+	}
 	result, err := a.scan(ctx, settings, subject)
 	if err != nil {
 		return err
@@ -83,10 +90,45 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 	if saved != nil {
 		saveErr = keepSnapshot(saved, result)
 	}
-	writeErr := out.write(func(w io.Writer) error {
-		return render.Write(w, out.format, result, render.Options{Table: settings.Filter.Table, Screen: out.screen})
+	return errors.Join(a.present(out, result, settings.Filter.Table, flags.changes), saveErr, incompleteness(result))
+}
+
+func (a *app) present(out output, result report.Report, table string, asCode changeFlags) error {
+	if table != "" && len(result.Tables) == 0 {
+		if result.Complete() {
+			return whyMissing(result, table)
+		}
+		// The table may be among what could not be read, which the whole report shows.
+		table = ""
+	}
+	if asCode.form == "" {
+		return out.write(func(w io.Writer) error {
+			return render.Write(w, out.format, result, render.Options{Table: table, Screen: out.screen})
+		})
+	}
+	code, why, err := asCode.code(result)
+	if err != nil {
+		return err
+	}
+	if code == "" {
+		a.say(why)
+	}
+	return out.write(func(w io.Writer) error {
+		_, err := io.WriteString(w, code)
+		return err
 	})
-	return errors.Join(writeErr, saveErr, incompleteness(result))
+}
+
+// whyMissing looks among the skipped tables, which is where --table puts all the others.
+func whyMissing(result report.Report, name string) error {
+	var others []string
+	for _, skipped := range result.Skipped {
+		if skipped.Name == name {
+			return fmt.Errorf("the table %q was skipped: %s", name, skipped.Reason)
+		}
+		others = append(others, skipped.Name)
+	}
+	return fmt.Errorf("no table is named %q, of %s found%s", name, describe.Count(len(others), "table"), config.Suggest(name, others))
 }
 
 // openSnapshot returns nil if no snapshot was asked for.
@@ -121,15 +163,11 @@ func (a *app) scan(ctx context.Context, settings config.Config, subject subject)
 	}
 	options.Demo = subject.demo
 	options.Holdings.PartialScan = options.Holdings.PartialScan || subject.partial
-	source := subject.source
-	if refusal := settings.CheckFleet(); refusal != nil {
-		source = loneTable{source: source, refusal: usage(refusal)}
-	}
 
 	progress := startProgress(a.stderr)
 	defer progress.stop()
 	options.Progress = progress.update
-	partial, err := scan.Collect(ctx, source, options)
+	partial, err := scan.Collect(ctx, subject.source, options)
 	// A source may report an interrupt as tables that it missed, but Ctrl-C asks for no report.
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return report.Report{}, err

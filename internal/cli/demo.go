@@ -17,6 +17,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Example: `tablefit demo
 # Everything about one table
 tablefit demo --table billing-ledger
+tablefit demo --table billing-ledger --changes terraform
 # The report with charts
 tablefit demo --output report.html`,
 		Args: noArguments,

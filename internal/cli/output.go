@@ -37,6 +37,10 @@ func addOutput(command *cobra.Command, formats ...render.Format) *outputFlags {
 	return f
 }
 
+func (f *outputFlags) formatChosen() bool {
+	return f.group.command.Flags().Changed("format")
+}
+
 // output is where a result goes.
 type output struct {
 	format render.Format
@@ -58,7 +62,7 @@ func (f *outputFlags) open(a *app, otherFiles ...string) (output, error) {
 		return output{}, err
 	}
 	format := formatByExtension[strings.ToLower(filepath.Ext(f.path))]
-	if f.group.command.Flags().Changed("format") || !slices.Contains(f.formats, format) {
+	if f.formatChosen() || !slices.Contains(f.formats, format) {
 		format = f.format
 	}
 	draft, err := a.drafts.start(f.path)

@@ -21,6 +21,8 @@ func (a *app) scanCommand() *cobra.Command {
 		Example: `tablefit scan --profile prod --region eu-west-1
 # Everything about one table, with a launch coming
 tablefit scan --table orders --peak-multiple 5 --peak-date 2027-11-26
+# Its change alone, ready to merge
+tablefit scan --table orders --changes terraform
 # A whole organisation
 tablefit scan --organization --regions us-east-1,eu-west-1 --output all.html
 # Fetch once, then try other settings offline
