@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"tablefit/analyzer"
 	"tablefit/internal/awssource"
 	"tablefit/internal/report"
@@ -105,6 +108,9 @@ type found struct {
 	Notes    []string
 	metering report.Metering
 }
+
+// exported compares what two sinks were told about tables, whatever it took to find out.
+var exported = gocmp.Options{cmpopts.IgnoreUnexported(found{}), gocmp.Comparer(slices.Equal[[]float64])}
 
 func (f *found) locked(change func()) {
 	f.mutex.Lock()

@@ -1,0 +1,132 @@
+package awssource_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tablefit/internal/awssource"
+	"tablefit/internal/owner"
+	"tablefit/test/fakeaws"
+)
+
+func TestMostlyIdleFleetNeedsUnderAQuarterOfThePoints(t *testing.T) {
+	tables := numbered(10)
+	for i := range tables {
+		if i >= 3 {
+			tables[i].Traffic = nil
+		}
+		tables[i] = scaled(tables[i])
+	}
+	fake := start(t, fakeaws.World{}, tables...)
+	got := observe(t, source(fake, awssource.Options{}))
+	if naive := int64(10 * 4 * 20_160); got.metering.Points*4 >= naive || len(got.Tables) != 10 {
+		t.Errorf("%d tables took %d points, against %d for all their minutes", len(got.Tables), got.metering.Points, naive)
+	}
+}
+
+func TestMeteringIsWhatCloudWatchSaw(t *testing.T) {
+	for _, pagePoints := range []int{0, 1000} {
+		fake := start(t, fakeaws.World{PagePoints: pagePoints}, scaled(busy("orders")), busy("shop.events"))
+		got := observe(t, source(fake, brief(awssource.Options{}))).metering
+		metrics, points := 0, 0
+		calls := callsTo(fake, "GetMetricData")
+		for _, call := range calls {
+			metrics, points = metrics+len(call.Queries), points+call.Points
+		}
+		if got.Calls != len(calls) || got.Metrics != metrics || got.Points != int64(points) {
+			t.Errorf("metered %+v, but CloudWatch saw %d calls, %d metrics and %d points", got, len(calls), metrics, points)
+		}
+	}
+}
+
+func TestCallsFillOnePageAndNeverNeedASecond(t *testing.T) {
+	fake := start(t, fakeaws.World{}, numbered(6)...)
+	observe(t, source(fake, awssource.Options{}))
+	var series []int
+	for _, call := range callsTo(fake, "GetMetricData") {
+		if strings.Contains(call.Input, "NextToken") {
+			t.Errorf("a call of %d queries needed a second page", len(call.Queries))
+		}
+		if call.Queries[0].Period == time.Minute {
+			series = append(series, len(call.Queries))
+		}
+	}
+	if slices.Sort(series); !slices.Equal(series, []int{2, 5, 5}) {
+		t.Errorf("12 series of minutes came in calls of %v", series)
+	}
+}
+
+func TestPacingKeepsUnderTheQuota(t *testing.T) {
+	// The scan needs 440,000 points, and the fake allows no more than 300,000 at once.
+	const quota = 300_000
+	fake := start(t, fakeaws.World{PointsPerSecond: quota}, numbered(10)...)
+	got := observe(t, source(fake, awssource.Options{}).WithQuota(quota))
+	got.read(t, "table-009")
+	if slices.ContainsFunc(callsTo(fake, "GetMetricData"), func(call fakeaws.Call) bool { return call.Refused != "" }) {
+		t.Error("the quota was exceeded")
+	}
+}
+
+func TestFilteredTablesCostNoMetricsAndAreCountedWithTheirReason(t *testing.T) {
+	tables := append(numbered(20), busy("shop.events"), busy("shop.temp"), busy("dev-orders"))
+	for i := range 18 {
+		tables[i].Tags = map[string]string{"env": "test"}
+	}
+	tables[18].Tags = map[string]string{"team": "search"}
+	tables[21].Tags = map[string]string{"a": "1", "b": "2", "c": "3", "env": "test"}
+	filter := owner.Filter{Exclude: []string{"dev-*"}, ExcludeTags: []string{"env=test"}}
+	fake := start(t, fakeaws.World{}, tables...)
+	got := observe(t, source(fake, brief(awssource.Options{Filter: filter})))
+
+	taken := []string{"table-018", "table-019", "shop.events"}
+	for _, name := range taken {
+		got.read(t, name)
+	}
+	if len(got.Tables) != 3 || len(got.Skipped) != 20 || got.read(t, "table-018").Table.Tags["team"] != "search" {
+		t.Fatalf("%d tables were read and %d skipped", len(got.Tables), len(got.Skipped))
+	}
+	if byName, byTag := got.Skipped[0].Reason, got.Skipped[1].Reason; byName != filter.SkipByName("dev-orders") || byTag != filter.SkipByTags(tables[0].Tags) {
+		t.Errorf("the reasons are %q and %q", byName, byTag)
+	}
+	if wasted := queries(fake, func(q fakeaws.Query) bool { return q.Table != "" && !slices.Contains(taken, q.Table) }); len(wasted) > 0 {
+		t.Errorf("asked for %v", wasted)
+	}
+	near(t, "the calls for one table's tags", float64(len(callsTo(fake, "ListTagsOfResource"))), 5)
+}
+
+func TestTagsSurviveADeniedTaggingAPIAndASecondPage(t *testing.T) {
+	tables := numbered(7)
+	for i := range tables {
+		tables[i].Tags = map[string]string{"n": fmt.Sprint(i)}
+	}
+	for i := range 12 {
+		tables[0].Tags[fmt.Sprint("key", i)] = "value"
+	}
+	fake := start(t, fakeaws.World{}, tables...)
+	fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "tag:GetResources"})
+	got := observe(t, source(fake, brief(awssource.Options{})))
+	for _, table := range tables {
+		if diff := cmp.Diff(table.Tags, got.read(t, table.Name).Table.Tags); diff != "" {
+			t.Errorf("%s: %s", table.Name, diff)
+		}
+	}
+}
+
+func TestNothingButTheDocumentedActionsIsCalled(t *testing.T) {
+	fake := start(t, fakeaws.World{Members: []string{member}}, append(numbered(6), scaled(busy("shop.events")))...)
+	observe(t, source(fake, brief(awssource.Options{Organization: true, RoleName: "reader"})))
+	want := []string{
+		"application-autoscaling:DescribeScalableTargets", "application-autoscaling:DescribeScalingPolicies",
+		"application-autoscaling:DescribeScheduledActions", "cassandra:Select", "cloudwatch:GetMetricData", "cloudwatch:ListMetrics",
+		"dynamodb:DescribeLimits", "dynamodb:DescribeTable", "dynamodb:ListTables", "dynamodb:ListTagsOfResource",
+		"organizations:ListAccounts", "sts:AssumeRole", "tag:GetResources",
+	}
+	if diff := cmp.Diff(want, fake.Actions()); diff != "" {
+		t.Error(diff)
+	}
+}
