@@ -81,6 +81,7 @@ func (r *run) finish(ctx context.Context, q *queue, reading *reading) {
 	deleted, changed := reading.recheck(ctx)
 	r.advising <- struct{}{}
 	defer func() { <-r.advising }()
+	defer forget(reading.pending)
 	switch {
 	case ctx.Err() != nil:
 		// The failure of a call that was cut off is not the table's.

@@ -114,6 +114,13 @@ func awaitAll(queries []*query) {
 	}
 }
 
+// forget frees answers that have been used, while their calls' other queries live on.
+func forget(queries []*query) {
+	for _, asked := range queries {
+		asked.series = analyzer.Series{}
+	}
+}
+
 func fetch(ctx context.Context, queries []*query) {
 	launch(ctx, queries)
 	awaitAll(queries)
