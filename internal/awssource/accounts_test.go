@@ -115,29 +115,22 @@ func TestEveryIndexOfEveryReplicaHasItsOwnTraffic(t *testing.T) {
 
 func TestUnreadableReplicaFailsItsOwnPartsAndLosesNoTable(t *testing.T) {
 	const lost = "ap-south-1"
-	for cause, spoil := range map[string]func(*fakeaws.Table) fakeaws.Fault{
-		"denied dynamodb:DescribeTable": func(*fakeaws.Table) fakeaws.Fault { return fakeaws.Fault{Kind: fakeaws.Denied, Region: lost} },
-		"cloudwatch:GetMetricData": func(*fakeaws.Table) fakeaws.Fault {
-			return fakeaws.Fault{Kind: fakeaws.Denied, Region: lost, Operation: "GetMetricData"}
-		},
-		"auto scaling could not be read": func(*fakeaws.Table) fakeaws.Fault {
-			return fakeaws.Fault{Kind: fakeaws.Denied, Region: lost, Operation: "DescribeScalableTargets"}
-		},
-		"belongs to account " + member: func(table *fakeaws.Table) fakeaws.Fault {
-			table.ReplicaAccounts = map[string]string{lost: member}
-			return fakeaws.Fault{}
-		},
-		"still being created": func(table *fakeaws.Table) fakeaws.Fault {
-			table.Status = map[string]string{lost: "CREATING"}
-			return fakeaws.Fault{}
-		},
+	for cause, test := range map[string]struct {
+		fault            fakeaws.Fault
+		accounts, status map[string]string
+	}{
+		"denied dynamodb:DescribeTable":  {fault: fakeaws.Fault{Kind: fakeaws.Denied, Region: lost}},
+		"cloudwatch:GetMetricData":       {fault: fakeaws.Fault{Kind: fakeaws.Denied, Region: lost, Operation: "GetMetricData"}},
+		"auto scaling could not be read": {fault: fakeaws.Fault{Kind: fakeaws.Denied, Region: lost, Operation: "DescribeScalableTargets"}},
+		"belongs to account " + member:   {accounts: map[string]string{lost: member}},
+		"still being created":            {status: map[string]string{lost: "CREATING"}},
 	} {
 		table := global("orders")
-		fault := spoil(&table)
+		table.ReplicaAccounts, table.Status = test.accounts, test.status
 		fake := start(t, fakeaws.World{}, table)
-		fake.Inject(fault)
+		fake.Inject(test.fault)
 		regions := []string{fakeaws.Region}
-		if fault.Operation == "" {
+		if test.fault.Operation == "" {
 			// The region that would have passed the table on is the one that cannot.
 			regions = append(regions, lost)
 		}

@@ -62,11 +62,26 @@ func TestHungAnswerIsGivenUpAndAskedAgain(t *testing.T) {
 func TestAnswerThatNeverComesIsNamedAsSuch(t *testing.T) {
 	fake := start(t, fakeaws.World{}, busy("orders"))
 	fake.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Operation: "GetCallerIdentity"})
-	err := source(fake, awssource.Options{}).WithTimeout(10*time.Millisecond).Observe(t.Context(), new(found))
+	err := source(fake, awssource.Options{}).WithTimeout(200*time.Millisecond).Observe(t.Context(), new(found))
 	if err == nil {
 		t.Fatal("the scan succeeded")
 	}
-	mentions(t, err.Error(), "no answer within 10ms")
+	mentions(t, err.Error(), "no answer within 200ms")
+	if attempts := len(fake.Calls()); attempts > 3 {
+		t.Errorf("it waited out %d attempts", attempts)
+	}
+}
+
+func TestBadSpellThatHitsEveryCallAtOnceLosesNoTable(t *testing.T) {
+	tables := numbered(40)
+	fake := start(t, fakeaws.World{}, tables...)
+	for _, table := range tables {
+		fake.Inject(fakeaws.Fault{Kind: fakeaws.ServerError, Operation: "DescribeTable", Mentions: table.Name, Times: 5})
+	}
+	got := observe(t, source(fake, brief(awssource.Options{})))
+	for _, table := range tables {
+		got.read(t, table.Name)
+	}
 }
 
 func TestLastingFaultInAnySeriesFailsItsTableAlone(t *testing.T) {

@@ -38,7 +38,7 @@ func (c *count) refine(window window, spans []span) {
 
 // addTo spreads the fine data evenly over a series of minutes.
 func (c *count) addTo(minutes analyzer.Series) error {
-	checked := roundUp(minutes.Start, time.Hour)
+	checked := upToHour(minutes.Start)
 	total := 0.0
 	for _, piece := range c.fine {
 		if piece.err != nil {
@@ -112,7 +112,7 @@ func (f *flow) metrics(window window, created time.Time) (analyzer.Metrics, erro
 	existed := window.since(created)
 	metrics := analyzer.Metrics{
 		Consumed:           zeros(existed, time.Minute),
-		LookBack:           trimmed(f.consumed.hours.series, roundUp(created, time.Hour), window.end.Truncate(time.Hour)),
+		LookBack:           trimmed(f.consumed.hours.series, upToHour(created), window.end.Truncate(time.Hour)),
 		HighestProvisioned: int(f.highest.series.Between(created, window.end).Peak()),
 		ScalingChanged:     f.scaling.Changed,
 	}

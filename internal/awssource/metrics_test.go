@@ -63,8 +63,8 @@ func TestNoDayBeyondMinuteRetentionIsZeroOrCountedTwice(t *testing.T) {
 func TestOldSpikeIsSpreadOverItsOwnFiveMinutes(t *testing.T) {
 	old := time.Date(2026, 5, 20, 3, 7, 0, 0, time.UTC)
 	consumed := only(t, fakeaws.World{}, fakeaws.Simple("orders", fakeaws.During(old, time.Minute, 500), nil), awssource.Options{Days: 30}).Traffic[0].Read.Consumed
-	for minute, want := range map[time.Duration]float64{-3: 0, -2: 100, 2: 100, 3: 0} {
-		near(t, fmt.Sprint("minute ", int(minute)), consumed.At(old.Add(minute*time.Minute)), want)
+	for minute, want := range map[int]float64{-3: 0, -2: 100, 2: 100, 3: 0} {
+		near(t, fmt.Sprint("minute ", minute), consumed.At(old.Add(time.Duration(minute)*time.Minute)), want)
 	}
 }
 
@@ -150,8 +150,8 @@ func TestRecordedCapacityIsFineOnlyWhereItScales(t *testing.T) {
 	if got.Read.Provisioned.Step != 5*time.Minute || got.Write.Provisioned.Step != time.Hour {
 		t.Errorf("the steps are %v and %v", got.Read.Provisioned.Step, got.Write.Provisioned.Step)
 	}
-	for minute, want := range map[time.Duration]float64{-1: 150, 0: 600, 9: 600, 10: 150} {
-		near(t, fmt.Sprint("capacity at minute ", int(minute)), got.Read.Provisioned.At(raised.Add(minute*time.Minute)), want)
+	for minute, want := range map[int]float64{-1: 150, 0: 600, 9: 600, 10: 150} {
+		near(t, fmt.Sprint("capacity at minute ", minute), got.Read.Provisioned.At(raised.Add(time.Duration(minute)*time.Minute)), want)
 	}
 	near(t, "fixed capacity", got.Write.Provisioned.Mean(), 20)
 }

@@ -37,9 +37,11 @@ type (
 	capacities = analyzer.PerDirection[analyzer.Capacity]
 )
 
+// start lifts the quotas that a test does not set, since a hastened source would not wait them out.
 func start(t *testing.T, world fakeaws.World, tables ...fakeaws.Table) *fakeaws.Server {
 	t.Helper()
-	world.Now, world.Tables, world.PointsPerSecond = now, tables, cmp.Or(world.PointsPerSecond, 1e12)
+	world.Now, world.Tables = now, tables
+	world.PointsPerSecond, world.TagCallsPerSecond = cmp.Or(world.PointsPerSecond, 1e9), cmp.Or(world.TagCallsPerSecond, 1e9)
 	return fakeaws.Start(t, world)
 }
 

@@ -99,15 +99,15 @@ func TestFilteredTablesCostNoMetricsAndAreCountedWithTheirReason(t *testing.T) {
 	near(t, "the calls for one table's tags", float64(len(callsTo(fake, "ListTagsOfResource"))), 5)
 }
 
-func TestTagsSurviveADeniedTaggingAPIAndASecondPage(t *testing.T) {
-	tables := numbered(7)
+func TestTagsAreReadOneByOneWithinTheLimitIfTheTaggingAPIIsDenied(t *testing.T) {
+	tables := numbered(14)
 	for i := range tables {
 		tables[i].Tags = map[string]string{"n": fmt.Sprint(i)}
 	}
 	for i := range 12 {
 		tables[0].Tags[fmt.Sprint("key", i)] = "value"
 	}
-	fake := start(t, fakeaws.World{}, tables...)
+	fake := start(t, fakeaws.World{TagCallsPerSecond: 10}, tables...)
 	fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "tag:GetResources"})
 	got := observe(t, source(fake, brief(awssource.Options{})))
 	for _, table := range tables {

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 )
@@ -24,11 +26,15 @@ type patience struct {
 var defaultPatience = patience{answer: 15 * time.Second, metricsAnswer: time.Minute, backoff: 5 * time.Second}
 
 const (
-	// attempts outlast about half a minute of throttling. AWS_MAX_ATTEMPTS overrides it.
+	// attempts outlast a spell of throttling. AWS_MAX_ATTEMPTS overrides the figure.
 	attempts = 8
-	// retriesEarned by each success keep a client retrying while some calls get through.
-	// When none does, the SDK's retry budget runs out and the rest of a scan fails fast.
-	retriesEarned = 2
+	// silentAttempts are fewer, because each takes a whole time limit.
+	silentAttempts = 3
+	// retryBudget lets some 200 calls use all their attempts before a client stops retrying
+	// and the rest fail fast. With the SDK's own, one bad second would fail a whole survey.
+	retryBudget = 20_000
+	// budgetEarned by each success keeps a client retrying while some calls get through.
+	budgetEarned = 30
 	// bodyHint caps the memory that is set aside on the word of a Content-Length.
 	bodyHint = 4 << 20
 )
@@ -56,13 +62,25 @@ func (s *Source) configIn(region string, credentials aws.CredentialsProvider, ti
 	config.Region, config.Credentials = region, credentials
 	config.HTTPClient = wholeAnswers{client: s.config.HTTPClient, timeout: timeout}
 	config.Retryer = func() aws.Retryer {
-		return retry.NewStandard(func(options *retry.StandardOptions) {
+		return impatient{retry.NewStandard(func(options *retry.StandardOptions) {
 			options.MaxAttempts, options.MaxBackoff = attempts, s.patience.backoff
-			options.NoRetryIncrement = retriesEarned * retry.DefaultRetryCost
+			options.RateLimiter, options.NoRetryIncrement = ratelimit.NewTokenRateLimit(retryBudget), budgetEarned
 			options.Retryables = append(slices.Clone(options.Retryables), renewing(credentials))
-		})
+		})}
 	}
 	return config
+}
+
+// impatient gives up sooner on a call that gets no answer at all.
+type impatient struct {
+	*retry.Standard
+}
+
+func (i impatient) RetryDelay(attempt int, err error) (time.Duration, error) {
+	if _, silent := errors.AsType[silenceError](err); silent && attempt >= silentAttempts {
+		return 0, err
+	}
+	return i.Standard.RetryDelay(attempt, err)
 }
 
 // renewing retries with fresh credentials when AWS says that they expired sooner than

@@ -54,7 +54,7 @@ func newWindow(options Options) window {
 	return window{
 		span:          span{start: end.Add(-time.Duration(options.Days) * day), end: end},
 		lookBackStart: end.Truncate(time.Hour).Add(-time.Duration(options.LookBackDays) * day),
-		minutesFrom:   roundUp(now.Add(-minutesKept), time.Hour), fiveMinutesFrom: roundUp(now.Add(-fiveMinutesKept), time.Hour),
+		minutesFrom:   upToHour(now.Add(-minutesKept)), fiveMinutesFrom: upToHour(now.Add(-fiveMinutesKept)),
 	}
 }
 
@@ -111,8 +111,9 @@ func activeSpans(hours analyzer.Series, bounds span, most int) []span {
 	return spans
 }
 
-func roundUp(moment time.Time, step time.Duration) time.Time {
-	return moment.Add(step - 1).Truncate(step)
+// upToHour rounds a time up to a whole hour.
+func upToHour(moment time.Time) time.Time {
+	return moment.Add(time.Hour - 1).Truncate(time.Hour)
 }
 
 func later(a, b time.Time) time.Time {

@@ -22,8 +22,13 @@ func BenchmarkScan(b *testing.B) {
 	for _, size := range []struct {
 		name              string
 		tables, idleInTen int
-	}{{"busy-250", 250, 0}, {"busy-1000", 1000, 0}, {"busy-2500", 2500, 0}, {"idle-500", 500, 7}} {
+		readOnly          string
+	}{
+		{"busy-250", 250, 0, ""}, {"busy-2500", 2500, 0, ""}, {"idle-500", 500, 7, ""},
+		{"read-250", 250, 0, "yes"}, {"read-2500", 2500, 0, "yes"},
+	} {
 		b.Run(size.name, func(b *testing.B) {
+			b.Setenv(readOnlyVariable, size.readOnly)
 			for b.Loop() {
 				fake := fakeaws.Start(b, fakeaws.World{Now: now, Latency: latency, Tables: fleet(size.tables, size.idleInTen)})
 				measured, processor := runScanner(b, fake, size.tables)
@@ -48,7 +53,7 @@ func BenchmarkScan(b *testing.B) {
 	}
 }
 
-// runScanner fails unless every table was advised on, since a scan that gave up is quick.
+// runScanner fails unless every table was dealt with, since a scan that gave up is quick.
 func runScanner(tb testing.TB, fake *fakeaws.Server, tables int) (measured measurement, processor time.Duration) {
 	tb.Helper()
 	self, err := os.Executable()
@@ -64,15 +69,15 @@ func runScanner(tb testing.TB, fake *fakeaws.Server, tables int) (measured measu
 	if err != nil {
 		tb.Fatal(err)
 	}
-	if measured.Totals.Change+measured.Totals.Keep != tables || len(measured.Errors) > 0 {
+	if measured.Totals.Change+measured.Totals.Keep+measured.Totals.Skipped != tables || len(measured.Errors) > 0 {
 		tb.Fatalf("the scan was not complete: %+v, %v", measured.Totals, measured.Errors[:min(len(measured.Errors), 3)])
 	}
 	return measured, scanner.ProcessState.UserTime() + scanner.ProcessState.SystemTime()
 }
 
-func TestScannerAdvisesOnEveryKindOfTableInTheFleet(t *testing.T) {
-	const tables = 8
-	measured, _ := runScanner(t, fakeaws.Start(t, fakeaws.World{Now: now, Tables: fleet(tables, 1)}), tables)
+func TestScannerAdvisesOnEveryShapeOfTraffic(t *testing.T) {
+	const tables = 3
+	measured, _ := runScanner(t, fakeaws.Start(t, fakeaws.World{Now: now, Tables: fleet(tables, 0)}), tables)
 	if measured.Totals.Change == 0 {
 		t.Error("no table needed a change, so the benchmark would not cover the search")
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/analyzer"
 	"tablefit/internal/awssource"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
@@ -26,7 +27,9 @@ const (
 	endpointVariable = "TABLEFIT_BENCH_ENDPOINT"
 	// profileVariable names a file for the scanner's CPU profile.
 	profileVariable = "TABLEFIT_BENCH_PROFILE"
-	lambdaTimeout   = 15 * time.Minute
+	// readOnlyVariable, if set, has the scanner drop each table without advising on it.
+	readOnlyVariable = "TABLEFIT_BENCH_READ_ONLY"
+	lambdaTimeout    = 15 * time.Minute
 )
 
 var now = time.Date(2026, 6, 15, 12, 22, 0, 0, time.UTC)
@@ -69,7 +72,11 @@ func scanOnce(endpoint string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), lambdaTimeout)
 	defer cancel()
 	began := time.Now()
-	result, err := scan.Run(ctx, awssource.New(fakeaws.ConfigFor(endpoint), awssource.Options{Now: now}), scan.Options{
+	var source scan.Source = awssource.New(fakeaws.ConfigFor(endpoint), awssource.Options{Now: now})
+	if os.Getenv(readOnlyVariable) != "" {
+		source = withoutAdvice{source}
+	}
+	result, err := scan.Run(ctx, source, scan.Options{
 		Request: recommender.Request{Thresholds: recommender.DefaultThresholds()}, Prices: pricebook.Builtin(), Now: now,
 	})
 	if err != nil {
@@ -89,6 +96,24 @@ func scanOnce(endpoint string) error {
 	measured.KeptKB = memory.HeapAlloc / 1024
 	runtime.KeepAlive(result)
 	return json.NewEncoder(os.Stdout).Encode(measured)
+}
+
+// withoutAdvice shows how much of a scan is reading: a table that was read in full is
+// counted as skipped.
+type withoutAdvice struct{ scan.Source }
+
+func (w withoutAdvice) Observe(ctx context.Context, sink scan.Sink) error {
+	return w.Source.Observe(ctx, skipping{sink})
+}
+
+type skipping struct{ scan.Sink }
+
+func (s skipping) Table(observation analyzer.Observation) {
+	if observation.Failure != "" || observation.Traffic[0].Failure != "" {
+		s.Sink.Table(observation)
+		return
+	}
+	s.Skip(report.Skipped{TableID: observation.Table.TableID})
 }
 
 // peakKB does not use getrusage, whose figure a child inherits from its parent.

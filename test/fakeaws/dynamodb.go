@@ -128,7 +128,7 @@ func (s *Server) describeLimits(request, dynamodb.DescribeLimitsInput) (dynamodb
 }
 
 func (s *Server) listTagsOfResource(r request, input dynamodb.ListTagsOfResourceInput) (dynamodb.ListTagsOfResourceOutput, *apiError) {
-	if !s.allow(tagCallsPerSecond, 1, "tags", r.Account) {
+	if !s.allow(s.world.TagCallsPerSecond, 1, "tags", r.Account) {
 		return dynamodb.ListTagsOfResourceOutput{}, Throttled.refusal(r.Call)
 	}
 	resource := aws.ToString(input.ResourceArn)

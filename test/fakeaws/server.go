@@ -60,6 +60,7 @@ func Listen(world World) *Server {
 	world.Partition = cmp.Or(world.Partition, "aws")
 	world.PagePoints = cmp.Or(world.PagePoints, pagePoints)
 	world.PointsPerSecond = cmp.Or(world.PointsPerSecond, pointsPerSecond)
+	world.TagCallsPerSecond = cmp.Or(world.TagCallsPerSecond, tagCallsPerSecond)
 	s := &Server{
 		world: world, closing: make(chan struct{}),
 		tables: map[analyzer.TableID]tableCopy{}, mounted: map[string]http.Handler{},

@@ -33,6 +33,8 @@ type World struct {
 	Latency time.Duration
 	// PointsPerSecond is GetMetricData's quota in each account and region: AWS's if zero.
 	PointsPerSecond float64
+	// TagCallsPerSecond is ListTagsOfResource's quota in each account: AWS's if zero.
+	TagCallsPerSecond float64
 	// PagePoints is the most points in a page of metrics: AWS's 100,800 if zero.
 	PagePoints int
 	// PageBySeries cuts those pages series by series, and not by time across all series.
