@@ -1,7 +1,7 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-DIST ?= dist
-PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
-ARCHITECTURES ?= arm64 x86_64
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+DIST = dist
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+ARCHITECTURES = arm64 x86_64
 
 GO_BUILD = go build -trimpath -buildvcs=false
 export CGO_ENABLED = 0
@@ -29,7 +29,7 @@ zip-%:
 	rm -r "$(DIST)/$*"
 
 # sam build calls build-LOGICAL_ID with ARTIFACTS_DIR set, in a copy of this folder.
-PRICES ?= $(wildcard prices.csv)
+PRICES = $(wildcard prices.csv)
 
 build-AdvisorFunction: function-advisor
 	$(if $(PRICES),cp "$(PRICES)" "$(ARTIFACTS_DIR)/prices.csv")
