@@ -86,18 +86,25 @@ func (l Lane) Bystander() Lane {
 
 // Minimums is a replay of the lane's minimum alone, as its schedule moves it.
 func (l Lane) Minimums() Replay {
-	return l.follow(func(bounds boundsChange) int { return bounds.lowest })
+	return l.follow(Ordinary.DelayMinutes, boundsChange.minimum)
 }
 
-// Maximums is a replay of the lane's maximum alone, as its schedule moves it.
-func (l Lane) Maximums() Replay {
-	return l.follow(func(bounds boundsChange) int { return bounds.highest })
+// Bounds is the scaling range that the recurring schedule asks for in each minute of [from, to).
+func (c Capacity) Bounds(from, to time.Time) (lowest, highest Series, err error) {
+	lane, err := NewTrack(Series{Start: from, Step: time.Minute, Values: make([]float64, to.Sub(from)/time.Minute)}).Lane(c)
+	if err != nil {
+		return Series{}, Series{}, err
+	}
+	return lane.follow(0, boundsChange.minimum).Capacity(), lane.follow(0, boundsChange.maximum).Capacity(), nil
 }
 
-func (l Lane) follow(units func(boundsChange) int) Replay {
-	replay := Replay{Start: l.demand.Start, Minutes: int(l.demand.Span() / time.Minute), Steps: []CapacityStep{{Units: units(l.bounds[0])}}}
+func (b boundsChange) minimum() int { return b.lowest }
+func (b boundsChange) maximum() int { return b.highest }
+
+func (l Lane) follow(delay int, units func(boundsChange) int) Replay {
+	replay := Replay{Start: l.demand.Start, Minutes: len(l.demand.Values), Steps: []CapacityStep{{Units: units(l.bounds[0])}}}
 	for _, change := range l.bounds[1:] {
-		if minute := change.minute + Ordinary.DelayMinutes; minute < replay.Minutes {
+		if minute := change.minute + delay; minute < replay.Minutes {
 			replay.Steps = append(replay.Steps, CapacityStep{Minute: minute, Units: units(change)})
 		}
 	}

@@ -66,11 +66,10 @@ func (f *flow) unchangedSince() time.Time {
 		since = f.metrics.ScalingChanged
 	}
 	recorded := f.metrics.Provisioned.Between(since, f.consumed.End())
-	if !recorded.Known() {
+	lowest, highest, err := f.present.Bounds(f.consumed.Start, f.consumed.End())
+	if err != nil || !recorded.Known() {
 		return f.consumed.End()
 	}
-	lane := mustLane(f.track, f.present)
-	lowest, highest := lane.Minimums().Capacity(), lane.Maximums().Capacity()
 	var silent, stuck time.Duration
 	for i, units := range recorded.Values {
 		from, to := recorded.Time(i), recorded.Time(i+1)
