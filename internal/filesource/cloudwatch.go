@@ -48,7 +48,7 @@ func (r *reader) readMetricData(file string, response savedMetrics) error {
 	queries := groupBy(response.MetricDataResults, func(result metricResult) [2]string { return [2]string{result.ID, result.Label} })
 	headings := make([]heading, len(queries))
 	for i, pages := range queries {
-		headings[i] = heading{title: cmp.Or(pages[0].Label, pages[0].ID), aliases: []string{pages[0].ID}}
+		headings[i] = heading{title: cmp.Or(pages[0].Label, pages[0].ID), aliases: []string{pages[0].ID}, free: true}
 	}
 	columns, err := r.addColumns(&sheet{file: file, unit: "datapoint"}, headings)
 	if err != nil {

@@ -3,6 +3,7 @@ package filesource
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,24 @@ type heading struct {
 	title string
 	// aliases are its other names: a query id, or the console's short label.
 	aliases []string
+	// free marks a title that whoever wrote the query was free to choose.
+	free bool
+}
+
+var (
+	// otherMetric is a word such as SuccessfulRequestLatency.
+	otherMetric = regexp.MustCompile(`\b([A-Z][a-z]+){2,}\b`)
+	likeness    = analyzer.PerDirection[*regexp.Regexp]{
+		Read: regexp.MustCompile(`(?i)(^|[^h])read|r[cr]u`), Write: regexp.MustCompile(`(?i)writ|w[cr]u`),
+	}
+)
+
+// mayBe reports whether an unused column could be a direction's consumption.
+func (h heading) mayBe(direction analyzer.Direction) bool {
+	if parseLabel(h.title).kind != unrelated || strings.Contains(fold(h.title), "latency") {
+		return false
+	}
+	return likeness.Get(direction).MatchString(h.title) || h.free && !otherMetric.MatchString(h.title)
 }
 
 func (h heading) isNamed(name string) bool {
@@ -58,6 +77,9 @@ func (r *reader) understand(head heading) label {
 
 // addColumns gives a sheet a column for each heading. The result is nil at an unrelated one.
 func (r *reader) addColumns(to *sheet, headings []heading) ([]*column, error) {
+	if len(r.columns)+len(r.unused)+len(headings) > maxColumns {
+		return nil, tooMuch(to.file)
+	}
 	columns := make([]*column, len(headings))
 	var ignored []string
 	for i, head := range headings {
@@ -65,7 +87,7 @@ func (r *reader) addColumns(to *sheet, headings []heading) ([]*column, error) {
 			columns[i] = &column{label: parsed, sheet: to, title: head.title}
 			to.columns = append(to.columns, columns[i])
 		} else if head.title != "" {
-			ignored = append(ignored, head.title)
+			ignored, r.unused = append(ignored, head.title), append(r.unused, head)
 		}
 	}
 	if len(to.columns) == 0 {
@@ -83,6 +105,21 @@ func (r *reader) checkChoices() error {
 	for _, chosen := range r.choices {
 		if !chosen.found {
 			return fmt.Errorf("%s: no file has a column %s of its own: give its header, label or query id", chosen.flag, quote(chosen.name))
+		}
+	}
+	return nil
+}
+
+// checkUnused refuses to advise on half of the traffic when the rest seems to be there
+// under another name. Whoever chose a column by flag has looked at the others.
+func (r *reader) checkUnused(consumption []*column) error {
+	for _, direction := range analyzer.Directions {
+		if r.options.Columns.Consumed != (analyzer.PerDirection[string]{}) || slices.ContainsFunc(consumption, func(c *column) bool { return c.direction == direction }) {
+			continue
+		}
+		if i := slices.IndexFunc(r.unused, func(head heading) bool { return head.mayBe(direction) }); i >= 0 {
+			return fmt.Errorf("no column is named as consumed %s units, but %s may be them: if it is their Sum, choose it with --%s-column, and otherwise remove it",
+				direction, quote(r.unused[i].title), direction)
 		}
 	}
 	return nil

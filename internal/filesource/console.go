@@ -9,33 +9,30 @@ import (
 
 const statusComplete = "Complete"
 
-// consoleRows name the header rows below the ids, as fold spells them.
-var consoleRows = []string{"statuscode", "messages", "fulllabel", "label"}
+// consoleRows name the header rows, as fold spells them. People delete some of them.
+var consoleRows = []string{"id", "statuscode", "messages", "fulllabel", "label"}
 
-func isConsoleHeader(header []string, below *records) bool {
-	if len(header) < 2 || fold(header[0]) != "id" {
-		return false
-	}
-	row, err := below.next()
-	return err == nil && slices.Contains(consoleRows, fold(row[0]))
+func isConsoleRow(row []string) bool {
+	return len(row) > 0 && slices.Contains(consoleRows, fold(row[0]))
 }
 
-// readConsole reads the CloudWatch console's download, which has four more header rows
-// below the ids, each named in its first cell.
+// readConsole reads the CloudWatch console's download, which has five header rows, each
+// named in its first cell.
 func (r *reader) readConsole(saved *sheet, table grid) error {
-	above := map[string][]string{}
+	above := map[string][]string{fold(table.header[0]): table.header}
+	width := len(table.header)
 	row, err := table.rows.next()
-	for ; err == nil && slices.Contains(consoleRows, fold(row[0])); row, err = table.rows.next() {
-		above[fold(row[0])] = row
+	for ; err == nil && isConsoleRow(row); row, err = table.rows.next() {
+		above[fold(row[0])], width = row, max(width, len(row))
 	}
 	if err != nil {
 		return fmt.Errorf("%s has no readable rows below its header: download it again", saved.file)
 	}
 	table.timeAt = []int{0}
-	headings := make([]heading, len(table.header))
+	headings := make([]heading, width)
 	for i := 1; i < len(headings); i++ {
 		short := cellAt(above["label"], i)
-		headings[i] = heading{title: cmp.Or(cellAt(above["fulllabel"], i), short), aliases: []string{table.header[i], short}}
+		headings[i] = heading{title: cmp.Or(cellAt(above["fulllabel"], i), short, cellAt(above["id"], i)), aliases: []string{cellAt(above["id"], i), short}}
 	}
 	columns, err := r.addColumns(saved, headings)
 	if err != nil {

@@ -3,7 +3,6 @@ package filesource
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -38,13 +37,13 @@ func (r *reader) addConsumption(observation *analyzer.Observation, columns []*co
 	for _, layers := range allSeries {
 		first := layers[0][0]
 		metrics := observation.Of(first.part).At(first.direction)
-		if err := gaps.between(layers[0], window); err != nil {
-			return window, err
-		}
 		if metrics.Consumed, err = rates(layers[0], window); err != nil {
 			return window, err
 		}
 		if metrics.LookBack, err = r.lookBack(layers, metrics.Consumed, &gaps); err != nil {
+			return window, err
+		}
+		if err := gaps.between(layers[0], window); err != nil {
 			return window, err
 		}
 		if !slices.ContainsFunc(layers[0], hasPoints) {
@@ -121,39 +120,4 @@ func twoValues(firstIn *column, first point, secondIn *column, second point) err
 	return secondIn.sheet.errorAt(second.line, "%s has two different values for %s, %v here and %v in %s: "+
 		"give the files of one table only, and where exports overlap keep the later one",
 		quote(secondIn.title), moment(second.at), second.value, first.value, firstIn.sheet.place(first.line))
-}
-
-// lookBack joins a series' longer periods to its shortest, by the hour. It is empty if
-// they reach no further back.
-func (r *reader) lookBack(layers [][]*column, recent analyzer.Series, gaps *gapCheck) (analyzer.Series, error) {
-	if len(layers) == 1 {
-		return analyzer.Series{}, nil
-	}
-	all := slices.Concat(layers...)
-	whole := extent(covered(all))
-	if whole.to.Sub(recent.End()) >= shortDay {
-		return analyzer.Series{}, fmt.Errorf("the period of %s is %s only until %s, and longer in the files after that: "+
-			"analyze the files of one period, or give --period if they all have the same", quote(all[0].title), length(recent.Step), moment(recent.End()))
-	}
-	whole.to = recent.End()
-	if !whole.from.Before(recent.Start) {
-		return analyzer.Series{}, nil
-	}
-	if err := gaps.between(all, whole); err != nil {
-		return analyzer.Series{}, err
-	}
-	minutes := analyzer.Series{Start: whole.from, Step: time.Minute, Values: make([]float64, whole.length()/time.Minute)}
-	for _, layer := range slices.Backward(layers[1:]) {
-		if !slices.ContainsFunc(layer, hasPoints) {
-			continue
-		}
-		older, err := rates(layer, extent(covered(layer)))
-		if err != nil {
-			return older, err
-		}
-		copy(minutes.Between(older.Start, whole.to).Values, older.Minutes().Values)
-	}
-	copy(minutes.Between(recent.Start, whole.to).Values, recent.Minutes().Values)
-	r.note("The period is %s from %s on. The longer periods before that count only toward earlier peaks and the trend.", length(recent.Step), moment(recent.Start))
-	return minutes.Means(time.Hour), nil
 }

@@ -34,7 +34,7 @@ func (r *records) next() ([]string, error) {
 			r.line = r.skipped + broken.StartLine
 		}
 		if err != nil {
-			return nil, err //nolint:wrapcheck // The caller knows the file.
+			return nil, err
 		}
 		line, _ := r.reader.FieldPos(0)
 		r.line = r.skipped + line
@@ -107,6 +107,9 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 			return saved.errorAt(line, "a quotation mark is out of place or not closed: correct it")
 		case slices.Equal(row, table.header), isFooter(table.timeOf(row)):
 			continue
+		case len(times) == 0 && !strings.ContainsAny(strings.Join(row, ""), "0123456789"):
+			takeUnits(columns, row)
+			continue
 		case len(row) > len(columns):
 			return saved.errorAt(line, "there are %d cells, and %d in the header: "+
 				"name every column, and separate cells with semicolons if numbers have commas in them", len(row), len(columns))
@@ -119,6 +122,15 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 			if column != nil {
 				values[i] = append(values[i], cell{cellAt(row, i), line})
 			}
+		}
+	}
+}
+
+// takeUnits reads a row of units below the header, which may say "Average" or "per second".
+func takeUnits(columns []*column, row []string) {
+	for i, column := range columns {
+		if statistic := parseLabel(cellAt(row, i)).statistic; column != nil && column.kind != provisioned && statistic != "" {
+			column.takeStatistic(statistic)
 		}
 	}
 }

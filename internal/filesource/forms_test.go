@@ -53,29 +53,31 @@ func TestEveryFormOfTheSameTrafficReadsAlike(t *testing.T) {
 		statisticsJSON(writeUnits, "Sum", 60, 0), statisticsJSON(writeUnits, "Sum", 30, 3),
 	}
 	forms := map[string][]string{
-		"semicolons and decimal commas": {edited(",", ";", ".", ",")},
-		"tabs and empty cells":          {edited(",0,0", "\t\t", ",", "\t")},
-		"quoted decimal comma":          {edited("1234.5", `"1234,5"`)},
-		"thousands with commas":         {edited("1234.5", `"1,234.5"`, "120000", `"120,000"`, "3000", `"3,000"`)},
-		"thousands with points":         {edited(",", ";", "1234.5", "1.234,5", "120000", "120.000")},
-		"thousands with spaces":         {edited(",", ";", "1234.5", "1\u202f234,5", "120000", "120 000")},
-		"scientific":                    {edited("120000", "1.2E+05")},
-		"byte-order mark and CRLF":      {"\ufeff" + edited("\n", "\r\n")},
-		"old Mac line ends":             {edited("\n", "\r")},
-		"UTF-16 from a spreadsheet":     {utf16},
-		"letter case and spaces":        {edited(header, " Timestamp , READ, \"Writes\"")},
-		"CloudWatch names":              {edited(header, "Time (UTC),ConsumedReadCapacityUnits (Sum),consumed_write_capacity_units_sum")},
-		"title":                         {"sep=,\n\"Orders 19\" rack\nDate,13 February\n,,\n" + cleanCSV},
-		"comments and a total":          {"# timestamp is UTC\n" + cleanCSV + "# end\nTotal,124234.5,90\n"},
-		"header as a comment":           {"# " + cleanCSV},
-		"empty rows and cells":          {edited("\n", ",,\n\n,,\n", ",0", ",")},
-		"idle row left out":             {lines[0] + lines[1] + lines[2] + lines[4]},
-		"any order, and a row twice":    {lines[0] + lines[4] + lines[1] + lines[3] + lines[2] + lines[1]},
-		"two files joined":              {lines[0] + lines[1] + lines[2] + lines[0] + lines[3] + lines[4]},
-		"two files that overlap":        {lines[0] + lines[2] + lines[3] + lines[4], lines[0] + lines[1] + lines[2]},
-		"date and time apart":           {edited(header, "Date,Time,read,write", "T09", ",09", "Z", "")},
-		"data frame":                    {edited(header, ",read,write")},
-		"seconds that wander":           {edited("09:01:00", "09:00:58", "09:03:00", "09:03:04")},
+		"semicolons and decimal commas":  {edited(",", ";", ".", ",")},
+		"tabs and empty cells":           {edited(",0,0", "\t\t", ",", "\t")},
+		"quoted decimal comma":           {edited("1234.5", `"1234,5"`)},
+		"thousands with commas":          {edited("1234.5", `"1,234.5"`, "120000", `"120,000"`, "3000", `"3,000"`)},
+		"thousands with points":          {edited(",", ";", "1234.5", "1.234,5", "120000", "120.000")},
+		"thousands with spaces":          {edited(",", ";", "1234.5", "1\u202f234,5", "120000", "120 000")},
+		"scientific":                     {edited("120000", "1.2E+05")},
+		"byte-order mark and CRLF":       {"\ufeff" + edited("\n", "\r\n")},
+		"old Mac line ends":              {edited("\n", "\r")},
+		"UTF-16 from a spreadsheet":      {utf16},
+		"letter case and spaces":         {edited(header, " Timestamp , READ, \"Writes\"")},
+		"CloudWatch names":               {edited(header, "Time (UTC),ConsumedReadCapacityUnits (Sum),consumed_write_capacity_units_sum")},
+		"title":                          {"sep=,\n\"Orders 19\" rack\nDate,13 February\n,,\n" + cleanCSV},
+		"comments and a total":           {"# timestamp is UTC\n" + cleanCSV + "# end\nTotal,124234.5,90\n"},
+		"header as a comment":            {"# " + cleanCSV},
+		"empty rows and cells":           {edited("\n", ",,\n\n,,\n", ",0", ",")},
+		"idle row left out":              {lines[0] + lines[1] + lines[2] + lines[4]},
+		"any order, and a row twice":     {lines[0] + lines[4] + lines[1] + lines[3] + lines[2] + lines[1]},
+		"two files joined":               {lines[0] + lines[1] + lines[2] + lines[0] + lines[3] + lines[4]},
+		"two files that overlap":         {lines[0] + lines[2] + lines[3] + lines[4], lines[0] + lines[1] + lines[2]},
+		"date and time apart":            {edited(header, "Date,Time,read,write", "T09", ",09", "Z", "")},
+		"row of units":                   {edited(header, header+"\n,units,Count")},
+		"console without its first rows": {"Label,read sum,write sum\n" + strings.Join(lines[1:], "")},
+		"data frame":                     {edited(header, ",read,write")},
+		"seconds that wander":            {edited("09:01:00", "09:00:58", "09:03:00", "09:03:04")},
 		"console": {consoleCSV([]string{orders + readUnits + " Sum 60", orders + writeUnits + " Sum 60", orders + readUnits + " Average 60"},
 			"3000,60,0.5", "1234.5,,0.5", ",,", "120000,30,0.5")},
 		"get-metric-data in pieces": {dataJSON(
@@ -128,6 +130,13 @@ func TestOptionsSettleWhatIsAmbiguous(t *testing.T) {
 	wantEqual(t, first, analyzer.Series{Start: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC), Step: time.Minute, Values: []float64{20, 0}})
 	second := reads(mustLoad(t, Options{DateOrder: "mdy", Decimal: "point"}, text))
 	wantEqual(t, second, analyzer.Series{Start: time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), Step: time.Minute, Values: []float64{0.02, 0}})
+}
+
+func TestThousandsAreToldByTheWholeNumbersBesideThem(t *testing.T) {
+	for _, thousands := range []string{"1,200", "1.200"} {
+		text := "timestamp;read\n2026-02-13 09:00;960\n2026-02-13 09:01;" + thousands
+		wantEqual(t, reads(mustLoad(t, Options{}, text)), series(time.Minute, 16, 20))
+	}
 }
 
 func TestDirectionWithoutAColumnStaysUnknown(t *testing.T) {

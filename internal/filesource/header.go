@@ -21,7 +21,7 @@ var (
 func (r *reader) findHeader(file, text string) (grid, error) {
 	var timeOnly grid
 	var metricOnly []string
-	rest := text
+	rest, cells := text, 0
 	for skipped := 0; skipped < maxTitleLines && rest != ""; skipped++ {
 		line, after, _ := strings.Cut(rest, "\n")
 		for _, separator := range separators {
@@ -34,12 +34,14 @@ func (r *reader) findHeader(file, text string) (grid, error) {
 				continue
 			}
 			table.header, _ = table.rows.next()
-			if table.console = isConsoleHeader(table.header, newRecords(after, separator, 0)); table.console {
-				return table, nil
+			if cells += len(table.header); cells > 2*maxColumns {
+				return table, tooMuch(file)
 			}
 			hasTime, hasMetric := r.readHeadings(&table)
+			below, _ := newRecords(after, separator, 0).next()
+			table.console = !hasTime && isConsoleRow(table.header) && (hasMetric || isConsoleRow(below))
 			switch {
-			case hasTime && hasMetric:
+			case table.console, hasTime && hasMetric:
 				return table, nil
 			case hasTime:
 				timeOnly = table
@@ -59,7 +61,7 @@ func (r *reader) headerError(file string, timeOnly, metricOnly []string) error {
 	case metricOnly != nil:
 		return fmt.Errorf("%s has no timestamp column among %s: head it timestamp, or choose it with --time-column", file, quoteAll(metricOnly))
 	case timeOnly == nil:
-		return fmt.Errorf("%s has no header that tablefit knows: begin it with a line such as timestamp,read,write, "+
+		return fmt.Errorf("%s is neither JSON, which begins with {, nor CSV with a known header: begin it with a line such as timestamp,read,write, "+
 			"or name its columns with --time-column, --read-column and --write-column", file)
 	}
 	return nil

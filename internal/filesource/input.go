@@ -39,7 +39,7 @@ func openInput(path string, stdin io.Reader) (*input, error) {
 	if info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder: name the files in it", path)
 	}
-	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}

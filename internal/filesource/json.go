@@ -11,7 +11,7 @@ import (
 // readJSON reads one saved AWS response, or several that were joined end to end.
 func (r *reader) readJSON(file, text string) error {
 	// A value and its time take at most four commas.
-	if strings.Count(text, ",") > 4*(maxValues-r.values) {
+	if left := maxValues - r.values; strings.Count(text, ",") > 4*left || strings.Count(text, "{") > left {
 		return tooMuch(file)
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
@@ -27,6 +27,9 @@ func (r *reader) readJSON(file, text string) error {
 		}
 		if err != nil {
 			return fmt.Errorf("%s is cut short: save the AWS CLI's output again", file)
+		}
+		if count > maxColumns {
+			return tooMuch(file)
 		}
 		name := file
 		if count > 1 {
@@ -59,7 +62,7 @@ func cutOff(file string) error {
 func decode[T any](file string, document []byte, into *T) error {
 	err := json.Unmarshal(document, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: %s cannot be a JSON %s: save the AWS CLI's output again, unedited", file, quote(mismatch.Field), mismatch.Value)
+		return fmt.Errorf("%s: %s cannot be a JSON %s: save the AWS CLI's output again, unedited", file, quote(mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]), mismatch.Value)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)

@@ -13,7 +13,9 @@ const day = 24 * time.Hour
 const (
 	maxBytes  = 128 << 20
 	maxValues = 5_000_000
-	maxSpan   = 1000 * day
+	// maxColumns counts a series again in each file.
+	maxColumns = 10_000
+	maxSpan    = 1000 * day
 	// maxMinutes bounds all series once their idle periods are filled in.
 	maxMinutes   = 30_000_000
 	maxLineBytes = 1 << 20
@@ -22,8 +24,8 @@ const (
 )
 
 func tooMuch(file string) error {
-	return fmt.Errorf("%s takes the input over the limit of %d MiB or %d million values: export fewer days or fewer metrics",
-		file, maxBytes>>20, maxValues/1_000_000)
+	return fmt.Errorf("%s takes the input over the limit of %d MiB, %d million values or %d columns: export fewer days or fewer metrics",
+		file, maxBytes>>20, maxValues/1_000_000, maxColumns)
 }
 
 // checkSpan runs before any series is allocated. It blames the end of the span that

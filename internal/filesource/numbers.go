@@ -65,11 +65,40 @@ func (r *reader) decimalMark(saved *sheet, columns [][]cell, separator rune) (st
 			}
 		}
 	}
-	if unclear.text != "" {
-		return "", saved.errorAt(unclear.line, "%s may be a fraction or a number of thousands, and no other value tells which: "+
-			"give --decimal point or --decimal comma for the file's decimal mark", quote(unclear.text))
+	if unclear.text == "" {
+		return decimalPoint, nil
 	}
-	return decimalPoint, nil
+	for _, cells := range columns {
+		if mark := markBesideThousands(cells); mark != "" {
+			return mark, nil
+		}
+	}
+	return "", saved.errorAt(unclear.line, "%s may be a fraction or a number of thousands, and no other value tells which: "+
+		"give --decimal point or --decimal comma for the file's decimal mark", quote(unclear.text))
+}
+
+// markBesideThousands recognises thousands in a column that has both 950 and 1,230. Were
+// these fractions, a fixed format would have written 950,000, and a free one 1,23.
+func markBesideThousands(cells []cell) string {
+	const groupDigits = 3
+	whole, mark := false, ""
+	for _, value := range cells {
+		text := value.text
+		switch {
+		case isDigits(text) && len(text) > groupDigits:
+			return ""
+		case isDigits(text):
+			whole = whole || strings.Trim(text, "0") != ""
+		case strings.HasSuffix(text, "0") && strings.Contains(text, ","):
+			mark = decimalPoint
+		case strings.HasSuffix(text, "0") && strings.Contains(text, "."):
+			mark = decimalComma
+		}
+	}
+	if !whole {
+		return ""
+	}
+	return mark
 }
 
 // add reads a cell as the column's value at a time.

@@ -1,6 +1,7 @@
 package filesource
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,7 +68,7 @@ func (r *reader) tableColumns(table *analyzer.Table) ([]*column, error) {
 	case !slices.ContainsFunc(consumption, hasPoints):
 		return nil, fmt.Errorf("%s has no values: check the table's name, the region and the dates that it was exported with", consumption[0])
 	}
-	return columns, checkSpan(columns)
+	return columns, cmp.Or(r.checkUnused(ofKind(columns, consumed)), checkSpan(columns))
 }
 
 // completeSettings fills in what no file described, and gives each part its traffic.

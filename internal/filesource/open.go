@@ -35,7 +35,7 @@ func Open(paths []string, options Options) (scan.Source, error) {
 	}
 	replay, err := snapshot.Open(file.name, file)
 	if err != nil {
-		return nil, err //nolint:wrapcheck // It names the file already.
+		return nil, err
 	}
 	return replay, nil
 }
@@ -78,5 +78,5 @@ func observe(observation analyzer.Observation, err error) (scan.Source, error) {
 func (t oneTable) Observe(ctx context.Context, sink scan.Sink) error {
 	sink.Expect(1)
 	sink.Table(analyzer.Observation(t))
-	return ctx.Err() //nolint:wrapcheck // Callers compare it with context.Canceled.
+	return ctx.Err()
 }

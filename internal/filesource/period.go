@@ -60,7 +60,24 @@ func (r *reader) settlePeriods(columns []*column) error {
 			return err
 		}
 	}
+	return checkSamePeriod(consumption, unstated)
+}
+
+// checkSamePeriod refuses a series that only its spacing makes coarser than the others:
+// a job that runs for a minute each hour looks the same.
+func checkSamePeriod(consumption, unstated []*column) error {
+	usual := finestPeriod(consumption)
+	for _, pieces := range groupBy(consumption, (*column).key) {
+		own := finestPeriod(pieces)
+		if i := slices.IndexFunc(pieces, func(c *column) bool { return c.period == own && slices.Contains(unstated, c) }); i >= 0 && own != usual {
+			return fmt.Errorf("the values of %s are %s apart, while the period elsewhere is %s: %s", pieces[i], length(own), length(usual), onePeriod(usual))
+		}
+	}
 	return nil
+}
+
+func onePeriod(period time.Duration) string {
+	return fmt.Sprintf("export it all with one period, or give --period %dm if the periods between were idle", period/time.Minute)
 }
 
 func (r *reader) statePeriod(c *column) error {
@@ -182,9 +199,8 @@ func (c *column) checkOnePeriod() error {
 				run++
 			}
 			if run == coarseRun {
-				return c.sheet.errorAt(c.points[first].line, "from %s, the values of %s are %s apart, while the period elsewhere is %s: "+
-					"give each period a file of its own, or give --period %dm if the periods between were idle",
-					moment(c.points[first].at), quote(c.title), length(coarse), length(c.period), c.period/time.Minute)
+				return c.sheet.errorAt(c.points[first].line, "from %s, the values of %s are %s apart, while the period elsewhere is %s: %s",
+					moment(c.points[first].at), quote(c.title), length(coarse), length(c.period), onePeriod(c.period))
 			}
 		}
 	}

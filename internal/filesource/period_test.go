@@ -149,6 +149,23 @@ func TestOlderHoursBecomeTheLookBack(t *testing.T) {
 	wantError(t, err, "1 minute only until 2026-02-13 11:00 UTC")
 }
 
+func TestHourlyJobIsNotTakenForHourlySums(t *testing.T) {
+	minutes := func(name string, from, to int) string { return statisticsJSON(name, "Sum", 60, every(1, from, to)...) }
+	hourly := func(name string, from, to int) string {
+		return statisticsJSON(name, "Sum", 6000, every(60, from, to)...)
+	}
+	for name, files := range map[string][]string{
+		"one direction": {minutes(readUnits, 0, 1440), hourly(writeUnits, 0, 1440)},
+		"one day":       {minutes(writeUnits, 0, 1440), hourly(writeUnits, 1440, 2880), minutes(writeUnits, 2880, 4320)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := load(t, Options{IdleGaps: true}, files...)
+			wantError(t, err, "1 hour apart", "--period 1m")
+			wantEqual(t, mustLoad(t, Options{Period: time.Minute}, files...).Traffic[0].Write.Consumed.Peak(), 100)
+		})
+	}
+}
+
 func TestZoneIsAssumedOnlyForTimesWithoutOne(t *testing.T) {
 	berlin := Options{Timezone: "Europe/Berlin"}
 	local := mustLoad(t, berlin, edited("T09", " 10", "Z", ""))

@@ -16,6 +16,7 @@ type reader struct {
 	choices []*choice
 
 	columns     []*column
+	unused      []heading
 	settings    savedSettings
 	values      int
 	zoneAssumed bool

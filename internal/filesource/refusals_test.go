@@ -46,6 +46,9 @@ func TestBadInputIsRefusedWithCausePlaceAndRemedy(t *testing.T) {
 		"header average":        {edited("read", "read_avg"), []string{"Average", "Sum"}},
 		"header rate":           {edited("read", "reads/s"), []string{"is a rate"}},
 		"header unrelated":      {"timestamp,read latency\n" + rows("1", 0, 1), []string{`"read latency"`, "--read-column"}},
+		"units row of rates":    {edited("write\n", "write\nUTC,units/s,units/s\n"), []string{"is a rate"}},
+		"writes by other name":  {edited("write", "WCU"), []string{`"WCU"`, "--write-column"}},
+		"data own label":        {dataJSON(result("a", "Lesen", "", both, 9, 9), result("b", "write sum", "", both, 1, 1)), []string{`"Lesen"`, "--read-column"}},
 		"header only":           {readHeader, []string{"no rows"}},
 		"no header":             {rows("1", 0, 1), []string{"timestamp,read,write"}},
 		"no time column":        {edited("timestamp", "Zeit"), []string{"Zeit", "--time-column"}},
@@ -69,6 +72,7 @@ func TestBadInputIsRefusedWithCausePlaceAndRemedy(t *testing.T) {
 		"stray year":            {cleanCSV + "2025-02-13T09:04:00Z,1,1\n", []string{"lines 6 and 2", "--idle-gaps"}},
 		"empty":                 {" \n", []string{"is empty"}},
 		"workbook":              {"PK\x03\x04\x00\x00", []string{"not a text file"}},
+		"endless header":        {"timestamp" + strings.Repeat(",read", maxColumns), []string{"10000 columns"}},
 		"endless line":          {readHeader + strings.Repeat(",", maxLineBytes+1), []string{"1 MiB"}},
 	}
 	for name, test := range tests {

@@ -127,7 +127,7 @@ func (r *reader) standardTimes(file string, raw []byte) []byte {
 		parts := timeField.FindSubmatch(field)
 		at := speller.parse(tidyTime(strings.Trim(string(parts[2]), `"`))).at
 		if at.IsZero() {
-			r.note("The time %s in %s could not be read, and was left out.", quote(strings.Trim(string(parts[2]), `"`)), file)
+			r.note("The time %s in %s could not be read, and was left out.", quote(strings.Trim(string(parts[2]), `"`)), quote(file))
 			return fmt.Appendf(nil, "%snull", parts[1])
 		}
 		return fmt.Appendf(nil, "%s%q", parts[1], at.UTC().Format(time.RFC3339))

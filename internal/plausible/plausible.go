@@ -14,14 +14,14 @@ import (
 // Bounds far above anything that AWS reports. They keep arithmetic finite, and keep a
 // few bytes from standing for years of minutes.
 const (
-	maxUnits = 1e10
+	maxUnits = 1e11
 	maxCount = 1e18
-	// maxSpan is above the 455 days that CloudWatch keeps.
-	maxSpan = 500 * 24 * time.Hour
+	// maxSpan is above the 1,000 days that files of metrics may span.
+	maxSpan = 1_010 * 24 * time.Hour
 	// maxParts allows 100 indexes in each of 20 regions.
 	maxParts = 2_000
 	// maxTableMinutes bounds a table's consumed series once they are spread over minutes.
-	maxTableMinutes = 30_000_000
+	maxTableMinutes = 31_000_000
 	// maxActions is Application Auto Scaling's quota for one scalable target.
 	maxActions = 200
 )

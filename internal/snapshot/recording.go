@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"tablefit/analyzer"
+	"tablefit/internal/plausible"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 )
@@ -47,7 +48,7 @@ func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
 	if out.err != nil {
 		return fmt.Errorf("write the snapshot: %w", out.err)
 	}
-	return err //nolint:wrapcheck // A source's errors are written for the user.
+	return err
 }
 
 // writer is the sink that writes records.
@@ -68,6 +69,9 @@ func (w *writer) Meter(used report.Metering)  { w.record(record{Meter: &used}) }
 func (w *writer) Note(note string)            { w.record(record{Note: &note}) }
 
 func (w *writer) Table(observation analyzer.Observation) {
+	if err := readable(observation); err != nil {
+		w.attempt(func() error { return fmt.Errorf("table %q: %w", observation.Table.Name, err) })
+	}
 	traffic := observation.Traffic
 	observation.Traffic = nil
 	lines := [][]byte{w.encode(record{Table: &tableRecord{Observation: observation, Parts: len(traffic)}})}
@@ -75,6 +79,16 @@ func (w *writer) Table(observation analyzer.Observation) {
 		lines = append(lines, w.encode(record{Traffic: &traffic[i]}))
 	}
 	w.write(bytes.Join(lines, nil), 1)
+}
+
+// readable finds now, and not when the snapshot is needed, what a replay would refuse.
+func readable(observation analyzer.Observation) error {
+	for _, traffic := range observation.Traffic {
+		if err := plausible.Traffic(traffic); err != nil {
+			return err
+		}
+	}
+	return plausible.Observation(observation)
 }
 
 func (w *writer) record(entry record) {
@@ -96,7 +110,7 @@ func (w *writer) write(lines []byte, tables int) {
 	w.attempt(func() error {
 		w.tables += tables
 		_, err := w.compressed.Write(lines)
-		return err //nolint:wrapcheck // Observe says what was being written.
+		return err
 	})
 }
 

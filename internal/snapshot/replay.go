@@ -103,7 +103,7 @@ func (r *Replay) Observe(ctx context.Context, sink scan.Sink) error {
 			return r.locate(err)
 		}
 	}
-	return ctx.Err() //nolint:wrapcheck // Callers compare it with context.Canceled.
+	return ctx.Err()
 }
 
 func deliver(entry record, sink scan.Sink) error {

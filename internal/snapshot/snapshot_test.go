@@ -142,10 +142,12 @@ func TestFullDiskStopsTheScan(t *testing.T) {
 }
 
 func TestValueThatCannotBeStoredFailsTheRecording(t *testing.T) {
-	source := version1()
-	source.Tables[0].Traffic[0].Read.Consumed.Values[0] = math.NaN()
-	if err := (Recording{Source: source, To: io.Discard}).Observe(t.Context(), &contents{}); err == nil {
-		t.Error("no error")
+	for _, value := range []float64{math.NaN(), -1} {
+		source := version1()
+		source.Tables[0].Traffic[0].Read.Consumed.Values[0] = value
+		if err := (Recording{Source: source, To: io.Discard}).Observe(t.Context(), &contents{}); err == nil {
+			t.Errorf("%v was stored", value)
+		}
 	}
 }
 

@@ -1,0 +1,62 @@
+package filesource
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"tablefit/analyzer"
+)
+
+// lookBack joins a series' longer periods to its shortest, by the hour. It is empty if
+// they reach no further back.
+func (r *reader) lookBack(layers [][]*column, recent analyzer.Series, gaps *gapCheck) (analyzer.Series, error) {
+	if len(layers) == 1 {
+		return analyzer.Series{}, nil
+	}
+	if err := checkNothingLost(slices.Concat(layers[1:]...), recent); err != nil {
+		return analyzer.Series{}, err
+	}
+	all := slices.Concat(layers...)
+	whole := extent(covered(all))
+	if whole.to.Sub(recent.End()) >= shortDay {
+		return analyzer.Series{}, fmt.Errorf("the period of %s is %s only until %s, and longer in the files after that: "+
+			"analyze the files of one period, or give --period if they all have the same", quote(all[0].title), length(recent.Step), moment(recent.End()))
+	}
+	whole.to = recent.End()
+	if !whole.from.Before(recent.Start) {
+		return analyzer.Series{}, nil
+	}
+	if err := gaps.between(all, whole); err != nil {
+		return analyzer.Series{}, err
+	}
+	minutes := analyzer.Series{Start: whole.from, Step: time.Minute, Values: make([]float64, whole.length()/time.Minute)}
+	for _, layer := range slices.Backward(layers[1:]) {
+		if !slices.ContainsFunc(layer, hasPoints) {
+			continue
+		}
+		older, err := rates(layer, extent(covered(layer)))
+		if err != nil {
+			return older, err
+		}
+		copy(minutes.Between(older.Start, whole.to).Values, older.Minutes().Values)
+	}
+	copy(minutes.Between(recent.Start, whole.to).Values, recent.Minutes().Values)
+	r.note("The period is %s from %s on. The longer periods before that count only toward earlier peaks and the trend.", length(recent.Step), moment(recent.Start))
+	return minutes.Means(time.Hour), nil
+}
+
+// checkNothingLost refuses traffic inside the window that only a longer period records.
+func checkNothingLost(coarser []*column, recent analyzer.Series) error {
+	for _, piece := range coarser {
+		for _, p := range piece.points {
+			// A step either side allows for periods that do not line up.
+			from, to := p.at.Add(-recent.Step), p.at.Add(piece.period+recent.Step)
+			if p.value > 0 && !from.Before(recent.Start) && !to.After(recent.End()) && recent.Between(from, to).Total() == 0 {
+				return piece.sheet.errorAt(p.line, "%s has values %s apart around %s, and none in the files whose period is %s: %s",
+					quote(piece.title), length(piece.period), moment(p.at), length(recent.Step), onePeriod(recent.Step))
+			}
+		}
+	}
+	return nil
+}
