@@ -28,5 +28,4 @@ func BenchmarkSnapshot(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(file.Len())/float64(len(fleet.Tables)), "bytes/table")
-	b.ReportMetric(float64(b.Elapsed().Milliseconds())/float64(b.N*len(fleet.Tables)), "ms/table")
 }

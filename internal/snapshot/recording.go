@@ -31,7 +31,9 @@ type Recording struct {
 func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	out := &writer{compressed: gzip.NewWriter(r.To), stop: stop}
+	// Tables are packed one at a time, so a slower level would hold up a large scan.
+	compressed, _ := gzip.NewWriterLevel(r.To, gzip.BestSpeed) // Only an unknown level fails.
+	out := &writer{compressed: compressed, stop: stop}
 	out.write(out.encode(header{Format: formatName, Version: Version, Taken: r.Taken.UTC(), Demo: r.Demo}), 0)
 
 	var err error
