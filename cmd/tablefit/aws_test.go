@@ -31,6 +31,7 @@ func startAWS(env *testscript.Env) {
 // steerAWS is the script command aws:
 //
 //	[!] aws saw [TEXT]   a call was made, with TEXT in its action or input
+//	aws add NAME         create an idle table
 //	aws await TEXT       wait for such a call
 //	aws KIND ACTION      spoil the calls of an action: denied or hang
 func steerAWS(ts *testscript.TestScript, negated bool, args []string) {
@@ -44,6 +45,8 @@ func steerAWS(ts *testscript.TestScript, negated bool, args []string) {
 		if saw() == negated {
 			ts.Fatalf("saw a call with %q: %v", text, negated)
 		}
+	case "add":
+		server.Put(fakeaws.Simple(text, nil, nil))
 	case "await":
 		await(ts, text, saw)
 	default:

@@ -78,9 +78,9 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 		subject.source = snapshot.Recording{Source: subject.source, To: saved, Taken: subject.at, Demo: subject.demo, Anonymize: flags.anonymize}
 	}
 	if flags.changes.form != "" {
-		subject.source = loneTable{source: subject.source, refusal: usage(errManyChanges)}
+		subject.source = subject.limitedToOneTable(errManyChanges)
 	} else if refusal := settings.CheckFleet(); refusal != nil {
-		subject.source = loneTable{source: subject.source, refusal: usage(refusal)}
+		subject.source = subject.limitedToOneTable(refusal)
 	}
 	result, err := a.scan(ctx, settings, subject)
 	if err != nil {
@@ -162,7 +162,7 @@ func (a *app) scan(ctx context.Context, settings config.Config, subject subject)
 		return report.Report{}, err
 	}
 	options.Demo = subject.demo
-	options.Holdings.PartialScan = options.Holdings.PartialScan || subject.partial
+	options.Holdings.PartialScan = subject.partial
 
 	progress := startProgress(a.stderr)
 	defer progress.stop()

@@ -29,7 +29,7 @@ func (a *app) analyzeCommand() *cobra.Command {
 tablefit analyze orders.csv --provisioned 400,100 --region eu-west-1
 # Saved AWS responses
 tablefit analyze metrics.json describe-table.json --statistic sum
-# A snapshot under other settings, and a copy that is safe to share
+# A snapshot under other settings, and a copy without names
 tablefit analyze fleet.snapshot --headroom-percent 50
 tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
 		Args: someFiles, ValidArgsFunction: completeFiles,

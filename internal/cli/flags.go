@@ -58,7 +58,7 @@ func addChoice[T ~string](g flagGroup, target *T, name, help string, choices ...
 		if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
 			return choice, nil
 		}
-		return "", fmt.Errorf("choose %s", list)
+		return "", fmt.Errorf("choose %s, not %q", list, text)
 	}))
 	g.offers(name, words...)
 }

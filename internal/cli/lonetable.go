@@ -14,28 +14,41 @@ import (
 type loneTable struct {
 	source  scan.Source
 	refusal error
+	// live sources filter before they announce tables, and so can be stopped before any
+	// metric is paid for. The others also announce tables that a filter goes on to drop.
+	live bool
+}
+
+func (s subject) limitedToOneTable(refusal error) scan.Source {
+	return loneTable{source: s.source, refusal: usage(refusal), live: s.aws != nil}
 }
 
 func (l loneTable) Observe(ctx context.Context, sink scan.Sink) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	err := l.source.Observe(ctx, &countingSink{Sink: sink, onSecond: func() { cancel(l.refusal) }})
+	err := l.source.Observe(ctx, &countingSink{Sink: sink, live: l.live, onSecond: func() { cancel(l.refusal) }})
 	if errors.Is(context.Cause(ctx), l.refusal) {
 		return l.refusal
 	}
 	return err
 }
 
-// countingSink counts the tables that arrive. Expect would be sooner, but it also
-// announces tables that a filter goes on to drop.
 type countingSink struct {
 	scan.Sink
-	tables   atomic.Int64
-	onSecond func()
+	live              bool
+	expected, arrived atomic.Int64
+	onSecond          func()
+}
+
+func (c *countingSink) Expect(tables int) {
+	if c.expected.Add(int64(tables)) > 1 && c.live {
+		c.onSecond()
+	}
+	c.Sink.Expect(tables)
 }
 
 func (c *countingSink) Table(observation analyzer.Observation) {
-	if c.tables.Add(1) > 1 {
+	if c.arrived.Add(1) > 1 {
 		c.onSecond()
 		return
 	}

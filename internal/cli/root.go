@@ -65,6 +65,9 @@ func chooseCommand(command *cobra.Command, args []string) error {
 }
 
 func explainFlagError(command *cobra.Command, err error) error {
+	if invalid, isInvalid := errors.AsType[*pflag.InvalidValueError](err); isInvalid {
+		return usagef("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	}
 	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
 	if !isUnknown {
 		return usage(err)

@@ -2,13 +2,11 @@ package config
 
 import (
 	"context"
-	"reflect"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"tablefit/internal/awssource"
-	"tablefit/internal/owner"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/scan"
 	"tablefit/recommender"
@@ -46,7 +44,7 @@ func (c Config) ScanOptions(ctx context.Context, now time.Time, live *aws.Config
 		Prices:  book,
 		Holdings: recommender.Holdings{
 			Reserved: c.Reservations, Unshared: !c.ReservationSharing, NoFreeTier: !c.FreeTier,
-			Thresholds: c.Thresholds, PartialScan: !reflect.DeepEqual(c.Filter, owner.Filter{}),
+			Thresholds: c.Thresholds,
 		},
 		Now: now,
 	}

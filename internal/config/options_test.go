@@ -50,7 +50,7 @@ func TestSettingsReachTheAdvice(t *testing.T) {
 	request := recommender.Request{Thresholds: thresholds, Peaks: []recommender.Peak{{
 		Rate: analyzer.PerDirection[float64]{Write: 8000}, Multiple: 3, At: time.Date(2027, 11, 26, 0, 0, 0, 0, time.UTC),
 	}}}
-	holdings := recommender.Holdings{Unshared: true, NoFreeTier: true, PartialScan: true, Thresholds: thresholds, Reserved: []recommender.Reservation{
+	holdings := recommender.Holdings{Unshared: true, NoFreeTier: true, Thresholds: thresholds, Reserved: []recommender.Reservation{
 		{Account: "111122223333", Region: "us-east-1", Units: analyzer.PerDirection[int]{Write: 1200}},
 		{Account: "111122223333", Region: "us-east-1", Units: analyzer.PerDirection[int]{Read: 500}},
 	}}

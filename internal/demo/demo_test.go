@@ -45,7 +45,8 @@ var lessons = map[string]lesson{
 }
 
 func TestEachTableShowsItsLessonWheneverTheDemoIsRun(t *testing.T) {
-	for _, moment := range moments() {
+	// In the middle of Monday's nightly batch, and at Sunday's peak on a clock far from UTC.
+	for _, moment := range []string{"2027-03-01T02:10:30Z", "2028-01-03T04:00:00+09:00"} {
 		t.Run(moment, func(t *testing.T) {
 			t.Parallel()
 			now, _ := time.Parse(time.RFC3339, moment)
@@ -62,11 +63,6 @@ func TestEachTableShowsItsLessonWheneverTheDemoIsRun(t *testing.T) {
 			}
 		})
 	}
-}
-
-// moments are the middle of the nightly batch on a Monday, and a Sunday's peak on another continent's clock.
-func moments() []string {
-	return []string{"2027-03-01T02:10:30Z", "2028-01-03T04:00:00+09:00"}
 }
 
 func TestSameMomentGivesTheSameTraffic(t *testing.T) {
