@@ -39,7 +39,7 @@ linters:
         analyzer:
           list-mode: strict
           files: ["**/analyzer/**", "!$test"]
-          allow: [$gostd, github.com/montanaflynn/stats, tablefit/analyzer]
+          allow: [$gostd, github.com/montanaflynn/stats, github.com/netresearch/go-cron, tablefit/analyzer]
         recommender:
           list-mode: strict
           files: ["**/recommender/**", "!$test"]

@@ -106,10 +106,11 @@ func (s *subject) changeFindings(advised trial) (findings []Finding, notBefore t
 
 // headroomFinding tells the owner of a working table that it has less margin than we would give it.
 func (s *subject) headroomFinding(d decision) []Finding {
-	if d.motive != "" || d.provisioning.weakness == "" {
+	ranked := s.rank(d)
+	if d.motive != "" || d.provisioning.weakness == "" || len(d.dangers) > 0 || len(ranked) == 0 {
 		return nil
 	}
-	safest := s.rank(d)[0]
+	safest := ranked[0]
 	way := "On-demand mode"
 	if safest.settings.Mode == analyzer.Provisioned {
 		way = "Provisioned capacity with that margin"

@@ -35,7 +35,7 @@ func (s *subject) dangers(present trial) []danger {
 
 func (s *subject) dangerTo(f *flow, replay analyzer.Replay) danger {
 	reported := func(kind Kind, clause string) danger {
-		finding := f.finding(kind, Risk, capitalised(clause)+".", "Apply the advised settings.")
+		finding := f.finding(kind, Risk, capitalised(clause)+".", "")
 		finding.Cause = CauseCapacity
 		return danger{clause: clause, finding: &finding}
 	}

@@ -38,12 +38,12 @@ func (s *subject) decide() decision {
 		d.provisioned.trial = s.try(d.provisioning.settings, asRecorded)
 		d.provisioned.barred = s.barsProvisioned(d)
 	}
-	if d.provisioned.barred == "" {
-		d.onDemand.barred = s.barsOnDemand()
-	}
+	d.onDemand.barred = s.barsOnDemand(d)
 
 	ranked := s.rank(d)
 	switch {
+	case len(ranked) == 0:
+		d.held = d.onDemand.barred + " " + d.provisioned.barred
 	case len(d.dangers) > 0:
 		d.chosen, d.motive = ranked[0], ForSafety
 	case s.pinned != "" && s.pinned != s.present.Mode && ranked[0].settings.Mode == s.pinned:
@@ -89,12 +89,11 @@ func (s *subject) growthOverall() float64 {
 	return later / now
 }
 
-// barsOnDemand applies only while provisioned mode is open: a table always has one way to go.
-func (s *subject) barsOnDemand() string {
+func (s *subject) barsOnDemand(d decision) string {
 	switch {
 	case s.pinned == analyzer.Provisioned:
 		return "The table is pinned to provisioned."
-	case s.awaitsPeak() && s.anyFlow(func(f *flow) bool { return len(s.pendingActions(f.present)) > 0 }):
+	case d.provisioned.barred == "" && s.awaitsPeak() && s.anyFlow(func(f *flow) bool { return len(s.pendingActions(f.present)) > 0 }):
 		return "One-time scheduled actions are waiting to run."
 	default:
 		return ""
@@ -120,6 +119,8 @@ func judged(f *flow) bool { return f.observed }
 // unless provisioned mode beats it by as much as would justify leaving it.
 func (s *subject) rank(d decision) []trial {
 	switch {
+	case d.provisioned.barred != "" && d.onDemand.barred != "":
+		return nil
 	case d.provisioned.barred != "":
 		return []trial{d.onDemand.trial}
 	case d.onDemand.barred != "":

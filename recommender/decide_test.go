@@ -198,6 +198,24 @@ func TestAVectorIndexOrAPinDecidesTheMode(t *testing.T) {
 	}
 }
 
+func TestAPinHoldsEvenWhenNoProvisionedCapacityIsSafe(t *testing.T) {
+	table := tableWith(flat(30_000), flat(0)).fixed(20_000, 1)
+	table.request.PinnedMode = analyzer.Provisioned
+	advice := table.advice(t)
+	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
+	wantSaid(t, wantFinding(t, advice, recommender.KindThrottling, recommender.CauseCapacity).Remedy, "Raise the capacity")
+}
+
+func TestTrafficThatDoublesInAFortnightStaysOnDemand(t *testing.T) {
+	wantAdvice(t, tableWith(flat(500).growing(1.45), flat(0)).advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, tableWith(flat(500).growing(1.2), flat(0.01).growing(5)).advice(t), recommender.Change, analyzer.Provisioned)
+}
+
+func TestTheEvidenceNamesWhatBoundTheCapacity(t *testing.T) {
+	// Six minutes of 500/s on the minimum and its five banked minutes need 273.
+	wantSaid(t, tableWith(flat(500), flat(0)).advice(t).Evidence.Bounds[0], "under 280", "lull", "90% is the highest target")
+}
+
 func TestKeyspacesWaitsOutItsSwitchLimit(t *testing.T) {
 	for service, want := range map[analyzer.Service]time.Time{analyzer.Keyspaces: today.Add(21 * time.Hour), analyzer.DynamoDB: {}} {
 		table := tableWith(flat(0), flat(0)).fixed(100, 100).on(service)

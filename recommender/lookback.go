@@ -13,9 +13,10 @@ import (
 // earlierPeak is an hour before the window, such as a month's end, that would be busier
 // than any in the window if it came again. The zero value means there was none.
 type earlierPeak struct {
-	// rate is the hour's mean, moved to today's level of traffic.
-	rate float64
-	at   time.Time
+	// rate is the hour's mean, moved to today's level of traffic, and excess the part of it
+	// above a usual day's busiest hour.
+	rate, excess float64
+	at           time.Time
 }
 
 // standsOut is how far above the window's busiest hour an earlier one must be to matter.
@@ -60,7 +61,7 @@ func findEarlierPeak(m analyzer.Metrics) earlierPeak {
 			continue
 		}
 		if rate := usualNow + (peaks[i]-usual)*growth; rate > max(found.rate, recent.Peak()*standsOut) {
-			found = earlierPeak{rate: rate, at: day.Time(slices.Index(day.Values, peaks[i]))}
+			found = earlierPeak{rate: rate, excess: rate - usualNow, at: day.Time(slices.Index(day.Values, peaks[i]))}
 		}
 	}
 	return found

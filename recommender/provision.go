@@ -37,7 +37,7 @@ func (s *subject) provision() provisioning {
 			return p
 		}
 		if best.bound != "" {
-			p.bounds = append(p.bounds, fmt.Sprintf("For %s, anything cheaper fails under %s.", group[0], best.bound))
+			p.bounds = append(p.bounds, fmt.Sprintf("For %s, %s.", group[0], best.bound))
 		}
 		for _, f := range group {
 			*f.in(&p.settings), *f.in(&unscheduled) = s.inherit(f, best.Capacity), s.inherit(f, plain.Capacity)
@@ -64,7 +64,7 @@ func (s *subject) size(z *sizing, group []*flow, p *provisioning) (best, plain f
 			kept.Capacity, kept.cost = lead.present, z.costOf(lead.present, mustLane(z.track, lead.present))
 		}
 		if failure != "" && p.weakness == "" {
-			p.weakness = fmt.Sprintf("%s would be throttled under %s", lead, failure)
+			p.weakness = fmt.Sprintf("%s would not survive %s", lead, failure)
 		}
 		if !mayCut && kept.ok() {
 			return kept, kept

@@ -36,7 +36,11 @@ func (s *subject) checkQuotas(settings *analyzer.Settings) []Finding {
 		}
 		quota := s.quotas.Table.Get(f.direction)
 		if rate > float64(quota) {
-			exceeds(CauseTableQuota, quota, "the table quota", "Ask for a higher table-level throughput quota in Service Quotas first; it can take days.")
+			limitName, remedy := "the table quota", "Ask for a higher table-level throughput quota in Service Quotas first; it can take days."
+			if s.Quotas.Table.Get(f.direction) == 0 {
+				limitName, remedy = "the default table quota", "Unless the account's table-level throughput quota is higher, ask for that in Service Quotas first; it can take days."
+			}
+			exceeds(CauseTableQuota, quota, limitName, remedy)
 		}
 		limit := settings.Of(f.Part).OnDemandMax.Get(f.direction)
 		// The maximum is best effort, and burst credit lets a short spike through it unharmed.

@@ -53,11 +53,14 @@ func (s *subject) recommend(d decision) Recommendation {
 	outcome := unchanged
 	if !s.sameThroughput(advised.settings, s.present) {
 		outcome = changed
+	} else if len(d.dangers) > 0 {
+		outcome = undecided
 	}
 	var aboutChange, dangers []Finding
 	aboutChange, r.NotBefore = s.changeFindings(advised)
 	for _, danger := range d.dangers {
 		if danger.finding != nil {
+			danger.finding.Remedy = outcome.remedy()
 			dangers = append(dangers, *danger.finding)
 		}
 	}

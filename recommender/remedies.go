@@ -14,6 +14,18 @@ const (
 	changed
 )
 
+// remedy is the answer to too little capacity.
+func (o outcome) remedy() string {
+	switch o {
+	case changed:
+		return "Apply the advised settings."
+	case unchanged:
+		return "The present settings carry that traffic in replay. If they have not changed since, the bursts are shorter than a minute: raise the minimum or go on-demand."
+	default:
+		return "Raise the capacity or go on-demand."
+	}
+}
+
 // throttlingFindings explains each cause. A sudden rise is left to the prewarming findings.
 func (s *subject) throttlingFindings(advice outcome) []Finding {
 	var findings []Finding
@@ -40,15 +52,7 @@ func (s *subject) explainCause(f *flow, cause Cause, advice outcome) Finding {
 	finding := Finding{Kind: KindThrottling, Severity: Risk, Part: f.Part, Direction: f.direction, Cause: cause}
 	switch cause {
 	case CauseCapacity:
-		finding.Summary = "for want of provisioned capacity."
-		switch advice {
-		case changed:
-			finding.Remedy = "Apply the advised settings."
-		case unchanged:
-			finding.Remedy = "The present settings carry that traffic in replay. If they have not changed since, the bursts are shorter than a minute: raise the minimum or go on-demand."
-		case undecided:
-			finding.Remedy = "Raise the capacity or go on-demand."
-		}
+		finding.Summary, finding.Remedy = "for want of provisioned capacity.", advice.remedy()
 		if !s.provisionedNow() {
 			finding.Severity, finding.Remedy = Info, "The table has gone on-demand since."
 		}

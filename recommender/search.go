@@ -25,7 +25,7 @@ type candidate struct {
 // found is the outcome of a search. Its zero value means that nothing was safe.
 type found struct {
 	candidate
-	// bound names the stress that rules out anything cheaper, if one does.
+	// bound says what rules out anything cheaper, as a clause. It may be empty.
 	bound string
 }
 
@@ -86,33 +86,7 @@ func (z *sizing) choose(f family, safe []candidate, limit float64) found {
 			best = c
 		}
 	}
-	return found{candidate: best, bound: z.boundOn(f, cheapest.Capacity)}
-}
-
-// boundOn names what keeps the cheapest safe capacity from having a lower minimum or, failing
-// that, a higher target.
-func (z *sizing) boundOn(f family, cheapest analyzer.Capacity) string {
-	if z.peak == 0 && z.unseen.rate == 0 {
-		return ""
-	}
-	ladder := z.ladder(f)
-	at := slices.Index(ladder, cheapest.Min)
-	if at == 0 && cheapest.Min > z.lowestMin {
-		return f.floorName
-	}
-	for _, minimum := range ladder[max(at-1, 0) : at+1] {
-		for _, neighbour := range slices.Backward(z.rung(f, minimum)) {
-			lower := minimum < cheapest.Min && neighbour.Target == cheapest.Target
-			higher := minimum == cheapest.Min && cheapest.Target > 0 && neighbour.Target > cheapest.Target
-			if !lower && !higher {
-				continue
-			}
-			if failure := z.failure(neighbour, mustLane(z.track, neighbour)); failure != "" {
-				return failure
-			}
-		}
-	}
-	return ""
+	return found{candidate: best, bound: z.boundOn(f, cheapest.Capacity, best.Capacity)}
 }
 
 // compareMargin prefers capacity that can scale, then higher minimums, then a lower target.

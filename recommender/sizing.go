@@ -149,7 +149,7 @@ func (z *sizing) failure(capacity analyzer.Capacity, lane analyzer.Lane) string 
 }
 
 // lullName is the stress that every minimum is held to before it is replayed.
-const lullName = "traffic returning from a lull"
+const lullName = "the return from a lull"
 
 // presentFailure is failure for a capacity that the search did not build, and that is
 // therefore not known to meet the floors.

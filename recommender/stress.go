@@ -9,7 +9,7 @@ import (
 
 // stress is one way in which next week can be harder than the history.
 type stress struct {
-	// name completes "it fails under ...".
+	// name completes "it would not survive ...".
 	name string
 	analyzer.Conditions
 }
@@ -55,7 +55,8 @@ func (s *subject) ordealFor(f *flow) ordeal {
 		lull: analyzer.Conditions{Mechanics: slow, Scale: doubt},
 	}
 	if f.earlier.rate > 0 {
-		o.unseen = unseenPeak{"a return of the peak of " + day(f.earlier.at), f.earlier.rate * (1 + s.HourlyHeadroomPercent/100)}
+		// The hour's excess may have come in a part of it; the window shows how even the rest is.
+		o.unseen = unseenPeak{"a return of the peak of " + day(f.earlier.at), f.earlier.rate + f.earlier.excess*s.HourlyHeadroomPercent/100}
 	}
 	if rate := f.announced.rate * (1 + s.HeadroomPercent/100); !f.announced.scheduled && rate > o.unseen.rate {
 		o.unseen = unseenPeak{"the announced peak", rate}
