@@ -67,13 +67,13 @@ func (db dynamoDB) overrideReads(d dimension) Step {
 // override changes a setting in one region alone. A region cannot name itself as a
 // replica, so the table's own region is addressed from another.
 func (db dynamoDB) override(part analyzer.Part, setting member) []string {
-	sender := db.table.Region
-	if part.Replica == "" {
-		sender = db.to.Replicas[0].Region
-	}
 	if part.Index != "" {
 		setting = member{"GlobalSecondaryIndexes", list(object(member{"IndexName", text(part.Index)}, setting))}
 	}
-	update := object(member{"Update", object(member{"RegionName", text(db.table.RegionOf(part))}, setting)})
-	return []string{db.updateTable(sender).withJSON("replica-updates", list(update)).String()}
+	updates := list(object(member{"Update", object(member{"RegionName", text(db.table.RegionOf(part))}, setting)}))
+	if part.Replica != "" {
+		return []string{db.updateTable(db.table.Region).withJSON("replica-updates", updates).String()}
+	}
+	sender := db.to.Replicas[0].Region
+	return []string{waitIn(sender), db.updateTable(sender).withJSON("replica-updates", updates).String(), waitIn(sender)}
 }

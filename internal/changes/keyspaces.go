@@ -20,10 +20,14 @@ func (ks keyspaces) describe(region string) command {
 }
 
 func (ks keyspaces) statusQuery() string {
-	if len(ks.warming()) > 0 {
-		return "[status,warmThroughputSpecification.status]"
+	statuses := []string{"status"}
+	if ks.replicated() {
+		statuses = append(statuses, "replicaSpecifications[].status")
 	}
-	return "status"
+	if len(ks.warming()) > 0 {
+		statuses = append(statuses, "warmThroughputSpecification.status")
+	}
+	return "[" + strings.Join(statuses, ",") + "][]"
 }
 
 func (keyspaces) capacityQuery(analyzer.Part) string {

@@ -40,10 +40,7 @@ func (c change) steps() []Step {
 
 // update adds a step that changes the table itself, and waits for the change to end.
 func (c change) update(s *sequence, step Step) {
-	var waits []string
-	for _, part := range c.copiesOf("") {
-		waits = append(waits, waitFunctionName+" "+quote(c.table.RegionOf(part)))
-	}
+	waits := []string{waitIn(c.table.Region)}
 	if s.busy {
 		step.commands = slices.Concat(waits, step.commands)
 	}
@@ -95,9 +92,13 @@ func (c change) goProvisioned(s *sequence) {
 func (c change) removeAllScaling(s *sequence, summary string) {
 	var commands []string
 	for _, part := range c.parts() {
-		commands = append(commands, removeScalingFunctionName+" "+quote(c.table.RegionOf(part))+" "+quote(c.resourceID(part)))
+		if region := c.table.RegionOf(part); !slices.Contains(c.table.Service.Limits().RegionsWithoutScaling, region) {
+			commands = append(commands, removeScalingFunctionName+" "+quote(region)+" "+quote(c.resourceID(part)))
+		}
 	}
-	s.steps = append(s.steps, Step{Summary: summary, commands: commands})
+	if len(commands) > 0 {
+		s.steps = append(s.steps, Step{Summary: summary, commands: commands})
+	}
 }
 
 // reprovision changes a provisioned table. What would undo the new capacity goes first.

@@ -94,6 +94,14 @@ func TestKeyspacesReplicaWithFixedReadsIsPinnedBesideOnesThatScale(t *testing.T)
 			"[{region:us-east-1,readCapacityUnits:5000},{region:eu-west-1,readCapacityUnits:2000}]")
 }
 
+func TestRegionWithoutAutoScalingIsNotAskedAboutIt(t *testing.T) {
+	table := events
+	table.Region = "me-central-1"
+	apply := changes.For(advise(table, onDemand(), provisioned(fixed(50), fixed(5)))).Apply
+	expectChanges(t, stub{answers: "application-autoscaling*) return 254 ;;"}.succeed(t, apply),
+		"update-table in me-central-1 {throughputMode:PROVISIONED,readCapacityUnits:50,writeCapacityUnits:5}")
+}
+
 // statements is CQL without its comments, its layout and the opening look at the status.
 func statements(cql string) []string {
 	var code []string

@@ -28,6 +28,11 @@ func (c change) service() service {
 
 const waitFunctionName = "wait_until_active"
 
+// waitIn waits for the table as one region sees it, which covers the status of its replicas.
+func waitIn(region string) string {
+	return waitFunctionName + " " + quote(region)
+}
+
 // waitFunction polls until nothing is UPDATING or CREATING. The CLI's own waiter overlooks
 // indexes, replicas and warm throughput. It sleeps first, because a description can lag
 // behind the update that was just accepted.

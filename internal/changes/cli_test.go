@@ -1,0 +1,116 @@
+package changes_test
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"path"
+	"strings"
+	"testing"
+
+	"tablefit/analyzer"
+	"tablefit/internal/changes"
+	"tablefit/test/tools"
+)
+
+// descriptions have a different word in each place that a command may look.
+var descriptions = map[string]string{
+	".DescribeTable": `{"Table": {"TableStatus": "table", "WarmThroughput": {"Status": "warm"}, "Replicas": [{"ReplicaStatus": "replica"}],
+		"ProvisionedThroughput": {"ReadCapacityUnits": 1, "WriteCapacityUnits": 2},
+		"GlobalSecondaryIndexes": [
+			{"IndexName": "other", "IndexStatus": "index", "ProvisionedThroughput": {"ReadCapacityUnits": 3, "WriteCapacityUnits": 4}},
+			{"IndexName": "a'` + "`" + `\"b", "WarmThroughput": {"Status": "warm-index"},
+			 "ProvisionedThroughput": {"ReadCapacityUnits": 5, "WriteCapacityUnits": 6}}]}}`,
+	".GetTable": `{"status": "table", "warmThroughputSpecification": {"status": "warm"}, "replicaSpecifications": [{"status": "replica"}],
+		"capacitySpecification": {"readCapacityUnits": 7, "writeCapacityUnits": 8}}`,
+	".DescribeScalableTargets": `{"ScalableTargets": [{"SuspendedState": {"ScheduledScalingSuspended": true}}]}`,
+}
+
+// send gives one call to the real AWS CLI, which checks it against AWS's own model of the
+// API, and returns what it sent and what it printed.
+func send(t *testing.T, c call) (request, printed string) {
+	t.Helper()
+	requests := make(chan string, 1)
+	recorder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // A short body fails the comparison.
+		requests <- string(body)
+		fmt.Fprint(w, cmp.Or(descriptions[path.Ext(r.Header.Get("X-Amz-Target"))], "{}"))
+	}))
+	defer recorder.Close()
+	cli := exec.Command(tools.Need(t, "aws"), c...)
+	cli.Env = tools.Environ(recorder.URL)
+	output, err := cli.CombinedOutput()
+	if err != nil {
+		t.Fatalf("aws %q: %v\n%s", c, err, output)
+	}
+	return <-requests, strings.Join(strings.Fields(string(output)), " ")
+}
+
+// moto has neither Keyspaces nor replicas, classes or on-demand maximums, so the loop
+// against it cannot cover these calls.
+func TestRealCLIAcceptsWhatMotoCannotRun(t *testing.T) {
+	tools.Need(t, "aws")
+	uneven := func(units int) settings {
+		return edited(onDemand("by-user"), func(s *settings) { s.Indexes[0].OnDemandMax.Read = units })
+	}
+	plans := []changes.Plan{changes.For(advise(orders, replicated(uneven(0), uneven(0)), replicated(uneven(0), uneven(900))))}
+	for _, name := range []string{"global-to-provisioned", "global-rescale", "prewarm", "keyspaces-to-provisioned", "keyspaces-rescale", "keyspaces-multi-region"} {
+		plans = append(plans, example(name))
+	}
+	// Calls that differ only in their figures have the same shape.
+	shapes := map[string]call{}
+	for _, plan := range plans {
+		for _, c := range append(stub{}.succeed(t, plan.Apply).calls, stub{}.succeed(t, plan.Back).calls...) {
+			if !c.reads() && (c[0] != "application-autoscaling" || c.option("service-namespace") == "cassandra") {
+				shapes[strings.Join(strings.FieldsFunc(strings.Join(c, " "), func(r rune) bool { return r >= '0' && r <= '9' }), "")] = c
+			}
+		}
+	}
+	for _, c := range shapes {
+		t.Run(c[0]+" "+c.operation(), func(t *testing.T) {
+			t.Parallel()
+			request, _ := send(t, c)
+			for _, word := range c {
+				if strings.ContainsAny(word, "{[") && !strings.Contains(strings.ReplaceAll(request, " ", ""), strings.ReplaceAll(word, " ", "")) {
+					t.Errorf("%s is not in the request %s", word, request)
+				}
+			}
+		})
+	}
+}
+
+func TestQueriesFindWhatTheCommandsExpect(t *testing.T) {
+	warmer := func(s settings) settings { return edited(s, func(s *settings) { s.Warm.Read = 30_000 }) }
+	global, multiRegion := replicated(onDemand("by-user"), onDemand("by-user")), replicated(onDemand(), onDemand())
+	dashed := orders
+	dashed.Name = "-orders"
+	rescheduled := provisioned(scaled(650, 40_000, 70, 0, nightly...), fixed(5))
+	for _, test := range []struct {
+		table            analyzer.TableID
+		current, advised settings
+		query, want      string
+	}{
+		{dashed, global, warmer(global), "Status", "table index replica warm warm-index"},
+		{events, multiRegion, warmer(multiRegion), "status", "table replica warm"},
+		{orders, changeWritesOnly().Current, changeWritesOnly().Recommended, "Units", "1 2"},
+		{orders, withName("a'`\"b").Current, withName("a'`\"b").Recommended, "IndexName", "5 6"},
+		{events, changeWritesOnly().Current, changeWritesOnly().Recommended, "Units", "7 8"},
+		{events, changeWritesOnly().Current, rescheduled, "Suspended", "True"},
+	} {
+		t.Run(test.want, func(t *testing.T) {
+			t.Parallel()
+			for _, c := range (stub{}).succeed(t, changes.For(advise(test.table, test.current, test.advised)).Apply).calls {
+				if strings.Contains(c.option("query"), test.query) {
+					if _, got := send(t, c); got != test.want {
+						t.Errorf("%q printed %q", c, got)
+					}
+					return
+				}
+			}
+			t.Errorf("no command asks for %s", test.query)
+		})
+	}
+}
