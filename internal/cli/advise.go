@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,6 +101,11 @@ func (a *app) present(out output, result report.Report, table string, asCode cha
 		}
 		// The table may be among what could not be read, which the whole report shows.
 		table = ""
+	}
+	if table != "" {
+		// Whoever asks for one table does not want every other listed as skipped.
+		result.Skipped = slices.DeleteFunc(slices.Clone(result.Skipped), func(s report.Skipped) bool { return s.Name != table })
+		result.Finish()
 	}
 	if asCode.form == "" {
 		return out.write(func(w io.Writer) error {
