@@ -73,7 +73,7 @@ func (s *subject) earlierPeakFindings() []Finding {
 		if f.earlier.rate == 0 {
 			continue
 		}
-		summary := fmt.Sprintf("On %s, before the window, %s had an hour that would be %s/s at today's level; the window's busiest was %s/s. Advised capacity allows for its return.",
+		summary := fmt.Sprintf("On %s, before the window, %s had an hour that would be %s/s at today's level; the window's busiest was %s/s. The advice allows for its return.",
 			day(f.earlier.at), f, Quantity(f.earlier.rate), Quantity(f.consumed.Means(time.Hour).Peak()))
 		findings = append(findings, f.finding(KindPeak, Info, summary, ""))
 	}

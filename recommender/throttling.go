@@ -46,7 +46,8 @@ func (s *subject) diagnoseFlow(f *flow, throttles analyzer.Series) {
 	f.throttling = throttling{events: map[Cause]float64{}}
 	recorded := recordedCauses(f.metrics.Causes)
 	// What AWS's cause metrics do not account for is judged by the traffic at the time.
-	unexplained := max(1-recorded.total()/throttles.Total(), 0)
+	total := max(throttles.Total(), recorded.total())
+	unexplained := 1 - recorded.total()/total
 	f.throttling.inferred = unexplained > 0.5
 	scene := s.sceneOf(f)
 	f.demand = f.consumed.Scaled(1)
@@ -58,7 +59,7 @@ func (s *subject) diagnoseFlow(f *flow, throttles analyzer.Series) {
 		likely := scene.likelyCause(from, to, rate)
 		shares := map[Cause]float64{likely: unexplained}
 		for _, cause := range causes {
-			if share := recorded.events[cause] / max(throttles.Total(), recorded.total()); share > 0 {
+			if share := recorded.events[cause] / total; share > 0 {
 				shares[refine(cause, likely)] += share
 			}
 		}
