@@ -99,8 +99,8 @@ func TestSnapshotCutAnywhereIsRefused(t *testing.T) {
 	for size := range len(file) {
 		wantRefused(t, file[:size], "cut short")
 	}
-	text := unpack(t, file)
-	wantRefused(t, pack(text[:strings.Index(text, `{"end"`)]), "cut short")
+	beforeEnd, _, _ := strings.Cut(unpack(t, file), `{"end"`)
+	wantRefused(t, pack(beforeEnd), "cut short")
 }
 
 func TestChangedByteIsRefused(t *testing.T) {
