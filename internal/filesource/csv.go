@@ -63,6 +63,9 @@ type grid struct {
 
 func (r *reader) readCSV(file, text string) error {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if strings.Count(text, "\n") > maxValues {
+		return tooMuch(file)
+	}
 	for line := range strings.Lines(text) {
 		if len(line) > maxLineBytes {
 			return fmt.Errorf("%s has a line over the limit of %d MiB: check that it is a CSV file", file, maxLineBytes>>20)

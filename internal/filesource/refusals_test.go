@@ -73,6 +73,7 @@ func TestBadInputIsRefusedWithCausePlaceAndRemedy(t *testing.T) {
 		"empty":                 {" \n", []string{"is empty"}},
 		"workbook":              {"PK\x03\x04\x00\x00", []string{"not a text file"}},
 		"endless header":        {"timestamp" + strings.Repeat(",read", maxColumns), []string{"10000 columns"}},
+		"endless rows":          {cleanCSV + strings.Repeat("\n", maxValues), []string{"5 million values"}},
 		"endless line":          {readHeader + strings.Repeat(",", maxLineBytes+1), []string{"1 MiB"}},
 	}
 	for name, test := range tests {
