@@ -17,7 +17,7 @@ func (s *subject) reason(d decision, prepared []Finding) string {
 	case len(prepared) > 0 && d.motive == ForSaving:
 		return prepared[0].Summary + " " + s.savingReason(d)
 	case len(prepared) > 0:
-		return prepared[0].Summary
+		return prepared[0].Summary + " " + prepared[0].Remedy
 	case d.motive == ForPinnedMode:
 		return fmt.Sprintf("The table is pinned to %s mode.", s.pinned)
 	case d.motive == ForSaving:
