@@ -27,6 +27,7 @@ type metricReader struct {
 	client    *cloudwatch.Client
 	namespace string
 	pacer     *pacer
+	decoders  decoders
 	meter     func(report.Metering)
 	now       time.Time
 }
@@ -86,7 +87,7 @@ func (m *metricReader) call(ctx context.Context, queries []*query) ([]answer, er
 			}
 		}
 		return progress, page.NextToken
-	}, paced)
+	}, paced, m.decoders.option())
 	if err == nil {
 		err = warning
 	}

@@ -31,6 +31,7 @@ type run struct {
 	window window
 	// advising has a slot for each processor, because the sink works out the advice.
 	advising chan struct{}
+	decoders decoders
 
 	accounts memo[string, *account]
 	pacers   memo[Shard, *pacer]
@@ -63,7 +64,7 @@ type site struct {
 func (s *Source) newRun(ctx context.Context, caller arn.ARN, sink scan.Sink) *run {
 	r := &run{
 		Source: s, sink: sink, caller: caller, window: newWindow(s.options),
-		advising: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		advising: make(chan struct{}, runtime.GOMAXPROCS(0)), decoders: make(decoders, decodingAtOnce),
 	}
 	r.accounts.create = func(id string) *account { return r.newAccount(ctx, id) }
 	r.pacers.create = func(Shard) *pacer { return newPacer(s.pointsPerSecond * s.options.QuotaShare) }
@@ -103,9 +104,9 @@ func (r *run) newSite(ctx context.Context, scope report.Scope) *site {
 	s := &site{
 		Scope: scope, account: account, scaling: applicationautoscaling.NewFromConfig(config),
 		metrics: &metricReader{
-			client: cloudwatch.NewFromConfig(r.configIn(scope.Region, account.credentials, r.patience.metricsAnswer)),
-			pacer:  r.pacers.get(Shard{Account: scope.Account, Region: scope.Region}),
-			meter:  r.sink.Meter, namespace: namespaces[scope.Service].metrics, now: r.options.Now,
+			client:   cloudwatch.NewFromConfig(r.configIn(scope.Region, account.credentials, r.patience.metricsAnswer)),
+			pacer:    r.pacers.get(Shard{Account: scope.Account, Region: scope.Region}),
+			decoders: r.decoders, meter: r.sink.Meter, namespace: namespaces[scope.Service].metrics, now: r.options.Now,
 		},
 	}
 	if scope.Service == analyzer.Keyspaces {
