@@ -8,6 +8,8 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +51,8 @@ func send(t *testing.T, c call) (request, printed string) {
 	return <-requests, strings.Join(strings.Fields(string(output)), " ")
 }
 
+var jsonKey = regexp.MustCompile(`"\w+":`)
+
 // moto has neither Keyspaces nor replicas, classes or on-demand maximums, so the loop
 // against it cannot cover these calls.
 func TestRealCLIAcceptsWhatMotoCannotRun(t *testing.T) {
@@ -60,16 +64,26 @@ func TestRealCLIAcceptsWhatMotoCannotRun(t *testing.T) {
 	for _, name := range []string{"global-to-provisioned", "global-rescale", "prewarm", "keyspaces-to-provisioned", "keyspaces-rescale", "keyspaces-multi-region"} {
 		plans = append(plans, example(name))
 	}
-	// Calls that differ only in their figures have the same shape.
-	shapes := map[string]call{}
+	// The CLI takes a second to start, so it gets only the calls that use a new key.
+	var novel []call
+	seen := map[string]bool{}
 	for _, plan := range plans {
 		for _, c := range append(stub{}.succeed(t, plan.Apply).calls, stub{}.succeed(t, plan.Back).calls...) {
-			if !c.reads() && (c[0] != "application-autoscaling" || c.option("service-namespace") == "cassandra") {
-				shapes[strings.Join(strings.FieldsFunc(strings.Join(c, " "), func(r rune) bool { return r >= '0' && r <= '9' }), "")] = c
+			if c.reads() || c.option("service-namespace") == "dynamodb" {
+				continue
+			}
+			known := len(seen)
+			for pair := range slices.Chunk(c[2:], 2) {
+				for _, key := range append(jsonKey.FindAllString(pair[1], -1), "") {
+					seen[c[0]+c.operation()+pair[0]+key] = true
+				}
+			}
+			if len(seen) > known {
+				novel = append(novel, c)
 			}
 		}
 	}
-	for _, c := range shapes {
+	for _, c := range novel {
 		t.Run(c[0]+" "+c.operation(), func(t *testing.T) {
 			t.Parallel()
 			request, _ := send(t, c)

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"tablefit/analyzer"
+	"tablefit/internal/describe"
 )
 
 const (
@@ -164,14 +165,19 @@ func (c change) tableResource() node {
 	)...)
 }
 
+func logicalID(label string) string {
+	words := strings.Split(label, "_")
+	for i, word := range words {
+		words[i] = describe.Sentence(word)
+	}
+	return strings.Join(words, "")
+}
+
 func (c change) scalingResources() []member {
 	var resources []member
 	labels := c.labels()
 	for _, d := range where(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) }) {
-		id := ""
-		for word := range strings.SplitSeq(labels[d.Part]+"_"+string(d.direction), "_") {
-			id += strings.ToUpper(word[:1]) + word[1:]
-		}
+		id := logicalID(labels[d.Part]) + capital(d.direction)
 		target := resource("AWS::ApplicationAutoScaling::ScalableTarget",
 			member{"ServiceNamespace", text(c.namespace())},
 			member{"ResourceId", c.resourceIDProperty(d.Part)},

@@ -71,10 +71,10 @@ func (p Plan) Empty() bool {
 func (c change) notes() []string {
 	var notes []string
 	if c.table.Account == "" {
-		notes = append(notes, "This advice came from a file. Check the table's name, region and present settings first.")
+		notes = append(notes, "This advice came from a file. Check the table name, the region and the present settings first.")
 	}
 	if keyspace, _ := c.keyspaceAndTable(); c.table.Service == analyzer.Keyspaces && keyspace == unknownKeyspace {
-		notes = append(notes, "Replace "+unknownKeyspace+" with the name of the table's keyspace.")
+		notes = append(notes, "Replace "+unknownKeyspace+" with the name of the keyspace.")
 	}
 	if c.switches() {
 		often := "once"
@@ -87,7 +87,7 @@ func (c change) notes() []string {
 		notes = append(notes, "Capacity can be lowered 4 times in a UTC day, and after that once an hour.")
 	}
 	if len(c.reclassed()) > 0 {
-		notes = append(notes, "A table's class can change twice in 30 days.")
+		notes = append(notes, "The table class can change twice in 30 days.")
 	}
 	if len(c.warming()) > 0 {
 		notes = append(notes, "Raising warm throughput is charged once and cannot be undone.")
