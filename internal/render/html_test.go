@@ -74,13 +74,13 @@ func needsNoMouse(t *testing.T, browser context.Context) {
 }
 
 func reachesEveryTable(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, fleet(120))
-	b.do(chromedp.Navigate(b.url + "#table-120"))
-	b.await(`document.querySelector("#table-120 path.advised")?.checkVisibility()`)
-	b.wantVisible("#showing", "Advice for 101 to 120 of 120 is below.")
+	b := newTab(t, browser, fleet(60))
+	b.do(chromedp.Navigate(b.url + "#table-60"))
+	b.await(`document.querySelector("#table-60 path.advised")?.checkVisibility()`)
+	b.wantVisible("#showing", "Advice for 51 to 60 of 60 is below.")
 	b.do(chromedp.Click(chromedp.CSS("#previous")))
-	b.await(`document.querySelector("#table-51 h3")?.checkVisibility()`)
-	if rows := b.visible(rowNames); len(rows) != 50 || rows[0] != "table-0051" {
+	b.await(`document.querySelector("#table-26 h3")?.checkVisibility()`)
+	if rows := b.visible(rowNames); len(rows) != 25 || rows[0] != "table-0026" {
 		t.Errorf("the second page has %q", rows)
 	}
 	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "table-0007"))
@@ -91,11 +91,11 @@ func keepsNamesAsText(t *testing.T, browser context.Context) {
 	const name = `"'></title></script></svg></code><img src=/leak onerror="hacked=1"><script>hacked=1</script>{{.}}`
 	r := hostile(name)
 	// The same table again beyond the first page, where its card is packed.
-	r.Tables = append(append(r.Tables, fleet(50).Tables...), r.Tables[0])
+	r.Tables = append(append(r.Tables, fleet(25).Tables...), r.Tables[0])
 	b := newTab(t, browser, r)
-	b.do(chromedp.Navigate(b.url + "#table-53"))
-	b.await(`document.querySelector("#table-53 h3")?.checkVisibility()`)
-	for _, selector := range []string{"#table-1 h3", "#table-53 h3", "#fleet tbody a"} {
+	b.do(chromedp.Navigate(b.url + "#table-28"))
+	b.await(`document.querySelector("#table-28 h3")?.checkVisibility()`)
+	for _, selector := range []string{"#table-1 h3", "#table-28 h3", "#fleet tbody a"} {
 		if got := result(b, chromedp.Evaluate[string](fmt.Sprintf(`document.querySelector(%q).textContent`, selector))); got != name {
 			t.Errorf("%s reads %q", selector, got)
 		}
@@ -124,6 +124,10 @@ func fitsAPhone(t *testing.T, browser context.Context) {
 	if width := result(b, chromedp.Evaluate[int](`document.documentElement.scrollWidth`)); width > 360 {
 		t.Errorf("the page is %d pixels wide", width)
 	}
+	b.await(`[...document.querySelectorAll("#fleet tbody tr")].every(row => {
+		const boxes = [...row.cells].map(cell => cell.getBoundingClientRect());
+		return boxes.every(a => boxes.every(b => a === b || a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top));
+	})`)
 }
 
 // faintText lists text whose contrast with what is behind it is under WCAG's 4.5.
@@ -172,13 +176,13 @@ func printsCharts(t *testing.T, browser context.Context) {
 }
 
 func readsWithoutScripts(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, fleet(51))
+	b := newTab(t, browser, fleet(26))
 	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
 		t.Fatal(err)
 	}
 	b.do(chromedp.Navigate(b.url))
-	if rows, charts := len(b.visible(rowNames)), len(b.visible(".chart")); rows != 51 || charts != 100 {
-		t.Errorf("%d rows and %d charts, want 51 and 100", rows, charts)
+	if rows, charts := len(b.visible(rowNames)), len(b.visible(".chart")); rows != 26 || charts != 50 {
+		t.Errorf("%d rows and %d charts, want 26 and 50", rows, charts)
 	}
 }
 

@@ -32,15 +32,25 @@ func (p page) Card(e entry) card {
 		Findings: outline.Findings(table), Forms: outline.Forms(table),
 		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),
 	}
-	if table.Verdict == recommender.Change {
+	if table.Saving() != 0 {
 		c.Effect = describe.Effect(table.Saving())
 	}
 	for _, traffic := range table.Summary.Charts {
 		if len(traffic.Demand) > 0 {
-			c.Charts = append(c.Charts, newChart(traffic))
+			c.Charts = append(c.Charts, newChart(traffic, servesAtOnce(table, traffic)))
 		}
 	}
 	return c
+}
+
+// servesAtOnce is the level that a prewarming plan sets out to raise, or zero without one.
+func servesAtOnce(table recommender.Recommendation, traffic recommender.Chart) float32 {
+	for _, finding := range table.Findings {
+		if finding.Plan != nil && finding.Part == traffic.Part && finding.Direction == traffic.Direction {
+			return float32(finding.Plan.ServesAtOnce)
+		}
+	}
+	return 0
 }
 
 func bars(options []recommender.Option) []int {

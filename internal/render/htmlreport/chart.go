@@ -22,6 +22,7 @@ type chart struct {
 	Title, Caption, Peak     string
 	Steps, Height            int
 	Demand, Present, Advised string
+	ServesAtOnce             string
 	Throttled, Refused       string
 	// Unchanged means that advised capacity is the present one, and is not drawn twice.
 	Unchanged    bool
@@ -39,8 +40,8 @@ func newTick(share float64, label string) tick {
 	return tick{fmt.Sprintf("%.1f%%", 100*share), label}
 }
 
-func newChart(traffic recommender.Chart) chart {
-	top, rates := rateAxis(float64(slices.Max(slices.Concat(traffic.Demand, traffic.Present, traffic.Advised))))
+func newChart(traffic recommender.Chart, servesAtOnce float32) chart {
+	top, rates := rateAxis(float64(slices.Max(slices.Concat(traffic.Demand, traffic.Present, traffic.Advised, []float32{servesAtOnce}))))
 	steps := len(traffic.Demand)
 	c := chart{
 		Title:   describe.Traffic(traffic.Part, traffic.Direction),
@@ -53,6 +54,9 @@ func newChart(traffic recommender.Chart) chart {
 		Unchanged: slices.Equal(traffic.Present, traffic.Advised),
 		Rates:     rates, Times: timeAxis(traffic.Start, time.Duration(steps)*traffic.Step),
 		Heat: newHeatMap(traffic.Heat),
+	}
+	if servesAtOnce > 0 {
+		c.ServesAtOnce = staircase(slices.Repeat([]float32{servesAtOnce}, steps), top)
 	}
 	if !c.Unchanged {
 		c.Advised = staircase(traffic.Advised, top)

@@ -17,7 +17,7 @@ import (
 // pageSize is how many tables are on show at a time. The cards of the first page are plain
 // markup, which reads and prints without scripts. The others are compressed until their
 // page is turned to, so a browser never lays out thousands of charts.
-const pageSize = 50
+const pageSize = 25
 
 // page is what page.tmpl draws.
 type page struct {
@@ -52,8 +52,10 @@ type entry struct {
 	outline.Row
 	Table        recommender.Recommendation
 	ID, Identity string
-	Status       status
-	OnFirstPage  bool
+	// Place is as much of Identity as tells this table from the others.
+	Place       string
+	Status      status
+	OnFirstPage bool
 }
 
 // status is a table's badge. Class is also its colour.
@@ -80,9 +82,13 @@ func statusOf(table recommender.Recommendation) status {
 func (p page) Entries() iter.Seq[entry] {
 	return func(yield func(entry) bool) {
 		for i, table := range p.Tables {
+			place := table.Service.Title()
+			if p.names.Where(table.TableID) != "" {
+				place = outline.Identity(table.TableID)
+			}
 			if !yield(entry{
 				Row: outline.RowOf(table), Table: table, ID: "table-" + strconv.Itoa(i+1),
-				Identity: outline.Identity(table.TableID), Status: statusOf(table), OnFirstPage: i < pageSize,
+				Identity: outline.Identity(table.TableID), Place: place, Status: statusOf(table), OnFirstPage: i < pageSize,
 			}) {
 				return
 			}

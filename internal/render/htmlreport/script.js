@@ -12,7 +12,7 @@ function enhanceFleet() {
     row,
     urgency,
     card: document.getElementById(row.querySelector("a").hash.slice(1)),
-    text: [...row.cells].slice(0, 3).map((cell) => cell.textContent).join(" ").toLowerCase(),
+    text: [row.querySelector("small").title, ...[...row.cells].slice(0, 3).map((cell) => cell.textContent)].join(" ").toLowerCase(),
   }));
   let matching = entries;
   let page = 0;

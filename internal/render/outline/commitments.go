@@ -18,6 +18,7 @@ func Commitments(commitments []recommender.Commitment) []Section {
 			section.Title += " of account " + commitment.Account
 		}
 		if commitment.Advised() {
+			section.Title += ": up to " + recommender.Dollars(mostSaved(commitment)) + " a month more to save"
 			// The grid and its note hold all that the summary says.
 			section.Notes = []string{commitmentBasis(commitment) + owned(commitment)}
 		} else {
@@ -26,6 +27,20 @@ func Commitments(commitments []recommender.Commitment) []Section {
 		sections = append(sections, section)
 	}
 	return sections
+}
+
+func mostSaved(commitment recommender.Commitment) float64 {
+	saving := func(plan *recommender.SavingsPlan) float64 {
+		if plan == nil {
+			return 0
+		}
+		return plan.MonthlySavingUSD
+	}
+	most := saving(commitment.SavingsPlan)
+	for _, purchase := range commitment.Reserved {
+		most = max(most, purchase.MonthlySavingUSD+saving(purchase.PlanOnTop))
+	}
+	return most
 }
 
 func owned(commitment recommender.Commitment) string {

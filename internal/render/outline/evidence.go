@@ -10,18 +10,22 @@ import (
 	"tablefit/recommender"
 )
 
-// Considered lists the settings that the table should have, then the present ones if
-// those differ, then the options that were rejected.
+// Considered lists the settings that the table should have, then the options that were
+// rejected, which always include the present settings if those are to change.
 func Considered(table recommender.Recommendation) []recommender.Option {
 	costs, evidence := table.MonthlyUSD, table.Evidence
 	if costs == nil || evidence == nil {
 		return nil
 	}
-	options := []recommender.Option{{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}}
+	present := recommender.Option{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}
+	options := []recommender.Option{present}
 	if table.Verdict == recommender.Change {
-		options = slices.Insert(options, 0, recommender.Option{
-			Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused,
-		})
+		options[0] = recommender.Option{Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused}
+		if !slices.ContainsFunc(evidence.Rejected, func(o recommender.Option) bool {
+			return o.MonthlyUSD == present.MonthlyUSD && o.Refused == present.Refused
+		}) {
+			options = append(options, present)
+		}
 	}
 	return append(options, evidence.Rejected...)
 }
