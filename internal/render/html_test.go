@@ -30,6 +30,7 @@ func TestHTMLInChromium(t *testing.T) {
 		"reaches tables beyond the first page": reachesEveryTable,
 		"keeps hostile names as text":          keepsNamesAsText,
 		"holds each form exactly as written":   holdsEachForm,
+		"marks the demo's throttling":          marksTheDemosThrottling,
 		"fits a phone":                         fitsAPhone,
 		"stays legible in light and dark":      staysLegible,
 		"prints the charts of folded cards":    printsCharts,

@@ -21,7 +21,7 @@ import (
 	"tablefit/recommender"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files, and the screenshot if its test runs")
+var update = flag.Bool("update", false, "rewrite the golden files")
 
 var forPeople = []render.Format{render.Text, render.Markdown, render.HTML, render.CSV}
 

@@ -104,7 +104,7 @@ var statisticRows = []struct {
 	{"95th percentile", func(s *analyzer.Stats) string { return recommender.Quantity(s.P95) }},
 	{"99th percentile", func(s *analyzer.Stats) string { return recommender.Quantity(s.P99) }},
 	{"Peak", func(s *analyzer.Stats) string { return recommender.Quantity(s.Peak) }},
-	{"Time of the peak", func(s *analyzer.Stats) string { return timeOrAbsent(s.PeakAt) }},
+	{"Time of the peak, UTC", peakTime},
 	{"Peak to mean", func(s *analyzer.Stats) string { return recommender.Quantity(s.PeakToMean) + "×" }},
 	{"Steepest 30-minute rise", func(s *analyzer.Stats) string { return recommender.Quantity(s.SteepestRise) }},
 	{"Time idle", func(s *analyzer.Stats) string { return recommender.Percent(s.IdleShare) }},
@@ -128,6 +128,13 @@ func statistics(part analyzer.Part, stats analyzer.PerDirection[*analyzer.Stats]
 		grid.Rows = append(grid.Rows, row)
 	}
 	return Section{Title: "Traffic of " + part.String(), Grid: grid}
+}
+
+func peakTime(stats *analyzer.Stats) string {
+	if stats.PeakAt.IsZero() {
+		return Absent
+	}
+	return stats.PeakAt.UTC().Format("2 Jan 15:04")
 }
 
 func optional(value *float64, write func(float64) string) string {
