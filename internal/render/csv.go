@@ -67,9 +67,10 @@ func csvTables(r report.Report) []recommender.Recommendation {
 type cell struct{ column, value string }
 
 func csvRow(r report.Report, table recommender.Recommendation, about []string) []cell {
-	var action string
-	if table.Verdict != verdictError && table.Verdict != verdictSkipped {
-		action = describe.Action(table)
+	// A table that was not read is not known to be safe, so its at_risk stays empty.
+	var action, atRisk string
+	if table.Verdict == recommender.Change || table.Verdict == recommender.Keep {
+		action, atRisk = describe.Action(table), strconv.FormatBool(table.AtRisk())
 	}
 	var differences, findings []string
 	for _, difference := range describe.Diff(table.Current, table.Recommended) {
@@ -80,7 +81,7 @@ func csvRow(r report.Report, table recommender.Recommendation, about []string) [
 	}
 	row := []cell{
 		textCell("service", table.Service), textCell("account", table.Account), textCell("region", table.Region), textCell("name", table.Name),
-		textCell("verdict", table.Verdict), {"at_risk", strconv.FormatBool(table.AtRisk())}, textCell("action", action),
+		textCell("verdict", table.Verdict), {"at_risk", atRisk}, textCell("action", action),
 		textCell("current_mode", table.Current.Mode), textCell("recommended_mode", table.Recommended.Mode),
 	}
 	row = append(row, figureCells(table)...)
@@ -99,8 +100,8 @@ func figureCells(table recommender.Recommendation) []cell {
 		figureCell("current_usd", costs.Current, 2, priced),
 		figureCell("recommended_usd", costs.Recommended, 2, priced),
 		figureCell("on_demand_usd", costs.OnDemand, 2, priced),
-		figureCell("current_storage_usd", costs.CurrentStorage, 2, priced),
-		figureCell("recommended_storage_usd", costs.RecommendedStorage, 2, priced),
+		figureCell("current_storage_usd", costs.CurrentStorage, 2, costs.CurrentStorage > 0),
+		figureCell("recommended_storage_usd", costs.RecommendedStorage, 2, costs.CurrentStorage > 0),
 		figureCell("already_paid_usd", costs.AlreadyPaid, 2, priced),
 		figureCell("saving_usd", costs.Saving, 2, priced),
 		figureCell("current_simulated_throttling", evidence.CurrentRefused, -1, replayed),

@@ -125,15 +125,11 @@ func (m *markdown) code(code outline.Code) {
 	if len(code.Lines) == 0 {
 		return
 	}
-	fence := "```"
-	lines := make([]string, len(code.Lines))
-	for i, line := range code.Lines {
-		lines[i] = describe.Line(line)
-		for strings.Contains(line, fence) {
-			fence += "`"
-		}
+	text, fence := code.Text(), "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
 	}
-	m.block(fence+code.Language, strings.Join(lines, "\n"), fence)
+	m.block(fence+code.Language, text+fence)
 }
 
 var (

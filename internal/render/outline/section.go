@@ -3,7 +3,12 @@
 // passes every string through describe.Line and its own escaping.
 package outline
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"tablefit/internal/describe"
+)
 
 // Section is a titled part of a report. Its contents are drawn in the order of its fields.
 type Section struct {
@@ -34,6 +39,16 @@ type Code struct {
 	// Language is a name that Markdown highlighters know.
 	Language string
 	Lines    []string
+}
+
+// Text is the code with each line made safe and ended.
+func (c Code) Text() string {
+	var text strings.Builder
+	for _, line := range c.Lines {
+		text.WriteString(describe.Line(line))
+		text.WriteByte('\n')
+	}
+	return text.String()
 }
 
 func words(title string) Column   { return Column{Title: title} }
