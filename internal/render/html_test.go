@@ -3,7 +3,6 @@ package render_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
@@ -187,12 +186,20 @@ func readsWithoutScripts(t *testing.T, browser context.Context) {
 	}
 }
 
+type byteCount int
+
+func (c *byteCount) Write(p []byte) (int, error) {
+	*c += byteCount(len(p))
+	return len(p), nil
+}
+
 func BenchmarkWriteHTML2500(b *testing.B) {
 	r := fleet(2500)
-	size := len(written(b, render.HTML, r, render.Options{}))
+	var size byteCount
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := render.Write(io.Discard, render.HTML, r, render.Options{}); err != nil {
+		size = 0
+		if err := render.Write(&size, render.HTML, r, render.Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -98,23 +98,21 @@ func (m *markdown) grid(grid outline.Grid) {
 		return
 	}
 	row := func(cells []string) string {
-		line := "|"
-		for _, cell := range cells {
-			line += " " + escapeMarkdown(cell) + " |"
+		escaped := make([]string, len(cells))
+		for i, cell := range cells {
+			escaped[i] = escapeMarkdown(cell)
 		}
-		return line
+		return "| " + strings.Join(escaped, " | ") + " |"
 	}
-	var titles []string
-	rule := "|"
+	var titles, rules []string
 	for _, column := range grid.Columns {
-		titles = append(titles, column.Title)
+		rule := "---"
 		if column.Figures {
-			rule += " ---: |"
-		} else {
-			rule += " --- |"
+			rule = "---:"
 		}
+		titles, rules = append(titles, column.Title), append(rules, rule)
 	}
-	lines := []string{row(titles), rule}
+	lines := []string{row(titles), "| " + strings.Join(rules, " | ") + " |"}
 	for _, cells := range grid.Rows {
 		lines = append(lines, row(cells))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"tablefit/internal/describe"
 	"tablefit/internal/render/htmlreport"
-	"tablefit/internal/render/terminal"
+	"tablefit/internal/render/terminal" //nolint:depguard // Only the command line imports this package; a Lambda takes htmlreport.
 	"tablefit/internal/report"
 )
 

@@ -129,7 +129,7 @@ func rateAxis(highest float64) (top float64, ticks []tick) {
 // timeAxis has at most eight labels, on whole hours or days of UTC.
 func timeAxis(start time.Time, span time.Duration) []tick {
 	const most = 8
-	every, layout := (span+most*analyzer.Day-1)/(most*analyzer.Day)*analyzer.Day, "2 Jan"
+	every, layout := (span/most + analyzer.Day - 1).Truncate(analyzer.Day), "2 Jan"
 	first := start.Add(analyzer.Day - 1).Truncate(analyzer.Day)
 	for _, hours := range []time.Duration{6 * time.Hour, 3 * time.Hour, time.Hour} {
 		if span <= most*hours {

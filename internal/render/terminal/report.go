@@ -41,7 +41,7 @@ func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) er
 		p.prose("", headlineStyle(r), describe.Headline(r))
 		p.summary(r, names)
 		p.gap()
-		p.prose("", plain, "Add --table NAME for one table's evidence and the way back, or --format html for charts, CloudFormation and Terraform.")
+		p.prose("", plain, "Add --table NAME for one table's evidence and the way back, or --format html for charts, CQL, CloudFormation and Terraform.")
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
