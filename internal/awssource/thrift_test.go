@@ -72,6 +72,14 @@ func TestPacingKeepsUnderTheQuota(t *testing.T) {
 	}
 }
 
+func TestScanBacksOffAndFinishesWhenOthersUseMostOfTheQuota(t *testing.T) {
+	fake := start(t, fakeaws.World{PointsPerSecond: 150_000}, numbered(6)...)
+	got := observe(t, source(fake, awssource.Options{}).WithQuota(600_000))
+	for _, table := range numbered(6) {
+		near(t, table.Name, got.read(t, table.Name).Traffic[0].Read.Consumed.Mean(), 100)
+	}
+}
+
 func TestFilteredTablesCostNoMetricsAndAreCountedWithTheirReason(t *testing.T) {
 	tables := append(numbered(20), busy("shop.events"), busy("shop.temp"), busy("dev-orders"))
 	for i := range 18 {
