@@ -108,11 +108,15 @@ func (f *flow) detail(window window, existed span) []*query {
 
 // metrics puts the answers together. Data from before created belongs to an earlier
 // table of the same name.
-func (f *flow) metrics(window window, created time.Time) (analyzer.Metrics, error) {
+func (f *flow) metrics(window window, created, firstSeen time.Time) (analyzer.Metrics, error) {
 	existed := window.since(created)
+	// AWS reports zeros for an idle table, so weeks without any report ahead of the first
+	// are a gap in the record. As zeros they would pass for steep growth. Within the window
+	// they stay zeros, and a part that never reported was idle throughout.
+	recorded := later(upToHour(created), earlier(firstSeen, window.start.Truncate(time.Hour)))
 	metrics := analyzer.Metrics{
 		Consumed:           zeros(existed, time.Minute),
-		LookBack:           trimmed(f.consumed.hours.series, upToHour(created), window.end.Truncate(time.Hour)),
+		LookBack:           trimmed(f.consumed.hours.series, recorded, window.end.Truncate(time.Hour)),
 		HighestProvisioned: int(f.highest.series.Between(created, window.end).Peak()),
 		ScalingChanged:     f.scaling.Changed,
 	}
@@ -125,8 +129,8 @@ func (f *flow) metrics(window window, created time.Time) (analyzer.Metrics, erro
 		}
 		end := window.end
 		// The last period's sample may not have been published yet.
-		if recorded := f.capacity.series; f.provisioned && recorded.Values[len(recorded.Values)-1] == 0 {
-			end = recorded.Time(len(recorded.Values) - 1)
+		if last := len(f.capacity.series.Values) - 1; f.provisioned && f.capacity.series.Values[last] == 0 {
+			end = f.capacity.series.Time(last)
 		}
 		metrics.Provisioned = trimmed(f.capacity.series, existed.start.Truncate(f.capacity.period), end)
 		metrics.HighestProvisioned = max(metrics.HighestProvisioned, int(metrics.Provisioned.Peak()))

@@ -139,6 +139,16 @@ func TestLookBackHoldsWhatTheWindowMisses(t *testing.T) {
 	near(t, "the window's capacity", reads.Provisioned.Peak(), 0)
 }
 
+func TestGapAheadOfTheRecordIsNotAnIdlePastToGrowFrom(t *testing.T) {
+	began := time.Date(2026, 5, 30, 7, 0, 0, 0, time.UTC)
+	table := fakeaws.Simple("orders", nil, fakeaws.During(began, 30*day, 100))
+	for silent, want := range map[bool]time.Time{true: began, false: end.Truncate(time.Hour).Add(-63 * day)} {
+		if got := only(t, fakeaws.World{SilentWhenIdle: silent}, table, awssource.Options{}).Traffic[0].Write.LookBack.Start; !got.Equal(want) {
+			t.Errorf("silent when idle is %v, and the look-back starts at %v, want %v", silent, got, want)
+		}
+	}
+}
+
 func TestRecordedCapacityIsFineOnlyWhereItScales(t *testing.T) {
 	raised := time.Date(2026, 6, 10, 8, 5, 0, 0, time.UTC)
 	table := provisioned(busy("orders"), analyzer.Capacity{Min: 5, Max: 900, Target: 70, Units: 150}, analyzer.Fixed(20))

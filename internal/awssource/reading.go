@@ -185,7 +185,7 @@ func (r *reading) observation(at time.Time, quotas analyzer.Quotas) analyzer.Obs
 				continue
 			}
 			var err error
-			if *traffic.At(direction), err = flow.metrics(r.window, part.created); err != nil {
+			if *traffic.At(direction), err = flow.metrics(r.window, part.created, part.firstSeen()); err != nil {
 				traffic.PerDirection, traffic.Failure = analyzer.PerDirection[analyzer.Metrics]{}, part.of.site.explain(err)
 			}
 			stitched = stitched || slices.ContainsFunc(flow.consumed.fine, func(piece *query) bool { return piece.period > time.Minute })
