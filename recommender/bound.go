@@ -26,7 +26,7 @@ func (z *sizing) boundOn(f family, cheapest, chosen analyzer.Capacity) string {
 		}
 	}
 	if len(clauses) > 0 && !sameCapacity(cheapest, chosen) {
-		clauses = append(clauses, fmt.Sprintf("the margin beyond that costs under %s", Percent(asGoodAs-1)))
+		clauses = append(clauses, fmt.Sprintf("the advice adds some margin to that, for under %s more", Percent(asGoodAs-1)))
 	}
 	return strings.Join(clauses, "; ")
 }

@@ -186,6 +186,6 @@ func (s *subject) simpleOptions() []simpleOption {
 	}
 	return []simpleOption{
 		{"Auto scaling from 1 at 70%", "A minimum of 1 throttles when traffic returns from a lull.", usual},
-		{"Fixed capacity at the peak", "It leaves no room for a higher peak.", atPeak},
+		{"Fixed capacity at the recorded peak", "It leaves no room for a higher peak.", atPeak},
 	}
 }

@@ -28,6 +28,9 @@ func (s *subject) idleFindings(present trial) []Finding {
 			Kind: KindIdle, Severity: Notice, Part: analyzer.Part{Index: index}, Remedy: remedy,
 			Summary: fmt.Sprintf("%s in %s, and costs %s a month.", what, lengthOfTime(span), Dollars(cost)),
 		}
+		if Cents(storage) > 0 {
+			finding.Summary += fmt.Sprintf(" Of that, %s is storage.", Dollars(storage))
+		}
 		if cost < s.MinSavingUSD {
 			finding.Severity = Info
 		}

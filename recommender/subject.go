@@ -154,6 +154,8 @@ func (s *subject) noCut() string {
 		return fmt.Sprintf("There are only %s of history, and advice to save money needs %s days.", lengthOfTime(s.history()), Quantity(s.MinHistoryDays))
 	case s.resolution() > time.Hour:
 		return fmt.Sprintf("Sums over %s hide the peaks that capacity has to carry, so no saving is advised.", lengthOfTime(s.resolution()))
+	case s.throttled() && !s.anyFlow(func(f *flow) bool { return f.throttling.total() > f.throttling.events[CausePartition] }):
+		return "A hot key was throttled, which no capacity setting cures. Consumption understates demand until it is fixed, so no saving is advised."
 	case s.throttled():
 		return "The table was throttled, so its consumption understates demand and no saving is advised."
 	case s.awaitsPeak():
