@@ -113,7 +113,10 @@ func (f *flow) metrics(window window, created, firstSeen time.Time) (analyzer.Me
 	// AWS reports zeros for an idle table, so weeks without any report ahead of the first
 	// are a gap in the record. As zeros they would pass for steep growth. Within the window
 	// they stay zeros, and a part that never reported was idle throughout.
-	recorded := later(upToHour(created), earlier(firstSeen, window.start.Truncate(time.Hour)))
+	recorded := upToHour(created)
+	if firstSeen.Sub(later(created, window.lookBackStart)) > longSilence {
+		recorded = later(recorded, earlier(firstSeen, window.start.Truncate(time.Hour)))
+	}
 	metrics := analyzer.Metrics{
 		Consumed:           zeros(existed, time.Minute),
 		LookBack:           trimmed(f.consumed.hours.series, recorded, window.end.Truncate(time.Hour)),

@@ -11,8 +11,8 @@ import (
 	"tablefit/internal/awstable"
 )
 
-// lateIndex is how long after its table an index must first report to count as added later.
-const lateIndex = day
+// longSilence, ahead of a part's first report, is more than a daily job leaves between runs.
+const longSilence = day
 
 // reading is one table on its way from its survey to its observation.
 type reading struct {
@@ -138,7 +138,7 @@ func (r *reading) detail() {
 		// index that was merely unused look the same. Taking it as new is the safe side: a
 		// short history never leads to less capacity, whereas counting the time before a new
 		// index as idle would thin out its traffic and pass a day off as a fortnight.
-		if first := part.firstSeen(); first.Sub(tableFirst) > lateIndex {
+		if first := part.firstSeen(); first.Sub(tableFirst) > longSilence {
 			part.created = first
 		}
 		for _, direction := range analyzer.Directions {
