@@ -62,6 +62,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 	if err = errors.Join(err, flags.changes.check(flags.output)); err != nil {
 		return err
 	}
+	args = expandPatterns(args)
 	inputs := append([]string{settings.PriceFile}, args...)
 	saved, err := flags.openSnapshot(a, inputs)
 	if err != nil {
@@ -76,7 +77,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 		return err
 	}
 	if saved != nil {
-		subject.source = snapshot.Recording{Source: subject.source, To: saved, Taken: subject.at, Demo: subject.demo, Anonymize: flags.anonymize}
+		subject.source = snapshot.Recording{Source: subject.source, To: saved, Taken: subject.at, Demo: subject.demo, Partial: subject.partial, Anonymize: flags.anonymize}
 	}
 	if flags.changes.form != "" {
 		subject.source = subject.limitedToOneTable(errManyChanges)
@@ -170,7 +171,7 @@ func (a *app) scan(ctx context.Context, settings config.Config, subject subject)
 	options.Demo = subject.demo
 	options.Holdings.PartialScan = subject.partial
 
-	progress := startProgress(a.stderr)
+	progress := startProgress(a.stderr, progressDelay)
 	defer progress.stop()
 	options.Progress = progress.update
 	partial, err := scan.Collect(ctx, subject.source, options)

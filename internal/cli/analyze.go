@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -45,15 +46,12 @@ tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
 	// Beside --service, a --services that only filters would be taken for it.
 	takes := func(setting config.Setting) bool { return offline(setting) && setting.Name != "services" }
 	a.makeAdvisory(command, takes, func(_ context.Context, settings config.Config, paths []string) (subject, error) {
-		if err := options.Validate(); err != nil {
-			return subject{}, usage(err)
-		}
 		source, err := filesource.Open(paths, options)
 		if err != nil {
 			return subject{}, err
 		}
 		if replay, isSnapshot := source.(*snapshot.Replay); isSnapshot {
-			return subject{source: settings.Narrow(replay), at: replay.Taken, demo: replay.Demo}, nil
+			return subject{source: settings.Narrow(replay), at: replay.Taken, demo: replay.Demo, partial: replay.Partial}, nil
 		}
 		return subject{source: settings.Narrow(source), at: a.now, partial: true}, nil
 	})
@@ -63,9 +61,9 @@ tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
 // addReading adds the flags that say what files leave unsaid.
 func addReading(command *cobra.Command, options *filesource.Options) {
 	group := flagGroup{command, "Reading the files"}
-	group.text(&options.Statistic, "statistic", "sum", "vouch that a saved response which names no statistic holds sums")
+	group.add("statistic", "vouch that a saved response which names no statistic holds sums", parsedValue(&options.Statistic, "sum", parseStatistic))
 	group.offers("statistic", "sum")
-	group.text(&options.Timezone, "timezone", "ZONE", "zone of times that have none, such as Europe/Berlin (default UTC)")
+	group.add("timezone", "zone of times that have none, such as Europe/Berlin (default UTC)", parsedValue(&options.Timezone, "ZONE", parseZone))
 	group.add("period", "time that each value sums, such as 5m, where the file does not show it", parsedValue(&options.Period, "LENGTH", parsePeriod))
 	addChoice(group, &options.DateOrder, "date-order", "how to read a date such as 01/02/2027", "dmy", "mdy")
 	addChoice(group, &options.Decimal, "decimal", "the decimal mark, for a number such as 1,234", "point", "comma")
@@ -81,11 +79,12 @@ func addReading(command *cobra.Command, options *filesource.Options) {
 }
 
 func parseProvisioned(text string) (analyzer.PerDirection[int], error) {
+	const highestUnits = 100_000_000
 	readText, writeText, _ := strings.Cut(text, ",")
 	read, readErr := strconv.Atoi(strings.TrimSpace(readText))
 	write, writeErr := strconv.Atoi(strings.TrimSpace(writeText))
-	if readErr != nil || writeErr != nil || min(read, write) < 1 {
-		return analyzer.PerDirection[int]{}, errors.New("give the read and the write units, each 1 or more, as in 400,100")
+	if readErr != nil || writeErr != nil || min(read, write) < 1 || max(read, write) > highestUnits {
+		return analyzer.PerDirection[int]{}, errors.New("give the read and the write units, each from 1 to 100 million, as in 400,100")
 	}
 	return analyzer.PerDirection[int]{Read: read, Write: write}, nil
 }
@@ -96,8 +95,27 @@ func parsePeriod(text string) (time.Duration, error) {
 		text += "s"
 	}
 	period, err := time.ParseDuration(text)
-	if err != nil || period <= 0 {
-		return 0, errors.New("give a length of time such as 300, 5m or 1h")
+	if err != nil || !filesource.UsablePeriod(period) {
+		return 0, errors.New("give whole minutes up to an hour, such as 300, 5m or 1h, or seconds that divide a minute")
 	}
 	return period, nil
+}
+
+func parseStatistic(text string) (string, error) {
+	if !strings.EqualFold(text, "sum") {
+		return "", fmt.Errorf("only sum tells how much was used, not %q: export the metrics again with the statistic Sum", text)
+	}
+	return "sum", nil
+}
+
+// parseZone refuses "Local", which would tell a report's reader nothing.
+func parseZone(text string) (*time.Location, error) {
+	if strings.EqualFold(text, "utc") {
+		return time.UTC, nil
+	}
+	zone, err := time.LoadLocation(text)
+	if err != nil || zone == time.Local {
+		return nil, fmt.Errorf("give a zone such as UTC or Europe/Berlin, not %q", text)
+	}
+	return zone, nil
 }

@@ -37,9 +37,10 @@ tablefit backtest orders.csv --mean 2000 --headroom-percent 50`,
 
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		settings, err := flags.load(a.environ)
-		if err = errors.Join(err, usage(reading.Validate())); err != nil {
+		if err != nil {
 			return err
 		}
+		paths = expandPatterns(paths)
 		out, err := output.open(a, append([]string{settings.PriceFile}, paths...)...)
 		if err != nil {
 			return err

@@ -22,11 +22,11 @@ type progress struct {
 	stopping, stopped chan struct{}
 }
 
-func startProgress(w io.Writer) *progress {
+func startProgress(w io.Writer, delay time.Duration) *progress {
 	p := &progress{stopping: make(chan struct{}), stopped: make(chan struct{})}
 	go func() {
 		defer close(p.stopped)
-		if file, isFile := w.(*os.File); isFile && term.IsTerminal(int(file.Fd())) && p.wait(progressDelay) {
+		if file, isFile := w.(*os.File); isFile && term.IsTerminal(int(file.Fd())) && p.wait(delay) {
 			p.draw(w)
 		}
 	}()

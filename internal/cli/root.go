@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 
@@ -39,6 +41,9 @@ tablefit analyze orders.csv`,
 	root.AddCommand(a.demoCommand(), a.scanCommand(), a.analyzeCommand(), a.estimateCommand(), a.backtestCommand(),
 		thresholdsTopic())
 	addCompletion(root)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It was added just above.
+	help.Long, help.Example = "", "tablefit help analyze\ntablefit help thresholds"
 	return root
 }
 
@@ -85,7 +90,7 @@ func noArguments(command *cobra.Command, args []string) error {
 	case args[0] == "true" || args[0] == "false":
 		return usagef("write a switch's value with an equals sign, as in --live-prices=%s", args[0])
 	}
-	return usagef("%s takes only flags, not %q", command.Name(), args[0])
+	return usagef("%s takes only flags, not %q: put a value that has a space in quotation marks", command.Name(), args[0])
 }
 
 func someFiles(_ *cobra.Command, args []string) error {
@@ -93,6 +98,20 @@ func someFiles(_ *cobra.Command, args []string) error {
 		return usagef("name at least one file, or - for standard input")
 	}
 	return nil
+}
+
+// expandPatterns does what the shells of Windows leave to the program. A file's own name
+// comes first, and a pattern that matches nothing stays, to be reported as missing.
+func expandPatterns(args []string) []string {
+	var paths []string
+	for _, arg := range args {
+		matches, _ := filepath.Glob(arg) // A malformed pattern matches nothing.
+		if _, err := os.Stat(arg); err == nil || len(matches) == 0 {
+			matches = []string{arg}
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
 }
 
 func addCompletion(root *cobra.Command) {

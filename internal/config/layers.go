@@ -16,7 +16,6 @@ const (
 	// BundleVariable holds any number of settings, as the JSON of an event. It outranks
 	// the variables of single settings, which a template fills even when nobody chose them.
 	BundleVariable = variablePrefix + "SETTINGS"
-	testsVariable  = variablePrefix + "REQUIRE_TOOLS"
 )
 
 // FromEnvironment lays the TABLEFIT_* variables in environ over the defaults. An empty
@@ -31,7 +30,7 @@ func FromEnvironment(environ []string, others ...string) (Config, error) {
 		name, text, _ := strings.Cut(entry, "=")
 		switch {
 		case !strings.HasPrefix(name, variablePrefix), strings.TrimSpace(text) == "":
-		case name == testsVariable, slices.Contains(others, name):
+		case slices.Contains(others, name):
 		case name == BundleVariable:
 			bundle = text
 		default:

@@ -38,7 +38,7 @@ func deployed(t *testing.T, environ ...string) Config {
 }
 
 func TestEmptyAndForeignVariablesLeaveTheDefaults(t *testing.T) {
-	got := deployed(t, "TABLEFIT_DAYS=", "TABLEFIT_SERVICES= , ", "TABLEFIT_SETTINGS=", "TABLEFIT_TOPIC_ARN=arn", "TABLEFIT_REQUIRE_TOOLS=1", "DAYS=3")
+	got := deployed(t, "TABLEFIT_DAYS=", "TABLEFIT_SERVICES= , ", "TABLEFIT_SETTINGS=", "TABLEFIT_TOPIC_ARN=arn", "DAYS=3")
 	if diff := cmp.Diff(Default(), got); diff != "" {
 		t.Error(diff)
 	}

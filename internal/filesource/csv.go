@@ -25,8 +25,8 @@ func newRecords(text string, separator rune, skipped int) *records {
 	return &records{reader: reader, skipped: skipped}
 }
 
-// next returns the next row that is neither empty nor a comment, without the empty cells
-// at its end. It returns io.EOF after the last.
+// next returns the next row that is not empty, without the empty cells at its end. It
+// returns io.EOF after the last.
 func (r *records) next() ([]string, error) {
 	for {
 		row, err := r.reader.Read()
@@ -44,7 +44,7 @@ func (r *records) next() ([]string, error) {
 		for len(row) > 0 && row[len(row)-1] == "" {
 			row = row[:len(row)-1]
 		}
-		if len(row) > 0 && (line == 1 || !strings.HasPrefix(row[0], "#")) {
+		if len(row) > 0 {
 			return row, nil
 		}
 	}
@@ -108,12 +108,12 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 			return r.fillColumns(saved, table, columns, times, values)
 		case err != nil:
 			return saved.errorAt(line, "a quotation mark is out of place or not closed: correct it")
-		case slices.Equal(row, table.header), isFooter(table.timeOf(row)):
+		case slices.Equal(row, table.header), table.isSummary(row), table.isRemark(row, columns):
 			continue
-		case len(times) == 0 && !strings.ContainsAny(strings.Join(row, ""), "0123456789"):
+		case len(times) == 0 && !slices.ContainsFunc(row, hasDigit):
 			takeUnits(columns, row)
 			continue
-		case len(row) > len(columns):
+		case len(row) > len(columns) && slices.ContainsFunc(row[len(columns):], isNumber):
 			return saved.errorAt(line, "there are %d cells, and %d in the header: "+
 				"name every column, and separate cells with semicolons if numbers have commas in them", len(row), len(columns))
 		}
@@ -142,16 +142,19 @@ func (r *reader) fillColumns(saved *sheet, table grid, columns []*column, timeCe
 	if len(timeCells) == 0 {
 		return fmt.Errorf("%s has a header and no rows: export a time that has data", saved.file)
 	}
+	mark, err := r.decimalMark(saved, values, table.rows.reader.Comma == ',' && !yearLast.MatchString(timeCells[0].text))
+	if err != nil {
+		return err
+	}
+	if last := len(timeCells) - 1; !hasDigit(timeCells[last].text) && endInTotals(values, mark) {
+		timeCells = timeCells[:last]
+	}
 	times, err := r.parseTimes(saved, timeCells)
 	if err != nil {
 		return err
 	}
-	mark, err := r.decimalMark(saved, values, table.rows.reader.Comma)
-	if err != nil {
-		return err
-	}
 	for i, column := range columns {
-		for row, value := range values[i] {
+		for row, value := range values[i][:min(len(values[i]), len(times))] {
 			if value.text == "" {
 				continue
 			}
@@ -179,9 +182,4 @@ func cellAt(row []string, i int) string {
 		return row[i]
 	}
 	return ""
-}
-
-// isFooter recognises the row of totals that a spreadsheet adds.
-func isFooter(timeCell string) bool {
-	return len(timeCell) < len("2026-01-01 00:00") && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, fold(timeCell))
 }

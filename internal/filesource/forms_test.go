@@ -67,6 +67,13 @@ func TestEveryFormOfTheSameTrafficReadsAlike(t *testing.T) {
 		"CloudWatch names":               {edited(header, "Time (UTC),ConsumedReadCapacityUnits (Sum),consumed_write_capacity_units_sum")},
 		"title":                          {"sep=,\n\"Orders 19\" rack\nDate,13 February\n,,\n" + cleanCSV},
 		"comments and a total":           {"# timestamp is UTC\n" + cleanCSV + "# end\nTotal,124234.5,90\n"},
+		"totals in German":               {edited(",", ";", ".", ",") + "Ergebnis;124.235;90\n"},
+		"totals without a name":          {cleanCSV + ",124234.5,\n"},
+		"summaries beside an index":      {"n," + edited("\n2026", "\n1,2026") + "Total,,124234.5,90\nAverage:,,31058,22\n"},
+		"prose below":                    {"```\n" + cleanCSV + "```\nSource: CloudWatch\n# saved 13 February, by hand\n"},
+		"tickets in the first column":    {"ticket," + edited("\n2026", "\n#4711,2026")},
+		"remarks without a header":       {edited("3000,60", "3000,60,,release 12")},
+		"period with its unit":           {edited(header, "timestamp,"+readUnits+" (1 min),write Sum 60s")},
 		"header as a comment":            {"# " + cleanCSV},
 		"empty rows and cells":           {edited("\n", ",,\n\n,,\n", ",0", ",")},
 		"idle row left out":              {lines[0] + lines[1] + lines[2] + lines[4]},
@@ -107,6 +114,7 @@ func TestOrdinaryDateSpellingsReadAlike(t *testing.T) {
 		"2006-01-02 15:04", "2006-01-02T15:04:05.000", "2006/01/02 15:04:05", "2006-01-02 15:04:05 UTC", "2006-01-02 15:04:05+00",
 		"02/01/2006 15:04", "1/2/2006 3:04:05 PM", "1/2/06 15:04", "1/2/2006, 3:04\u202fpm", "02.01.2006 15:04:05", "02-01-2006 15:04",
 		"2 Jan 2006 15:04", "January 2, 2006 at 3:04 PM", "02-Jan-06 15:04", "20060102T150405Z", "200601021504",
+		"2. 1. 2006 15:04", "2006. 01. 02. 15:04", "2006-01-02 3:04 a.m.",
 		time.RFC1123, time.RFC1123Z, time.UnixDate, time.ANSIC,
 	} {
 		spellings[layout] = func(at time.Time) string { return at.Format(layout) }
@@ -139,6 +147,17 @@ func TestThousandsAreToldByTheWholeNumbersBesideThem(t *testing.T) {
 	}
 }
 
+func TestThreeDecimalsFromAProgramAreAFraction(t *testing.T) {
+	wantEqual(t, reads(mustLoad(t, Options{}, readHeader+rows("960.000", 0)+rows("1.200", 1))), series(time.Minute, 16, 0.02))
+}
+
+func TestPeriodInMinutesIsNotTakenForSeconds(t *testing.T) {
+	for _, period := range []string{"Sum 5 minutes", "(5 min)", "[Sum, 5m]", "Sum 5"} {
+		text := "timestamp,\"" + readUnits + " " + period + "\"\n" + rows("3000", 0, 5, 10)
+		wantEqual(t, reads(mustLoad(t, Options{}, text)), series(5*time.Minute, 10, 10, 10))
+	}
+}
+
 func TestDirectionWithoutAColumnStaysUnknown(t *testing.T) {
 	traffic := mustLoad(t, Options{}, readHeader+rows("60", 0, 1)).Traffic[0]
 	wantEqual(t, traffic.Write, analyzer.Metrics{})
@@ -147,7 +166,7 @@ func TestDirectionWithoutAColumnStaysUnknown(t *testing.T) {
 
 func TestFlagsChooseColumns(t *testing.T) {
 	choose := func(timeColumn, read string) Options {
-		return Options{Statistic: "Sum", Columns: Columns{Time: timeColumn, Consumed: analyzer.PerDirection[string]{Read: read}}}
+		return Options{Statistic: "sum", Columns: Columns{Time: timeColumn, Consumed: analyzer.PerDirection[string]{Read: read}}}
 	}
 	console := consoleCSV([]string{"eu-west-1:Shop service:api Requests Sum 60", "eu-west-1:Shop service:api Errors Sum 60"}, "60,1", "120,1")
 	for name, test := range map[string]struct {

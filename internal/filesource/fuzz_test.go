@@ -29,7 +29,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, flags uint8) {
 		options := Options{IdleGaps: flags&1 != 0, Now: start}
 		if flags&2 != 0 {
-			options.Timezone = "Europe/Berlin"
+			options.Timezone = berlinZone
 		}
 		if flags&8 != 0 {
 			options.Period = 5 * time.Minute

@@ -61,8 +61,8 @@ func (r *reader) headerError(file string, timeOnly, metricOnly []string) error {
 	case metricOnly != nil:
 		return fmt.Errorf("%s has no timestamp column among %s: head it timestamp, or choose it with --time-column", file, quoteAll(metricOnly))
 	case timeOnly == nil:
-		return fmt.Errorf("%s is neither JSON, which begins with {, nor CSV with a known header: begin it with a line such as timestamp,read,write, "+
-			"or name its columns with --time-column, --read-column and --write-column", file)
+		return fmt.Errorf("%s is neither JSON, which begins with {, nor CSV with a known header: save the AWS CLI's output with --output json, "+
+			"begin a CSV with a line such as timestamp,read,write, or name its columns with --time-column, --read-column and --write-column", file)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	_ "time/tzdata"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -17,6 +18,8 @@ import (
 
 // start is a Friday whose day cannot be taken for a month.
 var start = time.Date(2026, time.February, 13, 9, 0, 0, 0, time.UTC)
+
+var berlinZone, _ = time.LoadLocation("Europe/Berlin")
 
 func minute(n int) time.Time {
 	return start.Add(time.Duration(n) * time.Minute)

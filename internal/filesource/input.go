@@ -27,9 +27,6 @@ const stdinName = "standard input"
 
 func openInput(path string, stdin io.Reader) (*input, error) {
 	if path == "-" {
-		if stdin == nil {
-			return nil, errors.New("standard input is not available here: name a file")
-		}
 		return &input{Reader: bufio.NewReader(stdin), Closer: io.NopCloser(stdin), name: stdinName}, nil
 	}
 	info, err := os.Stat(path)

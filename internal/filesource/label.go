@@ -80,8 +80,10 @@ var (
 	fillers    = []string{"", "of", "count", "total"}
 
 	percentile = regexp.MustCompile(`^(?i:p|tm|wm|tc|ts)\d{1,3}(\.\d+)?$`)
-	perTime    = regexp.MustCompile(`(?i)(/ ?|[ _]per[ _])(s|sec|second|min|minute|hour|\d+)\b|/ ?period\(`)
-	regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
+	perTime    = regexp.MustCompile(`(?i)(/ ?|\bper[ _-]|_per_)(s|sec|second|min|minute|hour|\d+)s?\b|/ ?period\(`)
+	// spelledPeriod is a period with its unit, such as "5 min", which is neither 5 seconds nor a Minimum.
+	spelledPeriod = regexp.MustCompile(`(?i)[ (\[,](\d{1,4})[ -]?(?:(m)(?:in|inute)?|(h)(?:r|our)?|(s)(?:ec|econd)?)s?(?:$|[ )\],])`)
+	regionName    = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
 )
 
 func withDirections(kinds map[string]kind) map[string]metric {
@@ -121,8 +123,13 @@ func parseLabel(text string) label {
 	if len(text) > longestLabel {
 		return parsed
 	}
+	text = perTime.ReplaceAllString(text, " rate ")
+	if found := spelledPeriod.FindStringSubmatch(text); found != nil {
+		parsed.period, _ = time.ParseDuration(strings.ToLower(strings.Join(found[1:], ""))) // The pattern fits only durations.
+		text = strings.Replace(text, found[0], " ", 1)
+	}
 	sliced := false
-	for _, word := range splitWords(perTime.ReplaceAllString(text, " rate ")) {
+	for _, word := range splitWords(text) {
 		if region, rest, _ := strings.Cut(word, ":"); regionName.MatchString(region) {
 			parsed.region, word = region, rest
 		}

@@ -3,9 +3,11 @@ package filesource
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // numberShapes are the ways to write a number with each decimal mark. Groups of two
@@ -41,8 +43,16 @@ func parseNumber(text, mark string) (float64, bool) {
 	return value, err == nil || math.IsInf(value, 0)
 }
 
-// decimalMark settles the mark for a whole file from a cell that reads only one way.
-func (r *reader) decimalMark(saved *sheet, columns [][]cell, separator rune) (string, error) {
+func isNumber(text string) bool {
+	_, withPoint := parseNumber(text, decimalPoint)
+	_, withComma := parseNumber(text, decimalComma)
+	return withPoint || withComma
+}
+
+// decimalMark settles the mark for a whole file from a cell that reads only one way. In a
+// file that a program seems to have written, 1.234 is a fraction unless the other values
+// raise a doubt. Commas between the cells are not enough: Google Sheets uses them in any locale.
+func (r *reader) decimalMark(saved *sheet, columns [][]cell, byProgram bool) (string, error) {
 	if r.options.Decimal != "" {
 		return r.options.Decimal, nil
 	}
@@ -59,17 +69,17 @@ func (r *reader) decimalMark(saved *sheet, columns [][]cell, separator rune) (st
 				return decimalPoint, nil
 			case withComma && !withPoint:
 				return decimalComma, nil
-			// Between commas, 1.234 is the ordinary way to write a fraction.
-			case withPoint && unclear.text == "" && (separator != ',' || strings.Contains(value.text, ",")):
+			case withPoint && unclear.text == "":
 				unclear = value
 			}
 		}
 	}
-	if unclear.text == "" {
+	byProgram = byProgram && !strings.Contains(unclear.text, ",")
+	if unclear.text == "" || byProgram && markBesideThousands(slices.Concat(columns...)) == "" {
 		return decimalPoint, nil
 	}
 	for _, cells := range columns {
-		if mark := markBesideThousands(cells); mark != "" {
+		if mark := markBesideThousands(cells); mark != "" && !byProgram {
 			return mark, nil
 		}
 	}
@@ -106,6 +116,8 @@ func (c *column) add(at time.Time, text cell, mark string) error {
 	value, ok := parseNumber(text.text, mark)
 	var problem string
 	switch {
+	case !ok && strings.ContainsRune(text.text, utf8.RuneError):
+		return c.sheet.errorAt(text.line, "the value %s of %s is not UTF-8 text: save the file as CSV UTF-8", quote(text.text), quote(c.title))
 	case !ok && strings.ContainsAny(text.text, ".,") && isDigits(fold(text.text)):
 		problem = "not a number with a decimal " + mark + ", as the others are"
 	case !ok || math.IsInf(value, 0):

@@ -3,7 +3,6 @@ package filesource
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"tablefit/analyzer"
@@ -16,9 +15,6 @@ import (
 // For a snapshot the source is a *snapshot.Replay, which tells when it was taken and
 // whether it was a demo, and keeps its file open until it has been observed.
 func Open(paths []string, options Options) (scan.Source, error) {
-	if err := options.Validate(); err != nil {
-		return nil, err
-	}
 	if len(paths) != 1 {
 		return observe(Read(paths, options))
 	}
@@ -42,12 +38,6 @@ func Open(paths []string, options Options) (scan.Source, error) {
 
 // Read joins files of metrics and settings into one table's observation.
 func Read(paths []string, options Options) (analyzer.Observation, error) {
-	if err := options.Validate(); err != nil {
-		return analyzer.Observation{}, err
-	}
-	if len(paths) == 0 {
-		return analyzer.Observation{}, errors.New("name at least one file, or - for standard input")
-	}
 	return readInputs(len(paths), func(i int) (*input, error) { return openInput(paths[i], options.Stdin) }, options)
 }
 

@@ -1,13 +1,8 @@
 package filesource
 
 import (
-	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
-	_ "time/tzdata" // Windows and bare containers have no zone database.
 
 	"tablefit/analyzer"
 )
@@ -26,9 +21,10 @@ type Options struct {
 	Provisioned analyzer.PerDirection[int]
 	// Statistic is --statistic. "sum" vouches for an AWS response that names none.
 	Statistic string
-	// Timezone is --timezone, the IANA zone of times that have none. The default is UTC.
-	Timezone string
-	// Period is --period, the time that each value sums, where the file does not show it.
+	// Timezone is --timezone, the zone of times that have none. The default is UTC.
+	Timezone *time.Location
+	// Period is --period, the time that each value sums, where the file does not show
+	// it. It must pass UsablePeriod.
 	Period time.Duration
 	// DateOrder is --date-order: "dmy" or "mdy", for dates such as 01/02/2026.
 	DateOrder string
@@ -61,47 +57,6 @@ const (
 	decimalComma  = "comma"
 )
 
-// Validate reports wrong usage: an option that no file could make right.
-func (o Options) Validate() error {
-	_, zoneErr := o.zone()
-	return errors.Join(
-		oneOf("--service", string(o.Service), string(analyzer.DynamoDB), string(analyzer.Keyspaces)),
-		oneOf("--statistic", strings.ToLower(o.Statistic), statisticSum),
-		oneOf("--date-order", o.DateOrder, dayFirst, monthFirst),
-		oneOf("--decimal", o.Decimal, decimalPoint, decimalComma),
-		o.validateProvisioned(), o.validatePeriod(), zoneErr,
-	)
-}
-
-func oneOf(flag, value string, allowed ...string) error {
-	if value == "" || slices.Contains(allowed, value) {
-		return nil
-	}
-	return fmt.Errorf("%s must be %s, not %q", flag, strings.Join(allowed, " or "), value)
-}
-
-func (o Options) validateProvisioned() error {
-	if o.isProvisioned() && min(o.Provisioned.Read, o.Provisioned.Write) < 1 {
-		return errors.New("--provisioned needs at least 1 read unit and 1 write unit")
-	}
-	return nil
-}
-
 func (o Options) isProvisioned() bool {
 	return o.Provisioned != analyzer.PerDirection[int]{}
-}
-
-func (o Options) validatePeriod() error {
-	if o.Period != 0 && !usablePeriod(o.Period) {
-		return fmt.Errorf("--period must be whole minutes up to 1h, or seconds that divide a minute, not %s", o.Period)
-	}
-	return nil
-}
-
-func (o Options) zone() (*time.Location, error) {
-	zone, err := time.LoadLocation(o.Timezone)
-	if err != nil {
-		return nil, fmt.Errorf("--timezone must be a zone such as UTC or Europe/Berlin, not %q", o.Timezone)
-	}
-	return zone, nil
 }

@@ -23,7 +23,8 @@ const (
 // coarsePeriods are those that an export may change to.
 var coarsePeriods = []time.Duration{5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour}
 
-func usablePeriod(period time.Duration) bool {
+// UsablePeriod holds for whole minutes up to an hour, and for seconds that divide a minute.
+func UsablePeriod(period time.Duration) bool {
 	if period < time.Minute {
 		return period >= time.Second && time.Minute%period == 0
 	}
@@ -83,9 +84,10 @@ func onePeriod(period time.Duration) string {
 func (r *reader) statePeriod(c *column) error {
 	switch given := r.options.Period; {
 	case c.kind == provisioned:
-	case c.period == 0:
+	// Tables report once a minute, so "Sum 5" more likely means minutes. The rows tell.
+	case c.period < time.Minute:
 		c.period = given
-	case !usablePeriod(c.period):
+	case !UsablePeriod(c.period):
 		return fmt.Errorf("%s has a period of %s, which hides the peaks that capacity must cover: export it with a period of 60, 300 or 3600 seconds", c, length(c.period))
 	case given != 0 && given != c.period:
 		return fmt.Errorf("%s has a period of %s, not %s: leave out --period", c, length(c.period), length(given))

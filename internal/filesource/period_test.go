@@ -167,7 +167,7 @@ func TestHourlyJobIsNotTakenForHourlySums(t *testing.T) {
 }
 
 func TestZoneIsAssumedOnlyForTimesWithoutOne(t *testing.T) {
-	berlin := Options{Timezone: "Europe/Berlin"}
+	berlin := Options{Timezone: berlinZone}
 	local := mustLoad(t, berlin, edited("T09", " 10", "Z", ""))
 	wantEqual(t, local.Traffic, cleanTraffic())
 	wantEqual(t, local.AssumedZone, "Europe/Berlin")
@@ -187,7 +187,7 @@ func localRows(date string, clocks ...string) []string {
 }
 
 func TestRepeatedHourIsToldApartByRowOrder(t *testing.T) {
-	berlin := Options{Timezone: "Europe/Berlin"}
+	berlin := Options{Timezone: berlinZone}
 	lines := localRows("2026-10-25", "01:30", "02:00", "02:30", "02:00", "02:30", "03:00")
 	want := analyzer.Series{Start: time.Date(2026, 10, 24, 23, 30, 0, 0, time.UTC), Step: 30 * time.Minute, Values: []float64{1, 2, 3, 4, 5, 6}}
 	wantEqual(t, reads(mustLoad(t, berlin, readHeader+strings.Join(lines, ""))), want)
@@ -203,7 +203,7 @@ func TestRepeatedHourIsToldApartByRowOrder(t *testing.T) {
 }
 
 func TestSkippedHourIsNotIdle(t *testing.T) {
-	berlin := Options{Timezone: "Europe/Berlin"}
+	berlin := Options{Timezone: berlinZone}
 	got := reads(mustLoad(t, berlin, readHeader+strings.Join(localRows("2026-03-29", "01:00", "01:30", "03:00"), "")))
 	wantEqual(t, got, analyzer.Series{Start: time.Date(2026, 3, 29, 0, 0, 0, 0, time.UTC), Step: 30 * time.Minute, Values: []float64{1, 2, 3}})
 	_, err := load(t, berlin, readHeader+strings.Join(localRows("2026-03-29", "01:30", "02:00"), ""))

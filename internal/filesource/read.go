@@ -1,6 +1,7 @@
 package filesource
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,11 +25,7 @@ type reader struct {
 }
 
 func readInputs(count int, open func(int) (*input, error), options Options) (analyzer.Observation, error) {
-	zone, err := options.zone()
-	if err != nil {
-		return analyzer.Observation{}, err
-	}
-	r := &reader{options: options, zone: zone, choices: options.Columns.choices()}
+	r := &reader{options: options, zone: cmp.Or(options.Timezone, time.UTC), choices: options.Columns.choices()}
 	remaining := int64(maxBytes)
 	for i := range count {
 		in, err := open(i)

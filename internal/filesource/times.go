@@ -49,13 +49,16 @@ var (
 	yearLast = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d{2})($|[ T].*)`)
 	// ornament is a weekday, an "at" before the clock, or the ending of "5th".
 	ornament = regexp.MustCompile(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*\.? |( )AT |(\d)(?:ST|ND|RD|TH)\b`)
-	counted  = regexp.MustCompile(`^\d+([.,]\d+)?(E\+?\d+)?$`)
+	// spacedDate is how Czech and Hungarian spreadsheets write one.
+	spacedDate = regexp.MustCompile(`^(\d+)\. (\d+)\. (\d+)\.?`)
+	timeSigns  = strings.NewReplacer(", ", " ", "A.M.", "AM", "P.M.", "PM")
+	counted    = regexp.MustCompile(`^\d+([.,]\d+)?(E\+?\d+)?$`)
 )
 
 func tidyTime(text string) string {
 	text = strings.ToUpper(strings.TrimPrefix(text, "'"))
-	text = strings.Join(strings.Fields(strings.ReplaceAll(text, ", ", " ")), " ")
-	return ornament.ReplaceAllString(text, "$1$2")
+	text = strings.Join(strings.Fields(timeSigns.Replace(text)), " ")
+	return ornament.ReplaceAllString(spacedDate.ReplaceAllString(text, "$1.$2.$3"), "$1$2")
 }
 
 // parseTimes reads a sheet's times, in the file's order, to the nearest second.
@@ -84,8 +87,13 @@ func (r *reader) parseTimes(saved *sheet, cells []cell) ([]time.Time, error) {
 		readings[i].at = readings[i].at.UTC().Round(time.Second)
 		if at := readings[i].at; at.Unix() < 0 || at.Year() > 2200 {
 			return nil, saved.errorAt(text.line, "%s is not a time that tablefit can read: "+
-				"write it as 2026-01-31 14:05, as 2026-01-31T14:05:00+01:00 or in epoch seconds, from 1970 on", quote(text.text))
+				"write it as 2026-01-31 14:05, as 2026-01-31T14:05:00+01:00 or in epoch seconds, or remove the %s", quote(text.text), saved.unit)
 		}
+	}
+	// Taken for epoch seconds, row numbers would crowd a fortnight's traffic into hours.
+	if len(cells) > 0 && !slices.ContainsFunc(readings, func(read reading) bool { return read.at.Year() > 1970 }) {
+		return nil, saved.errorAt(cells[0].line, "%s and every other time would be in 1970, so they may be row numbers: "+
+			"add a column of times, or choose it with --time-column", quote(cells[0].text))
 	}
 	return r.applyZone(saved, cells, readings)
 }

@@ -23,6 +23,7 @@ type header struct {
 	Version int       `json:"version"`
 	Taken   time.Time `json:"taken"`
 	Demo    bool      `json:"demo,omitempty"`
+	Partial bool      `json:"partial,omitempty"`
 }
 
 // record has exactly one field set.

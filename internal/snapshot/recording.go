@@ -23,6 +23,8 @@ type Recording struct {
 	To     io.Writer
 	Taken  time.Time
 	Demo   bool
+	// Partial means that the account has tables which the source does not show.
+	Partial bool
 	// Anonymize replaces names and account ids in the snapshot. The sink gets the real ones.
 	Anonymize bool
 }
@@ -34,7 +36,7 @@ func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
 	// Tables are packed one at a time, so a slower level would hold up a large scan.
 	compressed, _ := gzip.NewWriterLevel(r.To, gzip.BestSpeed) // Only an unknown level fails.
 	out := &writer{compressed: compressed, stop: stop}
-	out.write(out.encode(header{Format: formatName, Version: Version, Taken: r.Taken.UTC(), Demo: r.Demo}), 0)
+	out.write(out.encode(header{Format: formatName, Version: Version, Taken: r.Taken.UTC(), Demo: r.Demo, Partial: r.Partial}), 0)
 
 	var err error
 	if r.Anonymize {

@@ -25,6 +25,8 @@ type Replay struct {
 	Taken time.Time
 	// Demo marks generated traffic.
 	Demo bool
+	// Partial means that the account has tables which the snapshot does not show.
+	Partial bool
 
 	name  string
 	file  io.Closer
@@ -72,7 +74,7 @@ func (r *Replay) readHeader(file io.Reader) error {
 	if err := json.Unmarshal(line, &head); err != nil {
 		return damaged(err)
 	}
-	r.Taken, r.Demo = head.Taken, head.Demo
+	r.Taken, r.Demo, r.Partial = head.Taken, head.Demo, head.Partial
 	return nil
 }
 

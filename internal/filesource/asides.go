@@ -1,0 +1,60 @@
+package filesource
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A row that is passed over reads as an idle period, so these rules take only rows that
+// cannot be a period's.
+
+// isRemark recognises a comment, or a line of prose that has neither a time nor values. A
+// "#" alone makes no comment: it also begins "#VALUE!", and "#4711" in a column of tickets.
+func (g grid) isRemark(row []string, columns []*column) bool {
+	timed := hasDigit(g.timeOf(row))
+	if strings.HasPrefix(row[0], "#") && (g.timeAt[0] == 0 || !timed) {
+		return !slices.ContainsFunc(row[1:], func(text string) bool { return isNumber(text) || strings.HasPrefix(text, "#") })
+	}
+	for i, column := range columns {
+		if column != nil && cellAt(row, i) != "" {
+			return false
+		}
+	}
+	return !timed
+}
+
+// isSummary recognises a row such as "Total" or "Average".
+func (g grid) isSummary(row []string) bool {
+	at := g.timeOf(row)
+	name := fold(cmp.Or(at, row[0]))
+	return !hasDigit(at) && (statistics[name] != "" || slices.Contains([]string{"total", "totals", "grandtotal"}, name))
+}
+
+// endInTotals recognises a last row of totals by its arithmetic, since it may have any
+// name or none.
+func endInTotals(columns [][]cell, mark string) bool {
+	// A spreadsheet adds up the values that it holds, and saves them rounded.
+	const rounding = 0.001
+	found := false
+	for _, cells := range columns {
+		if len(cells) < 3 || cells[len(cells)-1].text == "" {
+			continue
+		}
+		sum, last := 0.0, 0.0
+		for _, value := range cells {
+			sum += last
+			last, _ = parseNumber(value.text, mark)
+		}
+		if math.Abs(last-sum) > rounding*sum {
+			return false
+		}
+		found = found || sum > 0
+	}
+	return found
+}
+
+func hasDigit(text string) bool {
+	return strings.ContainsAny(text, "0123456789")
+}
