@@ -30,15 +30,17 @@ func TestPartialRowGivesTheSamePricesHoweverItIsSaved(t *testing.T) {
 	const plain = "service,region,rru,wru,wcu_hour\ndynamodb,us-east-1,,0.0000005,0.0006\n"
 	want := virginia(t, Builtin())
 	want.RequestUnit.Write, want.UnitHour.Write = 0.5e-6, 0.0006
-	want.Source = recommender.PriceSource{Name: "prices.csv over built-in AWS prices of " + want.Source.Date, Date: "2026-12-01"}
+	want.Source = recommender.PriceSource{Name: "prices.csv (over built-in AWS prices of " + want.Source.Date + ")", Date: "2026-12-01"}
 	for name, text := range map[string]string{
-		"plain":            plain,
-		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
-		"CR alone":         strings.ReplaceAll(plain, "\n", "\r"),
-		"UTF-16 with tabs": "\xff\xfe" + strings.Join(strings.Split(strings.ReplaceAll(plain, ",", "\t"), ""), "\x00") + "\x00",
-		"decimal commas":   "sep=;\nservice;region;wru;wcu_hour\ndynamodb;us-east-1;5,00E-07;0,0006\n",
-		"title and gaps":   "Our prices,,,\n\n,Region,Service,WCU hour,WRU,Note,\n,,,,,,\n,US-EAST-1,DynamoDB,$0.0006,5E-07,\"agreed, in May\",\n",
-		"typed by hand":    "# rates\nservice, region, wru, wcu_hour\ndynamodb, \"us-east-1\", .0000005, 0.0006 ",
+		"plain":             plain,
+		"BOM and CRLF":      "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"CR alone":          strings.ReplaceAll(plain, "\n", "\r"),
+		"UTF-16 with tabs":  "\xff\xfe" + strings.Join(strings.Split(strings.ReplaceAll(plain, ",", "\t"), ""), "\x00") + "\x00",
+		"decimal commas":    "sep=;\nservice;region;wru;wcu_hour\ndynamodb;us-east-1;5,00E-07;0,0006\n",
+		"title and gaps":    "Our prices,,,\n\n,Region,Service,WCU hour,WRU,Note,\n,,,,,,\n,US-EAST-1,DynamoDB,$0.0006,5E-07,\"agreed, in May\",\n",
+		"tickets first":     "Our 19\" rack\nticket,service,region,wru,wcu_hour\n#4711,dynamodb,us-east-1,5e-7,0.0006\n",
+		"row commented out": plain + "#dynamodb,us-east-1,,0.0000004,\n",
+		"typed by hand":     "# rates\nservice, region, wru, wcu_hour\ndynamodb, \"us-east-1\", .0000005, 0.0006 ",
 	} {
 		t.Run(name, func(t *testing.T) {
 			book, err := openText(t, text)
@@ -99,4 +101,24 @@ func TestFaultyFileIsRefusedWithItsCause(t *testing.T) {
 		_, err := openText(t, text)
 		wantError(t, err, "prices.csv", want)
 	}
+}
+
+func TestOpenQuotationMarkSwallowsNoRow(t *testing.T) {
+	_, err := openText(t, "service,region,wru,note\ndynamodb,us-east-2,5e-7,\"agreed\ndynamodb,us-east-1,5e-7,\n")
+	wantError(t, err, "line 2", "quotation mark")
+}
+
+func FuzzTable(f *testing.F) {
+	f.Add("service,region,rru,note\ndynamodb,us-east-1,$1e-7,\"a\"\n")
+	f.Add("Title\r\nRegion;Service;WCU hour;alarm_month\r\neu-west-1;keyspaces;0,0006;\r\n# end")
+	f.Fuzz(func(t *testing.T, text string) {
+		rows, _ := parseTable(text, "prices.csv", checkPlausible)
+		for where, row := range rows {
+			for name, rate := range row.rates {
+				if !(rate > 0 && rate < 100) {
+					t.Errorf("%s of %s is %v", name, where, rate)
+				}
+			}
+		}
+	})
 }

@@ -95,7 +95,7 @@ func TestFileWinsOverLiveRates(t *testing.T) {
 		t.Fatal(err)
 	}
 	prices := virginia(t, book.WithLive(t.Context(), serve(t, &fakepricing.Server{Products: fakepricing.DynamoDB("us-east-1", 2)})))
-	if prices.RequestUnit != (pair{Read: 0.25e-6, Write: 0.5e-6}) || prices.Source.Name != "prices.csv over AWS Price List API of 2026-11-25" {
+	if prices.RequestUnit != (pair{Read: 0.25e-6, Write: 0.5e-6}) || prices.Source.Name != "prices.csv (over AWS Price List API of 2026-11-25)" {
 		t.Errorf("prices = %+v", prices)
 	}
 }

@@ -93,7 +93,7 @@ func (r *resolver) source() recommender.PriceSource {
 		case source.Name == "":
 			source = recommender.PriceSource{Name: row.source, Date: row.date}
 		default:
-			source.Name += " over " + row.source + " of " + row.date
+			source.Name += " (over " + row.source + " of " + row.date + ")"
 		}
 	}
 	return source

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"tablefit/analyzer"
 )
@@ -37,7 +38,7 @@ func parseTable(text, source string, check func(column, float64) error) (map[mar
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("read the table: %w", err)
+			return nil, fmt.Errorf("%w: correct the quotation mark", err)
 		}
 		if strings.TrimSpace(strings.Join(cells, "")) == "" {
 			continue
@@ -64,13 +65,19 @@ func parseTable(text, source string, check func(column, float64) error) (map[mar
 func findHeader(text string) (*csv.Reader, []column, error) {
 	for _, separator := range ",;\t" {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.LazyQuotes = separator, '#', -1, true
-		for cells, err := reader.Read(); err == nil; cells, err = reader.Read() {
+		// With tabs, trimming would swallow empty cells.
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		// A line that does not parse is a title, or has another separator.
+		for cells, err := reader.Read(); !errors.Is(err, io.EOF); cells, err = reader.Read() {
 			header := make([]column, len(cells))
 			for i, cell := range cells {
-				header[i] = column(strings.Join(strings.FieldsFunc(strings.ToLower(bare(cell)), isWordBreak), "_"))
+				header[i] = column(strings.Join(strings.FieldsFunc(strings.ToLower(cell), isWordBreak), "_"))
 			}
-			if slices.Contains(header, serviceColumn) && slices.Contains(header, regionColumn) {
+			if err == nil && slices.Contains(header, serviceColumn) && slices.Contains(header, regionColumn) {
+				// In a first column of remarks, "#4711" is a ticket and not a comment.
+				if header[0] == serviceColumn || header[0] == regionColumn {
+					reader.Comment = '#'
+				}
 				return reader, header, checkHeader(header)
 			}
 		}
@@ -79,12 +86,7 @@ func findHeader(text string) (*csv.Reader, []column, error) {
 }
 
 func isWordBreak(r rune) bool {
-	return strings.ContainsRune(" \u00a0_-", r)
-}
-
-// bare strips the spaces around a cell, and the quotes that a space before them leaves in.
-func bare(cell string) string {
-	return strings.Trim(strings.TrimSpace(cell), `"`)
+	return unicode.IsSpace(r) || r == '_' || r == '-'
 }
 
 func checkHeader(header []column) error {
@@ -100,7 +102,7 @@ func parseRow(header []column, cells []string, check func(column, float64) error
 	var where market
 	parsed := row{rates: map[column]float64{}}
 	for i, cell := range cells {
-		if cell = bare(cell); cell == "" {
+		if cell = strings.TrimSpace(cell); cell == "" {
 			continue
 		}
 		if i >= len(header) || header[i] == "" {
