@@ -7,6 +7,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tablefit/test/fakeaws"
+	"tablefit/test/fakepricing"
 )
 
 type awsKey struct{}
@@ -32,6 +33,7 @@ func startAWS(env *testscript.Env) {
 //
 //	[!] aws saw [TEXT]   a call was made, with TEXT in its action or input
 //	aws add NAME         create an idle table
+//	aws doubled          list us-east-1 at twice the built-in DynamoDB prices
 //	aws await TEXT       wait for such a call
 //	aws KIND ACTION      spoil the calls of an action: denied or hang
 func steerAWS(ts *testscript.TestScript, negated bool, args []string) {
@@ -47,6 +49,8 @@ func steerAWS(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	case "add":
 		server.Put(fakeaws.Simple(text, nil, nil))
+	case "doubled":
+		server.Mount("pricing", &fakepricing.Server{Products: fakepricing.DynamoDB("us-east-1", 2)})
 	case "await":
 		await(ts, text, saw)
 	default:

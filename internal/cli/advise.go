@@ -14,6 +14,7 @@ import (
 
 	"tablefit/internal/config"
 	"tablefit/internal/describe"
+	"tablefit/internal/pricebook"
 	"tablefit/internal/render"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
@@ -36,6 +37,8 @@ type subject struct {
 	demo   bool
 	// partial means that the account has tables which the source does not show.
 	partial bool
+	// replay is the snapshot behind the source, if there is one.
+	replay *snapshot.Replay
 	// aws is nil for a run that must stay off the network.
 	aws *aws.Config
 }
@@ -76,15 +79,27 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 	if err != nil {
 		return err
 	}
+	options, priceNotes, err := settings.ScanOptions(ctx, subject.at, subject.aws)
+	if err != nil {
+		return err
+	}
+	options.Demo, options.Holdings.PartialScan = subject.demo, subject.partial
+	prices := options.Prices.(*pricebook.Book)
+	if subject.replay != nil {
+		subject.replay.Prices = prices
+	}
 	if saved != nil {
-		subject.source = snapshot.Recording{Source: subject.source, To: saved, Taken: subject.at, Demo: subject.demo, Partial: subject.partial, Anonymize: flags.anonymize}
+		subject.source = snapshot.Recording{
+			Source: subject.source, To: saved, Prices: prices,
+			Taken: subject.at, Demo: subject.demo, Partial: subject.partial, Anonymize: flags.anonymize,
+		}
 	}
 	if flags.changes.form != "" {
 		subject.source = subject.limitedToOneTable(errManyChanges)
 	} else if refusal := settings.CheckFleet(); refusal != nil {
 		subject.source = subject.limitedToOneTable(refusal)
 	}
-	result, err := a.scan(ctx, settings, subject)
+	result, err := a.scan(ctx, subject.source, options, priceNotes)
 	if err != nil {
 		return err
 	}
@@ -163,18 +178,11 @@ func keepSnapshot(saved *draft, result report.Report) error {
 	return saved.commit()
 }
 
-func (a *app) scan(ctx context.Context, settings config.Config, subject subject) (report.Report, error) {
-	options, priceNotes, err := settings.ScanOptions(ctx, subject.at, subject.aws)
-	if err != nil {
-		return report.Report{}, err
-	}
-	options.Demo = subject.demo
-	options.Holdings.PartialScan = subject.partial
-
+func (a *app) scan(ctx context.Context, source scan.Source, options scan.Options, priceNotes func() []string) (report.Report, error) {
 	progress := startProgress(a.stderr, progressDelay)
 	defer progress.stop()
 	options.Progress = progress.update
-	partial, err := scan.Collect(ctx, subject.source, options)
+	partial, err := scan.Collect(ctx, source, options)
 	// A source may report an interrupt as tables that it missed, but Ctrl-C asks for no report.
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return report.Report{}, err

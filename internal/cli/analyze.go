@@ -51,7 +51,7 @@ tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
 			return subject{}, err
 		}
 		if replay, isSnapshot := source.(*snapshot.Replay); isSnapshot {
-			return subject{source: settings.Narrow(replay), at: replay.Taken, demo: replay.Demo, partial: replay.Partial}, nil
+			return subject{source: settings.Narrow(replay), at: replay.Taken, demo: replay.Demo, partial: replay.Partial, replay: replay}, nil
 		}
 		return subject{source: settings.Narrow(source), at: a.now, partial: true}, nil
 	})

@@ -17,8 +17,8 @@ var (
 	externalIDForm = regexp.MustCompile(`^[\w+=,.@:/-]{2,}$`)
 )
 
-// ParseService reads a service's name in any letter case.
-func ParseService(text string) (analyzer.Service, error) {
+// parseService reads a service's name in any letter case.
+func parseService(text string) (analyzer.Service, error) {
 	service := analyzer.Service(strings.ToLower(strings.TrimSpace(text)))
 	if service != analyzer.DynamoDB && service != analyzer.Keyspaces {
 		return "", fmt.Errorf("%q is neither dynamodb nor keyspaces", text)

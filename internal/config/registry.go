@@ -70,7 +70,7 @@ func tableSettings() []Setting {
 		Choices: []string{string(analyzer.DynamoDB), string(analyzer.Keyspaces)},
 		Meaning: "services to take tables from",
 		Reason:  "A service without tables costs one call to list.",
-		store:   parsed(setOf(ParseService), func(c *Config) *[]analyzer.Service { return &c.Services }),
+		store:   parsed(setOf(parseService), func(c *Config) *[]analyzer.Service { return &c.Services }),
 	}}
 }
 

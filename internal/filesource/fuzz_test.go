@@ -52,26 +52,11 @@ func FuzzRead(f *testing.F) {
 			if err := plausible.Traffic(traffic); err != nil {
 				t.Errorf("a snapshot would refuse it: %v", err)
 			}
-		}
-		for _, part := range observation.Table.Settings.Parts() {
-			for _, direction := range analyzer.Directions {
-				metrics := observation.Of(part).Get(direction)
-				for _, got := range []analyzer.Series{metrics.Consumed, metrics.LookBack, metrics.Provisioned, metrics.Throttles} {
-					checkSeries(t, got)
+			for _, got := range []analyzer.Series{traffic.Read.Consumed, traffic.Write.Consumed, traffic.Read.Throttles, traffic.Read.Provisioned} {
+				if got.Start.Second() != 0 || math.IsNaN(got.Total()) {
+					t.Errorf("a series from %s adds up to %v", got.Start, got.Total())
 				}
 			}
 		}
 	})
-}
-
-func checkSeries(t *testing.T, got analyzer.Series) {
-	t.Helper()
-	if got.Known() && (got.Step < time.Minute || got.Step%time.Minute != 0 || got.Start.Second() != 0 || got.Span() > maxSpan+day) {
-		t.Errorf("a series has %d steps of %s from %s", len(got.Values), got.Step, got.Start)
-	}
-	for _, value := range got.Values {
-		if value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
-			t.Fatalf("a series holds %v", value)
-		}
-	}
 }

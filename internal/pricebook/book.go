@@ -41,7 +41,7 @@ type Options struct {
 
 // Builtin returns the prices that are compiled in.
 func Builtin() *Book {
-	return &Book{}
+	return &Book{live: &liveRates{rows: map[market]row{}}}
 }
 
 // Open returns the built-in prices with the owner's changes.
@@ -50,7 +50,8 @@ func Open(options Options) (*Book, error) {
 	if !(discount >= 0 && discount < 100) {
 		return nil, fmt.Errorf("a discount of %v%% is impossible: give a percentage from 0 to under 100", discount)
 	}
-	book := &Book{discountPercent: discount}
+	book := Builtin()
+	book.discountPercent = discount
 	if options.File != "" {
 		var err error
 		if book.file, err = readFile(options.File); err != nil {

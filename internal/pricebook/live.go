@@ -15,6 +15,8 @@ import (
 	"github.com/aws/smithy-go"
 )
 
+const liveSource = "AWS Price List API"
+
 // Live rates seldom differ from the built-in ones, so they are not worth a long wait.
 const (
 	liveTimeout = 5 * time.Second
@@ -48,9 +50,6 @@ func (b *Book) withLive(ctx context.Context, config aws.Config, timeout time.Dur
 
 // Notes says where live rates could not be used, and why. Call it after the run.
 func (b *Book) Notes() []string {
-	if b.live == nil {
-		return nil
-	}
 	b.live.mutex.Lock()
 	defer b.live.mutex.Unlock()
 	return slices.Clone(b.live.notes)
@@ -58,22 +57,18 @@ func (b *Book) Notes() []string {
 
 // liveRates remembers every answer, failures included, so that one run has one set of prices.
 type liveRates struct {
+	mutex sync.Mutex
+	// fetch is nil in a book that stays offline, or has given up.
 	fetch func(market) (row, error)
-
-	mutex  sync.Mutex
-	rows   map[market]row
-	gaveUp bool
-	notes  []string
+	rows  map[market]row
+	notes []string
 }
 
 // row is empty where there are no live rates.
 func (l *liveRates) row(where market) row {
-	if l == nil {
-		return row{}
-	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if known, asked := l.rows[where]; asked || l.gaveUp {
+	if known, asked := l.rows[where]; asked || l.fetch == nil {
 		return known
 	}
 	fetched, err := l.fetch(where)
@@ -82,7 +77,7 @@ func (l *liveRates) row(where market) row {
 		l.notes = append(l.notes, fmt.Sprintf("Live prices were not used for %s, because %v.", where, err))
 	} else if err != nil {
 		// An API that is denied or down would fail again, and cost the wait for every region.
-		l.gaveUp = true
+		l.fetch = nil
 		l.notes = append(l.notes, "Built-in prices stand in for live ones, because "+explain(err)+".")
 	}
 	return fetched

@@ -72,7 +72,7 @@ func listProducts(ctx context.Context, client pricing.GetProductsAPIClient, wher
 // rowOf picks out one market's rates. One bad rate spoils them all: it shows that the
 // list no longer means what this code takes it to mean.
 func rowOf(where market, products []product) (row, error) {
-	live := row{source: "AWS Price List API", rates: map[column]float64{}}
+	live := row{source: liveSource, rates: map[column]float64{}}
 	var published time.Time
 	for _, listed := range products {
 		name, wanted := listed.column()

@@ -94,3 +94,26 @@ func FuzzReplay(f *testing.F) {
 		}
 	})
 }
+
+func TestStoredPricesAreRestoredUnlessImplausible(t *testing.T) {
+	header, rest, _ := strings.Cut(unpack(t, stored(t, 1)), "\n")
+	restore := func(rate string) (*pricebook.Book, error) {
+		replay, err := open(pack(header + `
+{"prices":{"service":"dynamodb","region":"us-east-1","date":"2026-03-01","rates":{"wru":` + rate + "}}}\n" + rest))
+		if err != nil {
+			t.Fatal(err)
+		}
+		replay.Prices = pricebook.Builtin()
+		return replay.Prices, replay.Observe(t.Context(), &contents{})
+	}
+	book, err := restore("5e-7")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if prices, err := book.Prices(analyzer.DynamoDB, "us-east-1", analyzer.Standard); err != nil || prices.RequestUnit.Write != 5e-7 || prices.Source.Date != "2026-03-01" {
+		t.Errorf("got %+v, %v", prices, err)
+	}
+	if _, err := restore("-1"); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("a negative price gave %v", err)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tablefit/analyzer"
+	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
 )
 
@@ -28,15 +29,16 @@ type header struct {
 
 // record has exactly one field set.
 type record struct {
-	Expect  *int              `json:"expect,omitempty"`
-	Table   *tableRecord      `json:"table,omitempty"`
-	Traffic *analyzer.Traffic `json:"traffic,omitempty"`
-	Skip    *report.Skipped   `json:"skip,omitempty"`
-	Fail    *report.Failure   `json:"fail,omitempty"`
-	Listed  *report.Scope     `json:"listed,omitempty"`
-	Meter   *report.Metering  `json:"meter,omitempty"`
-	Note    *string           `json:"note,omitempty"`
-	End     *endRecord        `json:"end,omitempty"`
+	Expect  *int               `json:"expect,omitempty"`
+	Prices  *pricebook.Listing `json:"prices,omitempty"`
+	Table   *tableRecord       `json:"table,omitempty"`
+	Traffic *analyzer.Traffic  `json:"traffic,omitempty"`
+	Skip    *report.Skipped    `json:"skip,omitempty"`
+	Fail    *report.Failure    `json:"fail,omitempty"`
+	Listed  *report.Scope      `json:"listed,omitempty"`
+	Meter   *report.Metering   `json:"meter,omitempty"`
+	Note    *string            `json:"note,omitempty"`
+	End     *endRecord         `json:"end,omitempty"`
 }
 
 // tableRecord is an observation without its traffic, which follows in Parts records.

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,27 +32,23 @@ var (
 
 // lineReader reads the unpacked content, and holds it to the limits.
 type lineReader struct {
-	unpacked *bufio.Reader
-	// line is the one read last, and count its number.
-	line  []byte
+	*bufio.Scanner
+	// count is the number of the line read last.
 	count int
 
 	settingsBytes, messageBytes int
 }
 
+// next is asked only for lines that must be there, so the end of the input is a fault.
 func (l *lineReader) next() ([]byte, error) {
-	l.line, l.count = l.line[:0], l.count+1
-	for len(l.line) < maxLineBytes {
-		piece, err := l.unpacked.ReadSlice('\n')
-		l.line = append(l.line, piece...)
-		if err == nil {
-			return l.line, nil
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, damaged(err)
-		}
+	l.count++
+	switch found := l.Scan(); {
+	case errors.Is(l.Err(), bufio.ErrTooLong):
+		return nil, damaged(errLongLine)
+	case !found || l.Err() != nil:
+		return nil, damaged(cmp.Or(l.Err(), io.EOF))
 	}
-	return nil, damaged(errLongLine)
+	return l.Bytes(), nil
 }
 
 func (l *lineReader) record() (record, error) {

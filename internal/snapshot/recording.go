@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 
 	"tablefit/analyzer"
 	"tablefit/internal/plausible"
+	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 )
@@ -25,6 +27,8 @@ type Recording struct {
 	Demo   bool
 	// Partial means that the account has tables which the source does not show.
 	Partial bool
+	// Prices, if not nil, has its live rates stored, since a replay cannot fetch them.
+	Prices *pricebook.Book
 	// Anonymize replaces names and account ids in the snapshot. The sink gets the real ones.
 	Anonymize bool
 }
@@ -35,7 +39,7 @@ func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
 	defer stop()
 	// Tables are packed one at a time, so a slower level would hold up a large scan.
 	compressed, _ := gzip.NewWriterLevel(r.To, gzip.BestSpeed) // Only an unknown level fails.
-	out := &writer{compressed: compressed, stop: stop}
+	out := &writer{compressed: compressed, stop: stop, prices: r.Prices, priced: map[analyzer.TableID]bool{}}
 	out.write(out.encode(header{Format: formatName, Version: Version, Taken: r.Taken.UTC(), Demo: r.Demo, Partial: r.Partial}), 0)
 
 	var err error
@@ -59,6 +63,11 @@ func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
 type writer struct {
 	stop context.CancelFunc
 
+	pricing sync.Mutex
+	prices  *pricebook.Book
+	// priced has the services and regions whose rates are stored.
+	priced map[analyzer.TableID]bool
+
 	mutex      sync.Mutex
 	compressed *gzip.Writer
 	tables     int
@@ -76,6 +85,9 @@ func (w *writer) Table(observation analyzer.Observation) {
 	if err := readable(observation); err != nil {
 		w.attempt(func() error { return fmt.Errorf("table %q: %w", observation.Table.Name, err) })
 	}
+	if w.prices != nil && observation.Failure == "" {
+		w.storePrices(observation.Table)
+	}
 	traffic := observation.Traffic
 	observation.Traffic = nil
 	lines := [][]byte{w.encode(record{Table: &tableRecord{Observation: observation, Parts: len(traffic)}})}
@@ -83,6 +95,19 @@ func (w *writer) Table(observation analyzer.Observation) {
 		lines = append(lines, w.encode(record{Traffic: &traffic[i]}))
 	}
 	w.write(bytes.Join(lines, nil), 1)
+}
+
+// storePrices puts each region's rates ahead of every table that needs them.
+func (w *writer) storePrices(table analyzer.Table) {
+	w.pricing.Lock()
+	defer w.pricing.Unlock()
+	for _, part := range table.Settings.Parts() {
+		where := analyzer.TableID{Service: table.Service, Region: cmp.Or(part.Replica, table.Region)}
+		if listing, live := w.prices.Listing(where.Service, where.Region); live && !w.priced[where] {
+			w.priced[where] = true
+			w.record(record{Prices: &listing})
+		}
+	}
 }
 
 // readable finds now, and not when the snapshot is needed, what a replay would refuse.

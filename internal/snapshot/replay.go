@@ -16,6 +16,7 @@ import (
 
 	"tablefit/analyzer"
 	"tablefit/internal/plausible"
+	"tablefit/internal/pricebook"
 	"tablefit/internal/scan"
 )
 
@@ -27,6 +28,8 @@ type Replay struct {
 	Demo bool
 	// Partial means that the account has tables which the snapshot does not show.
 	Partial bool
+	// Prices, if set before Observe, is given the live rates that the scan had.
+	Prices *pricebook.Book
 
 	name  string
 	file  io.Closer
@@ -54,7 +57,8 @@ func (r *Replay) readHeader(file io.Reader) error {
 	if err != nil {
 		return damaged(err)
 	}
-	r.lines.unpacked = bufio.NewReader(unpacked)
+	r.lines.Scanner = bufio.NewScanner(unpacked)
+	r.lines.Buffer(nil, maxLineBytes)
 	line, err := r.lines.next()
 	if err != nil {
 		return err
@@ -92,6 +96,8 @@ func (r *Replay) Observe(ctx context.Context, sink scan.Sink) error {
 		case err != nil:
 		case entry.End != nil:
 			return r.locate(r.checkEnd(*entry.End, tables))
+		case entry.Prices != nil:
+			err = r.restore(*entry.Prices)
 		case entry.Table != nil:
 			var observation analyzer.Observation
 			if observation, err = r.readTable(*entry.Table); err == nil {
@@ -106,6 +112,16 @@ func (r *Replay) Observe(ctx context.Context, sink scan.Sink) error {
 		}
 	}
 	return ctx.Err()
+}
+
+func (r *Replay) restore(listing pricebook.Listing) error {
+	if r.Prices == nil {
+		return nil
+	}
+	if err := r.Prices.Restore(listing); err != nil {
+		return damaged(err)
+	}
+	return nil
 }
 
 func deliver(entry record, sink scan.Sink) error {
@@ -142,7 +158,7 @@ func (r *Replay) readTable(table tableRecord) (analyzer.Observation, error) {
 		if entry.Traffic == nil {
 			return observation, damaged(errors.New("a table's traffic is missing"))
 		}
-		if size += len(r.lines.line); size > maxTableBytes {
+		if size += len(r.lines.Bytes()); size > maxTableBytes {
 			return observation, damaged(errTooLarge)
 		}
 		if err := plausible.Traffic(*entry.Traffic); err != nil {
@@ -161,10 +177,10 @@ func (r *Replay) checkEnd(end endRecord, tables int) error {
 	if end.Tables != tables {
 		return damaged(fmt.Errorf("it holds %d of its %d tables", tables, end.Tables))
 	}
-	switch _, err := r.lines.unpacked.ReadByte(); {
-	case err == nil:
+	if r.lines.Scan() {
 		return damaged(errors.New("more follows its end"))
-	case !errors.Is(err, io.EOF):
+	}
+	if err := r.lines.Err(); err != nil {
 		return damaged(err)
 	}
 	return nil
