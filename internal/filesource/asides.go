@@ -25,6 +25,11 @@ func (g grid) isRemark(row []string, columns []*column) bool {
 	return !timed
 }
 
+// isHeader recognises the header again, where files were joined end to end.
+func (g grid) isHeader(row []string) bool {
+	return !hasDigit(g.timeOf(row)) && slices.EqualFunc(row, g.header, func(a, b string) bool { return fold(a) == fold(b) })
+}
+
 // isSummary recognises a row such as "Total" or "Average".
 func (g grid) isSummary(row []string) bool {
 	at := g.timeOf(row)

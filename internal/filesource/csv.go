@@ -108,7 +108,7 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 			return r.fillColumns(saved, table, columns, times, values)
 		case err != nil:
 			return saved.errorAt(line, "a quotation mark is out of place or not closed: correct it")
-		case slices.Equal(row, table.header), table.isSummary(row), table.isRemark(row, columns):
+		case table.isHeader(row), table.isSummary(row), table.isRemark(row, columns):
 			continue
 		case len(times) == 0 && !slices.ContainsFunc(row, hasDigit):
 			takeUnits(columns, row)
