@@ -139,11 +139,15 @@ func (r Replay) Capacity() Series {
 	return Series{Start: r.Start, Step: time.Minute, Values: values}
 }
 
-// MeanUnits is the capacity averaged over time.
-func (r Replay) MeanUnits() float64 {
+// MeanUnitsSince is the capacity averaged over time, from a moment before the replay's end.
+func (r Replay) MeanUnitsSince(moment time.Time) float64 {
+	first := 0
+	if moment.After(r.Start) {
+		first = int(moment.Sub(r.Start) / time.Minute)
+	}
 	unitMinutes := 0
-	r.eachStretch(func(from, to, units int) { unitMinutes += (to - from) * units })
-	return float64(unitMinutes) / float64(r.Minutes)
+	r.eachStretch(func(from, to, units int) { unitMinutes += max(to-max(from, first), 0) * units })
+	return float64(unitMinutes) / float64(r.Minutes-first)
 }
 
 // HourlyPeaks is the highest capacity in each clock hour.

@@ -184,7 +184,8 @@ func TestAnHourIsBilledAtItsHighestCapacity(t *testing.T) {
 	if got, want := replay.HourlyPeaks().Values, []float64{700, 400, 400}; !slices.Equal(got, want) {
 		t.Errorf("hourly peaks = %v, want %v", got, want)
 	}
-	wantNear(t, "mean", replay.MeanUnits(), (79*100+10*700+31*400)/120.0)
+	wantNear(t, "mean", replay.MeanUnitsSince(monday), (79*100+10*700+31*400)/120.0)
+	wantNear(t, "mean of the last hour", replay.MeanUnitsSince(monday.Add(90*time.Minute)), (29*100+31*400)/60.0)
 }
 
 func TestASuddenRiseIsTriedAtEveryHour(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"time"
-
-	"github.com/montanaflynn/stats"
 )
 
 // Stats summarise one part's traffic in one direction. Rates are units per second.
@@ -39,7 +37,7 @@ const RiseWindow = 30 * time.Minute
 func Summarise(m Metrics, capacity Capacity) Stats {
 	consumed := m.Consumed
 	// Percentile sorts a copy on every call, which is 15 times faster on sorted input.
-	sorted := stats.Float64Data(slices.Clone(consumed.Values))
+	sorted := slices.Clone(consumed.Values)
 	slices.Sort(sorted)
 	summary := Stats{
 		Mean: consumed.Mean(),
@@ -64,12 +62,6 @@ func Summarise(m Metrics, capacity Capacity) Stats {
 		summary.ThrottleEvents = new(math.Round(m.Throttles.Total()))
 	}
 	return summary
-}
-
-func percentile(sorted stats.Float64Data, percent float64) float64 {
-	// The errors are empty input and a percent out of range, and neither can occur here.
-	value, _ := stats.Percentile(sorted, percent)
-	return value
 }
 
 func steepestRise(s Series) (rise float64, at time.Time) {

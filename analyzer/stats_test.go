@@ -51,18 +51,53 @@ func daysAt(rates ...float64) Series {
 	return minutesOf(stretches...)
 }
 
+func grown(days []float64, weekly float64) []float64 {
+	for i := range days {
+		days[i] *= math.Pow(weekly, float64(i)/7)
+	}
+	return days
+}
+
+func TestAShiftIsAStepThatLasted(t *testing.T) {
+	week, level := []float64{100, 100, 100, 100, 100, 20, 20}, func(rate float64, days int) []float64 { return slices.Repeat([]float64{rate}, days) }
+	for name, test := range map[string]struct {
+		days []float64
+		// day is zero for no shift.
+		day int
+	}{
+		"weekends":           {slices.Concat(week, week), 0},
+		"a crowd, now gone":  {slices.Concat(level(100, 11), level(900, 2), level(100, 1)), 0},
+		"doubling each week": {grown(level(100, 14), 2), 0},
+		"a launch":           {slices.Concat(level(0, 13), level(500, 1)), 13},
+		"a stop":             {slices.Concat(level(100, 12), level(5, 2)), 12},
+		"a step a week ago":  {slices.Concat(level(100, 30), level(300, 8)), 30},
+	} {
+		var want time.Time
+		if test.day > 0 {
+			want = monday.Add(time.Duration(test.day) * Day)
+		}
+		if got := ShiftOf(daysAt(test.days...)); !got.At.Equal(want) {
+			t.Errorf("%s: got %+v, want a shift at %s", name, got, want)
+		}
+	}
+}
+
 func TestTheTrendIsNotFooledByWeekendsOrOneCrowd(t *testing.T) {
 	week := []float64{100, 100, 100, 100, 100, 20, 20}
 	for name, test := range map[string]struct {
 		days           []float64
 		weekly, latest float64
 	}{
-		"weekends":             {slices.Concat(week, week), 1, 1},
-		"one crowd":            {slices.Concat(week, []float64{100, 900, 100, 100, 100, 20, 20}), 1, 1},
-		"half as much again":   {slices.Concat(week, []float64{150, 150, 150, 150, 150, 30, 30}), 1.5, 1.5},
-		"a sudden stop":        {slices.Concat(week, []float64{100, 100, 100, 100, 100, 5, 5}), 1, 0.25},
-		"a week into weekend":  {week, 1, 0.2},
-		"five days of growing": {[]float64{100, 110, 121, 133.1, 146.41}, math.Pow(1.1, 7), 279.51 / 210},
+		"weekends":                       {slices.Concat(week, week), 1, 1},
+		"one crowd":                      {slices.Concat(week, []float64{100, 900, 100, 100, 100, 20, 20}), 1, 1},
+		"one step":                       {slices.Concat(week, []float64{150, 150, 150, 150, 150, 30, 30}), 1, 1.5},
+		"a sudden stop":                  {slices.Concat(week, []float64{100, 100, 100, 100, 100, 5, 5}), 1, 0.25},
+		"one week":                       {week, 1, 1},
+		"a rising working week":          {[]float64{100, 140, 200, 220, 240}, 1, 1},
+		"six days of growing":            {[]float64{100, 110, 121, 133.1, 146.41, 161.051}, math.Pow(1.1, 7), 1},
+		"steady growth through weekends": {grown(slices.Concat(week, week), 1.5), 1.5, 1.5},
+		"steady decline":                 {grown(slices.Concat(week, week), 0.7), 0.7, 0.7},
+		"four idle days":                 {slices.Concat([]float64{100, 100, 100, 0, 0, 0, 0}, slices.Repeat([]float64{100}, 7)), 1, 1},
 	} {
 		got := TrendOf(Metrics{Consumed: daysAt(test.days...)})
 		wantNear(t, name+": weekly", got.Weekly, test.weekly)
@@ -71,10 +106,7 @@ func TestTheTrendIsNotFooledByWeekendsOrOneCrowd(t *testing.T) {
 }
 
 func TestTheLookBackShowsATrendThatTheFortnightHides(t *testing.T) {
-	var days []float64
-	for _, level := range []float64{100, 200, 400, 800, 800} {
-		days = append(days, slices.Repeat([]float64{level}, 7)...)
-	}
+	days := slices.Concat(grown(slices.Repeat([]float64{100}, 35), 2), slices.Repeat([]float64{3200}, 14))
 	all := daysAt(days...)
 	metrics := Metrics{Consumed: all.Between(all.End().Add(-14*Day), all.End()), LookBack: all.Means(time.Hour)}
 	got := TrendOf(metrics)

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/montanaflynn/stats"
@@ -18,54 +19,124 @@ type Trend struct {
 	Known bool
 	// Weekly is the change in a week, over the last two weeks.
 	Weekly float64
-	// LongRun is the change in a week, over the whole look-back. It equals Weekly when
-	// there is no more history than that.
+	// LongRun is the same over the whole look-back.
 	LongRun float64
+	// Peaks is Weekly for each day's busiest hour, which a growing job moves long before the mean.
+	Peaks float64
 	// Latest compares the last two days with the same days a week before. It sees a
-	// sudden start or stop that Weekly, being a median, ignores.
+	// sudden start or stop, which the others ignore.
 	Latest float64
 }
 
-// steepestWeekly bounds a factor, because traffic that starts from nothing has none.
-const steepestWeekly = 10
+// shortestTrend is the fewest days that a working week's rise cannot fill.
+const shortestTrend = 6
 
-// TrendOf measures the trend. It compares each day with the same weekday a week before
-// and takes the median, so neither a weekend nor one flash crowd reads as growth. With
-// 4 to 9 days it has to compare neighbouring days, and believes only a steady climb or fall.
+// TrendOf measures the trend. It compares each day with the same weekday a week before and
+// takes the median, so neither a weekend nor one flash crowd reads as growth.
 func TrendOf(m Metrics) Trend {
-	days := dailyMeans(m.History())
-	ratios := ratiosAtLag(days, 7)
-	if len(ratios) < 3 {
-		return shortTrend(days)
+	var means, peaks []float64
+	for _, day := range m.History().Days() {
+		means, peaks = append(means, day.Mean()), append(peaks, day.Peak())
 	}
-	last := len(days) - 1
-	return Trend{
-		Known:   true,
-		Weekly:  median(ratios[max(0, len(ratios)-7):]),
-		LongRun: median(ratios),
-		Latest:  boundedRatio(days[last]+days[last-1], days[last-7]+days[last-8]),
+	trend := Trend{Weekly: 1, LongRun: 1, Peaks: 1, Latest: 1}
+	if len(means) < shortestTrend {
+		return trend
 	}
-}
-
-func shortTrend(days []float64) Trend {
-	if len(days) < 4 {
-		return Trend{Weekly: 1, LongRun: 1, Latest: 1}
+	trend.Known = true
+	trend.Weekly, trend.Peaks = weeklyChange(lastOf(means, 14), 7), weeklyChange(lastOf(peaks, 14), 7)
+	trend.LongRun = trend.Weekly
+	if len(means) >= 21 {
+		trend.LongRun = weeklyChange(means, len(means))
 	}
-	ratios := ratiosAtLag(days, 1)
-	var rises, falls int
-	for _, ratio := range ratios {
-		if ratio > 1 {
-			rises++
-		} else if ratio < 1 {
-			falls++
+	if last := len(means) - 1; last >= 8 {
+		if before := means[last-7] + means[last-8]; before > 0 {
+			trend.Latest = (means[last] + means[last-1]) / before
 		}
 	}
-	weekly := 1.0
-	if rises == len(ratios) || falls == len(ratios) {
-		weekly = boundedRatio(math.Pow(median(ratios), 7), 1)
+	return trend
+}
+
+// weeklyChange is the median change in a week, as far as the last few changes from one day
+// to the next bear it out. One step between two level weeks has the same weekly ratios as
+// steady growth, but its days do not move.
+func weeklyChange(days []float64, recent int) float64 {
+	weekly, daily := ratiosAtLag(days, 7), lastOf(ratiosAtLag(days, 1), recent)
+	if len(daily) < shortestTrend-1 {
+		return 1
 	}
-	last := len(days) - 1
-	return Trend{Known: true, Weekly: weekly, LongRun: weekly, Latest: boundedRatio(days[last]+days[last-1], days[0]+days[1])}
+	if len(weekly) < 3 {
+		// Without a second week to compare, only a climb or a fall on every day is believed.
+		if slices.Min(daily) > 1 || slices.Max(daily) < 1 {
+			return math.Pow(percentile(daily, 50), 7)
+		}
+		return 1
+	}
+	// These percentiles leave room for noise, yet stay clear of the jumps into and out of a weekend.
+	lowest, highest := min(percentile(daily, 30), 1), max(percentile(daily, 70), 1)
+	return min(max(percentile(weekly, 50), math.Pow(lowest, 7)), math.Pow(highest, 7))
+}
+
+// ratiosAtLag leaves out idle days: an outage or a launch says nothing about a rate of growth.
+func ratiosAtLag(values []float64, lag int) []float64 {
+	var ratios []float64
+	for i := lag; i < len(values); i++ {
+		if values[i] > 0 && values[i-lag] > 0 {
+			ratios = append(ratios, min(max(values[i]/values[i-lag], 1/steepestRatio), steepestRatio))
+		}
+	}
+	return ratios
+}
+
+// steepestRatio keeps a day with almost no traffic from giving a ratio that overflows.
+const steepestRatio = 100.0
+
+func lastOf(values []float64, count int) []float64 {
+	return values[max(0, len(values)-count):]
+}
+
+// Shift is a step to a new level that has lasted to the end of a series.
+type Shift struct {
+	// At is zero if there was none. It is accurate to a day.
+	At time.Time
+	// Before and After are the mean rates.
+	Before, After float64
+}
+
+// shiftFactor is how far beyond the range of earlier days a new level must lie.
+const shiftFactor = 2
+
+// ShiftOf finds the latest step after which every day has been over twice, or under half, the
+// days of the fortnight before it. Their highest and lowest seventh is set aside, so that a
+// crowd, an outage or the day of the step itself does not hide it.
+func ShiftOf(s Series) Shift {
+	days := s.Days()
+	means := make([]float64, len(days))
+	for i, day := range days {
+		means[i] = day.Mean()
+	}
+	var shift Shift
+	for first := len(days) - 1; first >= 7; first-- {
+		if stepsAt(means, first) {
+			at := days[first].Start
+			shift = Shift{At: at, Before: s.Between(s.Start, at).Mean(), After: s.Between(at, s.End()).Mean()}
+		} else if !shift.At.IsZero() {
+			break
+		}
+	}
+	return shift
+}
+
+func stepsAt(means []float64, first int) bool {
+	before := lastOf(means[:first], 14)
+	low, high := percentile(before, 15), percentile(before, 85)
+	up, down := true, true
+	for i, mean := range means[first:] {
+		// A weekend or a weekly busy day is beyond the other days every week.
+		sameWeekday := means[first-7+i%7]
+		up = up && mean > shiftFactor*max(high, sameWeekday)
+		down = down && mean < min(low, sameWeekday)/shiftFactor
+	}
+	return up || down
 }
 
 // History is consumption by the hour, as far back as it is known.
@@ -75,8 +146,7 @@ func (m Metrics) History() Series {
 	if !earlier.Known() || earlier.Step != recent.Step || !earlier.End().Equal(recent.Start) {
 		return recent
 	}
-	values := append(append(make([]float64, 0, len(earlier.Values)+len(recent.Values)), earlier.Values...), recent.Values...)
-	return Series{Start: earlier.Start, Step: earlier.Step, Values: values}
+	return Series{Start: earlier.Start, Step: earlier.Step, Values: slices.Concat(earlier.Values, recent.Values)}
 }
 
 // Days cuts a series into whole days that end where it ends, oldest first.
@@ -89,31 +159,8 @@ func (s Series) Days() []Series {
 	return days
 }
 
-func dailyMeans(s Series) []float64 {
-	var means []float64
-	for _, day := range s.Days() {
-		means = append(means, day.Mean())
-	}
-	return means
-}
-
-func ratiosAtLag(values []float64, lag int) []float64 {
-	var ratios []float64
-	for i := lag; i < len(values); i++ {
-		ratios = append(ratios, boundedRatio(values[i], values[i-lag]))
-	}
-	return ratios
-}
-
-func boundedRatio(now, before float64) float64 {
-	if now == before {
-		return 1
-	}
-	return min(max(now/before, 1.0/steepestWeekly), steepestWeekly)
-}
-
-func median(values []float64) float64 {
-	// The only error is empty input, which every caller rules out.
-	middle, _ := stats.Median(values)
-	return middle
+func percentile(values stats.Float64Data, percent float64) float64 {
+	// The errors are empty input and a percent out of range, which every caller rules out.
+	value, _ := stats.Percentile(values, percent)
+	return value
 }

@@ -14,11 +14,14 @@ import (
 type announcedPeak struct {
 	rate float64
 	// at is zero without a date.
-	at       time.Time
-	underWay bool
+	at time.Time
+	// near means that it is dated within PrewarmDays, and underWay that its capacity is due.
+	near, underWay bool
 	// scheduled means that one-time actions can prepare for it. Otherwise the standing
 	// capacity has to be ready at any time.
 	scheduled bool
+	// deferred means that they cannot, but that it is too far off to change anything else for.
+	deferred bool
 }
 
 const (
@@ -55,11 +58,14 @@ func (s *subject) announce(peaks []Peak) {
 		}
 		first := slices.MinFunc(dates, time.Time.Compare)
 		f.announced.at = first
+		f.announced.near = !first.IsZero() && first.Sub(s.At).Hours() <= s.PrewarmDays*24
 		f.announced.underWay = !first.IsZero() && !first.Add(-raiseAhead).After(s.At)
 		// One pair of actions serves one date, and a recurring action would undo it.
-		f.announced.scheduled = s.provisionedNow() && !f.present.Recurs() && first.Equal(slices.MaxFunc(dates, time.Time.Compare)) &&
-			(first.Add(-raiseAhead-timeToApply).After(s.At) || s.preparedFor(f, f.present)) &&
-			!slices.Contains(s.limits.RegionsWithoutScaling, s.Table.RegionOf(f.Part))
+		oneDate := first.Equal(slices.MaxFunc(dates, time.Time.Compare))
+		inTime := first.Add(-raiseAhead-timeToApply).After(s.At) || s.preparedFor(f, f.present)
+		possible := oneDate && inTime && !f.present.Recurs() && !slices.Contains(s.limits.RegionsWithoutScaling, s.Table.RegionOf(f.Part))
+		f.announced.deferred = !possible && !first.IsZero() && !f.announced.near
+		f.announced.scheduled = possible || f.announced.deferred
 	}
 }
 
@@ -100,7 +106,13 @@ func (s *subject) schedulePeaks(settings *analyzer.Settings) []Finding {
 		f := slices.MaxFunc(group, byAnnouncedRate)
 		capacity, peak := *f.in(settings), f.announced
 		stressed := peak.rate * (1 + s.HeadroomPercent/100)
-		if !peak.scheduled || carriesArrival(capacity, stressed) || s.preparedFor(f, capacity) {
+		if !peak.scheduled || (unseenPeak{rate: stressed}).carriedBy(capacity, analyzer.Ordinary) || s.preparedFor(f, capacity) {
+			continue
+		}
+		shortfall := fmt.Sprintf("capacity for %s cannot take the %s/s announced for %s.", group[0], Quantity(peak.rate), moment(peak.at))
+		if peak.deferred {
+			findings = append(findings, group[0].finding(KindPeak, Notice, "The provisioned "+shortfall,
+				fmt.Sprintf("One-time actions cannot prepare this table, so other settings will be advised %s days before.", Quantity(s.PrewarmDays))))
 			continue
 		}
 		minimum := max(rungAtLeast(stressed), capacity.Min)
@@ -121,8 +133,12 @@ func (s *subject) schedulePeaks(settings *analyzer.Settings) []Finding {
 			)
 			cost += float64(minimum-own.Min) * to.Sub(from).Hours() * s.unitHourPrice(member, s.rates.of(member.Part, *settings))
 		}
-		findings = append(findings, group[0].finding(KindPeak, Risk,
-			fmt.Sprintf("The provisioned capacity for %s cannot take the %s/s announced for %s.", group[0], Quantity(peak.rate), moment(peak.at)),
+		kind, severity, whose := KindPeak, Risk, "The provisioned "
+		if !s.provisionedNow() || (unseenPeak{rate: stressed}).carriedBy(f.present, analyzer.Ordinary) {
+			// Only the advice itself creates the need, so it is no risk of the table's.
+			kind, severity, whose = KindSchedule, Notice, "By itself, the advised "
+		}
+		findings = append(findings, group[0].finding(kind, severity, whose+shortfall,
 			fmt.Sprintf("Schedule a minimum of %s and a maximum of %s from %s to %s, for about %s once.", Quantity(minimum), Quantity(maximum), moment(from), moment(to), Dollars(cost)),
 		))
 	}

@@ -12,7 +12,7 @@ const fullHistory = 13 * analyzer.Day
 
 func (s *subject) confidence() Confidence {
 	switch {
-	case s.thin() || s.resolution() > 5*time.Minute || s.replayIsOff():
+	case s.tooLittleKnown() != "" || s.resolution() > 5*time.Minute || s.replayIsOff():
 		return Low
 	case s.history() < fullHistory || s.resolution() > time.Minute || s.throttled() || s.anyFlow(func(f *flow) bool { return !f.observed }):
 		return Medium
@@ -35,11 +35,14 @@ func (s *subject) dataFindings(advised analyzer.Settings) []Finding {
 		if advised.Mode != s.present.Mode {
 			finding.Severity = Notice
 			finding.Remedy = "If there are any, add that metric and run again before you change the mode."
+			if s.provisionedNow() {
+				finding.Summary += " The saving leaves out what their capacity costs now."
+			}
 		}
 		findings = append(findings, finding)
 	}
 	if step := s.resolution(); step > time.Minute {
-		note(fmt.Sprintf("The data has one point every %s, which hides shorter spikes, so capacity gets %s more headroom.", lengthOfTime(step), Percent(s.coarseHeadroom(step))),
+		note(fmt.Sprintf("The data has a resolution of %s, which hides shorter spikes, so capacity gets %s more headroom.", lengthOfTime(step), Percent(s.coarseHeadroom(step))),
 			"One-minute data gives tighter advice.")
 	}
 	if s.replayIsOff() {

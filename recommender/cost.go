@@ -135,13 +135,13 @@ func (s *subject) bill(t trial, includes func(*flow) bool) bill {
 			continue
 		}
 		if t.replays == nil {
-			cost := f.consumed.Mean() * t.level(f) * secondsPerMonth * s.requestPrice(f, prices)
+			cost := f.priced(f.consumed).Mean() * t.level(f) * secondsPerMonth * s.requestPrice(f, prices)
 			b.throughput, b.timeWeighted = b.throughput+cost, b.timeWeighted+cost
 			continue
 		}
 		unitMonth, alarms := s.unitHourPrice(f, prices)*HoursPerMonth, AlarmsCost(*f.in(&t.settings), prices)
-		b.throughput += t.replays[i].HourlyPeaks().Mean()*unitMonth + alarms
-		b.timeWeighted += t.replays[i].MeanUnits()*unitMonth + alarms
+		b.throughput += f.priced(t.replays[i].HourlyPeaks()).Mean()*unitMonth + alarms
+		b.timeWeighted += t.replays[i].MeanUnitsSince(f.pricedFrom)*unitMonth + alarms
 	}
 	return b
 }
@@ -156,6 +156,12 @@ func AlarmsCost(capacity analyzer.Capacity, prices Prices) float64 {
 	return alarmsPerPolicy * prices.AlarmMonth
 }
 
+// unseenCost is what the directions without data cost. What they would cost on-demand is not
+// known, so it is no part of a saving.
+func (s *subject) unseenCost(t trial) float64 {
+	return Cents(s.bill(t, func(f *flow) bool { return !f.observed }).throughput)
+}
+
 func (s *subject) costs(present, advised, onDemand trial) *Costs {
 	now, after := s.bill(present, everyFlow), s.bill(advised, everyFlow)
 	costs := &Costs{
@@ -167,5 +173,8 @@ func (s *subject) costs(present, advised, onDemand trial) *Costs {
 	}
 	// The saving comes from the rounded figures, so that a reader's subtraction agrees.
 	costs.Saving = Cents(costs.Current + costs.CurrentStorage - costs.Recommended - costs.RecommendedStorage)
+	if advised.replays == nil {
+		costs.Saving = Cents(costs.Saving - s.unseenCost(present))
+	}
 	return costs
 }

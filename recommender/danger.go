@@ -2,6 +2,7 @@ package recommender
 
 import (
 	"fmt"
+	"slices"
 
 	"tablefit/analyzer"
 )
@@ -51,19 +52,18 @@ func (s *subject) dangerTo(f *flow, replay analyzer.Replay) danger {
 		return danger{clause: fmt.Sprintf("%s were throttled for want of capacity", f)}
 	}
 
-	reach := float64(max(reachOf(f.present), highestScheduledMin(f.present)))
-	if growth := f.growth(s.GrowthDays); growth > 1 && f.last(analyzer.Week).Peak()*growth > reach {
-		grown := analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: growth}
-		if lane := mustLane(analyzer.NewTrack(f.last(analyzer.Week)), f.present); growth >= noticeableGrowth && !analyzer.Survives(grown, lane) {
-			return reported(KindTrend, fmt.Sprintf("%s are growing %s a week and will outgrow the present %s units within %s days",
-				f, Percent(f.weeklyGrowth()-1), Quantity(reach), Quantity(s.GrowthDays)))
+	if growth := f.straightGrowth(s.GrowthDays); growth >= noticeableGrowth {
+		lastWeek := f.last(analyzer.Week)
+		grown := unseenPeak{rate: lastWeek.Peak() * growth, at: lastWeek.Time(slices.Index(lastWeek.Values, lastWeek.Peak())), gradual: true}
+		if !grown.carriedBy(f.present, analyzer.Ordinary) && !analyzer.Survives(analyzer.AsRecorded, mustLane(analyzer.NewTrack(lastWeek), f.present).Scaled(growth)) {
+			return reported(KindTrend, fmt.Sprintf("%s are growing %s a week, and at that rate outgrow the present capacity within %s days",
+				f, Percent(f.weeklyGrowth()-1), Quantity(s.GrowthDays)))
 		}
 	}
-	if f.earlier.rate > reach {
-		return reported(KindPeak, fmt.Sprintf("%s stop at %s units, and a return of the peak of %s would need %s",
-			f, Quantity(reach), day(f.earlier.at), Quantity(f.earlier.rate)))
+	if earlier := (unseenPeak{rate: f.earlier.rate, at: f.earlier.at, gradual: f.earlier.gradual}); !earlier.carriedBy(f.present, analyzer.Ordinary) {
+		return reported(KindPeak, fmt.Sprintf("the present settings cannot take a return of the peak of %s, which would be %s/s of %s", day(earlier.at), Quantity(earlier.rate), f))
 	}
-	if !f.announced.scheduled && !carriesArrival(f.present, f.announced.rate) {
+	if !f.announced.scheduled && !(unseenPeak{rate: f.announced.rate}).carriedBy(f.present, analyzer.Ordinary) {
 		return reported(KindPeak, fmt.Sprintf("the present settings cannot take the announced %s/s of %s", Quantity(f.announced.rate), f))
 	}
 	return danger{}
@@ -72,27 +72,9 @@ func (s *subject) dangerTo(f *flow, replay analyzer.Replay) danger {
 // noticeableGrowth tells growth from the wobble of level traffic.
 const noticeableGrowth = 1.05
 
-// provenInUse reports whether the present settings stood for the whole window and CloudWatch
-// saw no throttling under them.
+// provenInUse reports whether CloudWatch saw no throttling, under what may be taken for the
+// present settings.
 func (f *flow) provenInUse() bool {
-	return f.metrics.Throttles.Known() && f.throttling.total() == 0 && f.unchangedSince().Equal(f.consumed.Start)
-}
-
-// reachOf is the most that a capacity can become by itself.
-func reachOf(capacity analyzer.Capacity) int {
-	if capacity.Target == 0 || capacity.NoScaleOut {
-		return capacity.Standing()
-	}
-	reach := capacity.Max
-	for _, action := range capacity.Schedule {
-		if action.Cron != "" {
-			reach = max(reach, action.Max)
-		}
-	}
-	return reach
-}
-
-// carriesArrival reports whether a capacity takes a rate that arrives all at once.
-func carriesArrival(capacity analyzer.Capacity, rate float64) bool {
-	return float64(reachOf(capacity)) >= rate && float64(capacity.Min) >= rate*coldStartShare(analyzer.Ordinary)
+	unchanged := !f.metrics.Provisioned.Known() || f.unchangedSince().Equal(f.consumed.Start)
+	return f.metrics.Throttles.Known() && f.throttling.total() == 0 && unchanged
 }

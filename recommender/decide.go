@@ -62,10 +62,14 @@ func (s *subject) barsProvisioned(d decision) string {
 		return "A table with a vector index has to be on-demand."
 	case s.pinned == analyzer.OnDemand:
 		return "The table is pinned to on-demand."
-	case (s.thin() || s.resolution().Hours() > 1) && (s.pinned != analyzer.Provisioned || !s.provisionedNow()) && !s.awaitsPeak():
-		return s.noCut()
-	case s.pinned == analyzer.Provisioned || s.awaitsPeak():
+	case s.provisionedNow() && (s.pinned == analyzer.Provisioned || s.awaitsPeak()):
 		return ""
+	case s.tooLittleKnown() != "":
+		return s.tooLittleKnown()
+	case s.pinned == analyzer.Provisioned:
+		return ""
+	case !s.provisionedNow() && s.anyFlow(func(f *flow) bool { return f.announced.near }):
+		return "An announced peak is near, which is no time to leave on-demand."
 	case s.growthOverall() >= 2:
 		return fmt.Sprintf("Traffic is on course to double within %s days, which is too fast to size provisioned capacity for.", Quantity(s.GrowthDays))
 	}
@@ -80,7 +84,7 @@ func (s *subject) barsProvisioned(d decision) string {
 func (s *subject) growthOverall() float64 {
 	var now, later float64
 	for _, f := range s.flows {
-		cost := f.consumed.Mean() * s.requestPrice(f, s.rates.of(f.Part, s.present))
+		cost := s.onDemandCost(f, f.priced(f.consumed).Mean())
 		now, later = now+cost, later+cost*f.growth(s.GrowthDays)
 	}
 	if now == 0 {

@@ -244,6 +244,14 @@ func TestADirectionWithoutDataIsNeitherCutNorCounted(t *testing.T) {
 	}
 }
 
+func TestCapacityForADirectionWithoutDataIsNoPartOfASaving(t *testing.T) {
+	table := tableWith(flat(0), flat(0)).fixed(1000, 1000)
+	table.writes().Consumed = analyzer.Series{}
+	advice := table.advice(t)
+	wantDollars(t, "saving", advice.Saving(), 94.90)
+	wantSaid(t, advice.Reason+wantFinding(t, advice, recommender.KindIdle, "").Summary, "had no reads, which", "no reads in 14 days")
+}
+
 func TestTheClassIsChosenWithTheMode(t *testing.T) {
 	const terabyte = 1 << 40
 	cold := tableWith(unscheduledSpikes, flat(0))

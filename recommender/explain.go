@@ -3,7 +3,9 @@ package recommender
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"tablefit/analyzer"
 )
@@ -51,7 +53,7 @@ func (s *subject) savingReason(d decision) string {
 	var why string
 	switch f := s.costliest(d); {
 	case !s.anyFlow(func(f *flow) bool { return f.consumed.Peak() > 0 }):
-		why = "The table pays for capacity but had no traffic, which costs nothing on-demand."
+		why = "The table pays for capacity but had no " + s.seen() + ", which costs nothing on-demand."
 	case chosen.Mode == analyzer.OnDemand:
 		why = fmt.Sprintf("%s use %s of their capacity and peak at %s times their mean, so paying per request is cheaper.",
 			capitalised(f.String()), Percent(s.utilisation(f, d.present)), Quantity(peakToMean(f)))
@@ -74,6 +76,9 @@ func (s *subject) savingReason(d decision) string {
 // costliest is the flow that gains most from the decision or, if nothing changes, costs most.
 func (s *subject) costliest(d decision) *flow {
 	weight := func(f *flow) float64 {
+		if !f.observed {
+			return math.Inf(-1)
+		}
 		only := func(other *flow) bool { return other == f }
 		if d.motive == "" {
 			return s.bill(d.present, only).throughput
@@ -84,7 +89,15 @@ func (s *subject) costliest(d decision) *flow {
 }
 
 func (s *subject) utilisation(f *flow, t trial) float64 {
-	return f.consumed.Mean() / t.replays[slices.Index(s.flows, f)].HourlyPeaks().Mean()
+	return f.priced(f.consumed).Mean() / f.priced(t.replays[slices.Index(s.flows, f)].HourlyPeaks()).Mean()
+}
+
+// seen is what the data covers: "traffic", or just "reads" or "writes".
+func (s *subject) seen() string {
+	if at := slices.IndexFunc(s.flows, func(f *flow) bool { return !f.observed }); at >= 0 {
+		return string(s.partner(s.flows[at]).direction) + "s"
+	}
+	return "traffic"
 }
 
 func peakToMean(f *flow) float64 {
@@ -98,12 +111,18 @@ func (s *subject) keepReason(d decision) string {
 	now := s.bill(d.present, judged)
 	if !s.provisionedNow() {
 		if now.throughput == 0 {
-			return "The table had no traffic, which costs nothing on-demand."
+			return "The table had no " + s.seen() + ", which costs nothing on-demand."
 		}
 		if d.provisioned.barred != "" {
 			return d.provisioned.barred
 		}
 		if cost := s.bill(d.provisioned.trial, everyFlow).throughput; cost >= now.throughput {
+			if peak := d.provisioning.unseen; peak != "" {
+				return fmt.Sprintf("On-demand is cheapest. Provisioned capacity that is ready for %s would cost %s a month.", peak, Dollars(cost))
+			}
+			if s.resolution() > 5*time.Minute {
+				return fmt.Sprintf("On-demand is cheapest. Provisioned capacity that is safe for the spikes that such coarse data can hide would cost %s a month.", Dollars(cost))
+			}
 			f := s.costliest(d)
 			return fmt.Sprintf("On-demand is cheapest. %s peak at %s times their mean, and provisioned capacity that is safe for that would cost %s a month.",
 				capitalised(f.String()), Quantity(peakToMean(f)), Dollars(cost))

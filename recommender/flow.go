@@ -21,9 +21,13 @@ type flow struct {
 	consumed, demand analyzer.Series
 	track            analyzer.Track
 	trend            analyzer.Trend
-	throttling       throttling
-	earlier          earlierPeak
-	announced        announcedPeak
+	// shift is a step in level that matters to the bill, and pricedFrom where costs begin
+	// because of it.
+	shift      analyzer.Shift
+	pricedFrom time.Time
+	throttling throttling
+	earlier    earlierPeak
+	announced  announcedPeak
 }
 
 func newFlow(traffic analyzer.Traffic, direction analyzer.Direction, present analyzer.Capacity) *flow {
@@ -72,6 +76,17 @@ func (f *flow) growth(days float64) float64 {
 	return min(math.Pow(f.weeklyGrowth(), days/7), mostGrowth)
 }
 
+// peakGrowth is growth for sizing, which also follows peaks that grow faster than the mean.
+func (f *flow) peakGrowth(days float64) float64 {
+	return max(f.growth(days), min(math.Pow(f.trend.Peaks, days/7), mostGrowth))
+}
+
+// straightGrowth continues today's slope without compounding it. Only so much is certain
+// enough to call a working table at risk.
+func (f *flow) straightGrowth(days float64) float64 {
+	return min(1+math.Log(f.weeklyGrowth())*days/7, mostGrowth)
+}
+
 // weeklyGrowth believes the steeper of the recent and the long trend.
 func (f *flow) weeklyGrowth() float64 {
 	return max(f.trend.Weekly, f.trend.LongRun, 1)
@@ -82,10 +97,9 @@ func (f *flow) weeklyGrowth() float64 {
 const suddenShift = 1.5
 
 // outlook gives the lowest and highest level that traffic may be at in some days, as factors
-// of the window's mean. Costs are worked out on the window, so advice to save money also
-// has to hold at these.
+// of the mean that costs are worked out on. Advice to save money has to hold at these too.
 func (f *flow) outlook(days float64) (low, high float64) {
-	mean := f.consumed.Mean()
+	mean := f.priced(f.consumed).Mean()
 	if mean == 0 {
 		return 1, 1
 	}

@@ -37,7 +37,7 @@ func (s *subject) idleFindings(present trial) []Finding {
 		return finding
 	}
 	if !s.anyFlow(busy) {
-		return []Finding{idle("", "The table has had no traffic", "Ask its owner whether it is still needed; it may serve a rare job or a recovery plan.")}
+		return []Finding{idle("", "The table has had no "+s.seen(), "Ask its owner whether it is still needed; it may serve a rare job or a recovery plan.")}
 	}
 	var findings []Finding
 	for _, index := range s.present.Indexes {

@@ -17,6 +17,8 @@ type earlierPeak struct {
 	// above a usual day's busiest hour.
 	rate, excess float64
 	at           time.Time
+	// gradual means that traffic climbed to it over hours.
+	gradual bool
 }
 
 // standsOut is how far above the window's busiest hour an earlier one must be to matter.
@@ -36,35 +38,48 @@ func findEarlierPeak(m analyzer.Metrics) earlierPeak {
 	if leftOver := history.Between(history.Start, history.End().Add(-time.Duration(len(days))*analyzer.Day)); leftOver.Known() {
 		days = slices.Insert(days, 0, leftOver)
 	}
-	peaks := make([]float64, len(days))
+	peaks, means := make([]float64, len(days)), make([]float64, len(days))
 	for i, day := range days {
-		peaks[i] = day.Peak()
+		peaks[i], means[i] = day.Peak(), day.Mean()
 	}
-	usualNear := func(day int) float64 {
+	usualNear := func(values []float64, day int) float64 {
 		// The slice holds the day itself, and Median fails only on empty input.
-		usual, _ := stats.Median(peaks[max(0, day-7):min(len(peaks), day+8)])
+		usual, _ := stats.Median(values[max(0, day-7):min(len(values), day+8)])
 		return usual
 	}
-	usualNow := usualNear(len(days) - 1)
+	usualNow, meanNow := usualNear(peaks, len(days)-1), usualNear(means, len(days)-1)
 
 	var found earlierPeak
 	for i, day := range days {
 		if !day.Start.Before(recent.Start) {
 			break
 		}
-		usual, growth := usualNear(i), 1.0
-		if usual > 0 {
-			growth = min(max(usualNow/usual, 1), mostGrowth)
+		usual, growth := usualNear(peaks, i), 1.0
+		if meanThen := usualNear(means, i); meanThen > 0 {
+			growth = min(max(meanNow/meanThen, 1), mostGrowth)
 		}
 		// A weekday stands above the median of its fortnight too, so the excess has to be large.
 		if peaks[i] <= usual*standsOut {
 			continue
 		}
 		if rate := usualNow + (peaks[i]-usual)*growth; rate > max(found.rate, recent.Peak()*standsOut) {
-			found = earlierPeak{rate: rate, excess: rate - usualNow, at: day.Time(slices.Index(day.Values, peaks[i]))}
+			at := day.Time(slices.Index(day.Values, peaks[i]))
+			found = earlierPeak{rate: rate, excess: rate - usualNow, at: at, gradual: climbed(history.Between(at.Add(-analyzer.Day), at.Add(time.Hour)))}
 		}
 	}
 	return found
+}
+
+// climbed reports whether the last hour was reached without a jump that burst credit could
+// not cover. A jump in mid-hour shows over two hours, so each is compared with the one before last.
+func climbed(hours analyzer.Series) bool {
+	top, share := hours.Peak(), coldStartShare(analyzer.Ordinary)
+	for i := 2; i < len(hours.Values); i++ {
+		if hours.Values[i] >= top*share && hours.Values[i-2] < hours.Values[i]*share {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *subject) earlierPeakFindings() []Finding {
@@ -73,7 +88,7 @@ func (s *subject) earlierPeakFindings() []Finding {
 		if f.earlier.rate == 0 {
 			continue
 		}
-		summary := fmt.Sprintf("On %s, before the window, %s had an hour that would be %s/s at today's level; the window's busiest was %s/s. The advice allows for its return.",
+		summary := fmt.Sprintf("On %s, before the window, %s had an hour that would be %s/s at today's level; the window's busiest was %s/s.",
 			day(f.earlier.at), f, Quantity(f.earlier.rate), Quantity(f.consumed.Means(time.Hour).Peak()))
 		findings = append(findings, f.finding(KindPeak, Info, summary, ""))
 	}

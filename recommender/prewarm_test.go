@@ -204,3 +204,36 @@ func TestARisePastTheLevelIsToldFromAHotKey(t *testing.T) {
 	wantFinding(t, advice, recommender.KindHotKey, recommender.CausePartition)
 	wantNoFinding(t, advice, recommender.KindPrewarm)
 }
+
+func TestADistantPeakDoesNotHoldUpTodaysSaving(t *testing.T) {
+	nextYear := today.Add(300 * analyzer.Day)
+	advice := tableWith(flat(500), flat(100)).announcing(peakOf(1500, 0, nextYear)).advice(t)
+	if got := advice.Recommended.Read; advice.Motive != recommender.ForSaving || advice.AtRisk() || len(got.Schedule) != 2 {
+		t.Errorf("motive %s, findings %+v, reads %+v", advice.Motive, advice.Findings, got)
+	}
+	wantAdvice(t, tableWith(flat(500), flat(100)).announcing(peakOf(1500, 0, launch)).advice(t), recommender.Keep, analyzer.OnDemand)
+
+	// A nightly action would undo a one-time minimum, but that can wait until the peak is near.
+	scheduled := func() *scenario {
+		table := tableWith(nightlyBatch, flat(0))
+		table.Table.Settings = table.recommend().Recommended
+		return table
+	}
+	advice = scheduled().announcing(peakOf(10_000, 0, nextYear)).advice(t)
+	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
+	wantSaid(t, wantFinding(t, advice, recommender.KindPeak, "").Remedy, "30 days before")
+	wantAdvice(t, scheduled().announcing(peakOf(10_000, 0, launch)).advice(t), recommender.Change, analyzer.OnDemand)
+}
+
+func TestAnOutgrownOnDemandMaximumIsSettledInOneRun(t *testing.T) {
+	table := tableWith(flat(1500), flat(0)).announcing(peakOf(2100, 0, time.Time{}))
+	table.Table.Settings.OnDemandMax.Read = 2000
+	wantAdvice(t, table.advice(t), recommender.Change, analyzer.Provisioned)
+}
+
+func TestCapacityThatAWSGrantedShowsAHigherQuota(t *testing.T) {
+	advice := tableWith(flat(50_000), flat(0)).fixed(100_000, 1).advice(t)
+	if advice.AtRisk() || advice.Recommended.Read.Max != 100_000 {
+		t.Errorf("findings %+v, reads %+v", advice.Findings, advice.Recommended.Read)
+	}
+}

@@ -16,6 +16,8 @@ type provisioning struct {
 	bounds []string
 	// weakness is the first stress that a present capacity fails, as a clause.
 	weakness string
+	// unseen names a peak from outside the window that sets a minimum, if one does.
+	unseen string
 	// impossible says why nothing is safe, as a sentence.
 	impossible string
 }
@@ -35,6 +37,9 @@ func (s *subject) provision() provisioning {
 		if !best.ok() {
 			p.impossible = fmt.Sprintf("No provisioned capacity up to the limit of %s units carries %s under stress.", Quantity(z.ceiling), group[0])
 			return p
+		}
+		if z.unseenNeed() > z.needs.Peak() {
+			p.unseen = z.unseen.name
 		}
 		if best.bound != "" {
 			p.bounds = append(p.bounds, fmt.Sprintf("For %s, %s.", group[0], best.bound))
@@ -60,7 +65,9 @@ func (s *subject) size(z *sizing, group []*flow, p *provisioning) (best, plain f
 	mayCut := s.noCut() == "" && lead.observed
 	if s.provisionedNow() {
 		failure := z.presentFailure(lead.present)
-		if failure == "" && (len(group) == 1 || lead.present.Target > 0) || !lead.observed && z.unseen.rate == 0 {
+		allowed := len(group) == 1 || lead.present.Target > 0
+		nothingToSizeOn := !lead.observed && z.unseen.rate == 0
+		if failure == "" && allowed || nothingToSizeOn {
 			kept.Capacity, kept.cost = lead.present, z.costOf(lead.present, mustLane(z.track, lead.present))
 		}
 		if failure != "" && p.weakness == "" {
@@ -75,7 +82,7 @@ func (s *subject) size(z *sizing, group []*flow, p *provisioning) (best, plain f
 	}
 	windows := int(s.ScheduleWindows)
 	// A recurring action would pull the minimum back down in the middle of an announced peak.
-	if !mayCut || slices.ContainsFunc(group, func(f *flow) bool { return f.announced.rate > 0 }) {
+	if !mayCut || slices.ContainsFunc(group, func(f *flow) bool { return f.announced.rate > 0 && !f.announced.deferred }) {
 		windows = 0
 	}
 	unitMonth := s.unitHourPrice(lead, s.rates.of(lead.Part, s.present)) * HoursPerMonth * float64(len(group))
@@ -154,7 +161,11 @@ func (s *subject) survivesInPair(f *flow, settings *analyzer.Settings, z *sizing
 
 // partner is the same part's flow in the other direction.
 func (s *subject) partner(f *flow) *flow {
-	return s.flows[slices.Index(s.flows, f)^1]
+	at := slices.Index(s.flows, f)
+	if f.direction == analyzer.Read {
+		return s.flows[at+1]
+	}
+	return s.flows[at-1]
 }
 
 func tightened(capacity analyzer.Capacity) analyzer.Capacity {

@@ -18,6 +18,12 @@ func (s *subject) expectedPeak(f *flow) (rate float64, name string) {
 	return rate, name
 }
 
+// outgrows reports whether a flow has passed a limit, or is expected to.
+func (s *subject) outgrows(f *flow, limit int) bool {
+	rate, _ := s.expectedPeak(f)
+	return rate > float64(limit)
+}
+
 // checkQuotas reports peaks that a limit would refuse whatever else is done. An on-demand
 // maximum is the owner's own, so it is raised in settings.
 func (s *subject) checkQuotas(settings *analyzer.Settings) []Finding {
@@ -41,6 +47,10 @@ func (s *subject) checkQuotas(settings *analyzer.Settings) []Finding {
 				limitName, remedy = "the default table quota", "Unless the account's table-level throughput quota is higher, ask for that in Service Quotas first; it can take days."
 			}
 			exceeds(CauseTableQuota, quota, limitName, remedy)
+			if s.Quotas.Table.Get(f.direction) == 0 && rate <= f.consumed.Peak() {
+				served := &findings[len(findings)-1]
+				served.Severity, served.Remedy = Notice, "It was served, so the account's quota may be higher; check it in Service Quotas."
+			}
 		}
 		limit := settings.Of(f.Part).OnDemandMax.Get(f.direction)
 		// The maximum is best effort, and burst credit lets a short spike through it unharmed.

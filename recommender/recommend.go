@@ -24,6 +24,7 @@ func Recommend(observation analyzer.Observation, request Request, book PriceBook
 		unknown.Findings = byUrgency(slices.Concat(s.throttlingFindings(undecided), s.suddenRiseFindings(s.present.Mode)))
 		return unknown
 	}
+	s.findShifts()
 	s.announce(request.Peaks)
 	return s.recommend(s.decide())
 }
@@ -32,11 +33,14 @@ func (s *subject) recommend(d decision) Recommendation {
 	advised := d.chosen
 	advised.settings = d.chosen.settings.Clone()
 	quotas := s.checkQuotas(&advised.settings)
-	// prepared are the findings that changed the settings on top of the decision.
-	prepared := slices.Concat(
-		slices.DeleteFunc(slices.Clone(quotas), func(f Finding) bool { return f.Cause != CauseOnDemandMax }),
-		s.prewarm(&advised.settings), s.schedulePeaks(&advised.settings),
-	)
+	plans := slices.Concat(s.prewarm(&advised.settings), s.schedulePeaks(&advised.settings))
+	// prepared are the risks that changed the settings on top of the decision.
+	var prepared []Finding
+	for _, finding := range slices.Concat(quotas, plans) {
+		if finding.Severity == Risk && (finding.Kind != KindQuota || finding.Cause == CauseOnDemandMax) {
+			prepared = append(prepared, finding)
+		}
+	}
 	r := Recommendation{
 		TableID: s.Table.TableID, Verdict: Change, Motive: d.motive, Reason: s.reason(d, prepared),
 		Confidence: s.confidence(), Window: s.window(), Current: s.present, Recommended: advised.settings,
@@ -66,8 +70,8 @@ func (s *subject) recommend(d decision) Recommendation {
 	}
 	r.Findings = byUrgency(slices.Concat(
 		quotas, s.throttlingFindings(outcome), dangers,
-		slices.DeleteFunc(prepared, func(f Finding) bool { return f.Kind == KindQuota }), s.suddenRiseFindings(advised.settings.Mode),
-		s.idleFindings(d.present), aboutChange, s.headroomFinding(d), s.earlierPeakFindings(), s.dataFindings(advised.settings),
+		plans, s.suddenRiseFindings(advised.settings.Mode),
+		s.idleFindings(d.present), aboutChange, s.headroomFinding(d), s.earlierPeakFindings(), s.shiftFindings(), s.dataFindings(advised.settings),
 	))
 
 	r.Summary = Summary{Present: s.usage(d.present), Quotas: s.quotas}

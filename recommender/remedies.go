@@ -3,6 +3,7 @@ package recommender
 import (
 	"fmt"
 	"math"
+	"time"
 )
 
 // outcome is what the advice does to a table's capacity.
@@ -70,12 +71,16 @@ func (s *subject) explainCause(f *flow, cause Cause, advice outcome) Finding {
 	case CauseConnection:
 		finding.Summary = "because a connection passed 3,000 requests a second."
 		finding.Remedy = "Open more connections in the driver's pool. More capacity will not help."
-	case CausePartition, CauseSuddenRise:
+	default:
 		finding.Kind, finding.Summary = KindHotKey, "at the limit of one partition."
 		if f.throttling.inferred {
 			finding.Summary = "far below what the table could serve, which points to a hot key."
 		}
 		finding.Remedy = "Find the key, with Contributor Insights on DynamoDB, and spread or cache it. More capacity will not help."
+		if f.throttling.inferred && f.metrics.Consumed.Step > 5*time.Minute {
+			finding.Summary = "which points to a hot key, or to short bursts that such coarse data hides."
+			finding.Remedy = "Run again on one-minute data to tell which."
+		}
 	}
 	return finding
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/montanaflynn/stats"
-
 	"tablefit/analyzer"
 )
 
@@ -46,14 +44,14 @@ func (s *subject) sizingFor(group []*flow) *sizing {
 		mayFix: len(group) == 1,
 	}
 	// The highest target leaves almost nothing spare, so it is only for data that hides nothing.
-	if z.lull.Scale > 1 {
+	if z.doubtful {
 		z.highestTarget = targets[1]
 	}
 	for _, f := range group {
 		if unseen := s.ordealFor(f).unseen; unseen.rate > z.unseen.rate {
 			z.unseen = unseen
 		}
-		if limit := s.present.Of(f.Part).OnDemandMax.Get(f.direction); limit > 0 {
+		if limit := s.present.Of(f.Part).OnDemandMax.Get(f.direction); limit > 0 && !s.outgrows(f, limit) {
 			z.ceiling = min(z.ceiling, limit)
 		}
 		z.mayScale = z.mayScale && !slices.Contains(s.limits.RegionsWithoutScaling, s.Table.RegionOf(f.Part))
@@ -77,13 +75,26 @@ func (s *subject) sizingFor(group []*flow) *sizing {
 	return z
 }
 
-// busyHour is the busiest hour of a busy day: one that three days in four stay under. That
-// is when a lull is assumed to end. The window's one surge and its worst minutes are left to
-// the other stresses, since an outage that ends just then is two rare things at once.
+// busyHour is the busiest hour that has come back: on the same weekday a week later, or on
+// both of the last two days. That is when a lull is assumed to end. The window's one surge is
+// left to the other stresses, since an outage that ends just then is two rare things at once.
 func busyHour(series analyzer.Series) float64 {
-	// Percentile fails only on empty input, and a flow always has some.
-	level, _ := stats.Percentile(series.Means(time.Hour).Peaks(analyzer.Day).Values, 75)
-	return level
+	hours := series.Means(time.Hour)
+	days := hours.Days()
+	if len(days) < 13 {
+		return hours.Peak()
+	}
+	last := len(days) - 1
+	busiest := min(days[last].Peak(), days[last-1].Peak())
+	// A window of not quite two weeks holds one weekday only once, and it has to be believed.
+	for i := last - 6; i <= last; i++ {
+		peak := days[i].Peak()
+		if i >= 7 {
+			peak = min(peak, days[i-7].Peak())
+		}
+		busiest = max(busiest, peak)
+	}
+	return busiest
 }
 
 // envelope is the highest demand of a group in each minute.
@@ -158,30 +169,19 @@ func (z *sizing) presentFailure(capacity analyzer.Capacity) string {
 	if failure := z.failure(capacity, lane); failure != "" {
 		return failure
 	}
-	if capacity.Target == 0 {
-		if float64(max(capacity.Standing(), highestScheduledMin(capacity))) < z.unseen.rate {
-			return z.unseen.name
-		}
+	if !z.unseen.carriedBy(capacity, z.lull.Mechanics) {
+		return z.unseen.name
+	}
+	if capacity.Target == 0 || capacity.NoScaleIn {
 		return ""
 	}
 	lowest := lane.Minimums().Capacity()
 	for minute, need := range z.needs.Values {
-		if min(need, z.lullNeed) > lowest.Values[minute] && !capacity.NoScaleIn {
+		if min(need, z.lullNeed) > lowest.Values[minute] {
 			return lullName
 		}
 	}
-	if lowest.Peak() < z.unseenNeed() || float64(capacity.Max) < z.unseen.rate {
-		return z.unseen.name
-	}
 	return ""
-}
-
-func highestScheduledMin(capacity analyzer.Capacity) int {
-	highest := capacity.Min
-	for _, action := range capacity.Schedule {
-		highest = max(highest, action.Min)
-	}
-	return highest
 }
 
 // mustLane is for a schedule that subject.check has accepted or that the search wrote.

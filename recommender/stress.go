@@ -22,11 +22,8 @@ type ordeal struct {
 	lull analyzer.Conditions
 	// unseen is a peak that is not in the window but may come at any time.
 	unseen unseenPeak
-}
-
-type unseenPeak struct {
-	name string
-	rate float64
+	// doubtful means that the data may be hiding something.
+	doubtful bool
 }
 
 // ordealFor sets the stresses for a flow. They are applied one at a time: scaling the whole
@@ -34,7 +31,7 @@ type unseenPeak struct {
 // would leave provisioned mode no traffic that it could win.
 func (s *subject) ordealFor(f *flow) ordeal {
 	doubt := s.doubt(f)
-	growth := max(1+s.HeadroomPercent/100, f.growth(s.GrowthDays))
+	growth := max(1+s.HeadroomPercent/100, f.peakGrowth(s.GrowthDays))
 	rise := 1 + s.SuddenRisePercent/100
 	slow := analyzer.Mechanics{BurstSeconds: analyzer.Ordinary.BurstSeconds, DelayMinutes: int(s.StressDelayMinutes)}
 	weak := analyzer.Mechanics{BurstSeconds: s.StressBurstSeconds, DelayMinutes: slow.DelayMinutes}
@@ -45,21 +42,23 @@ func (s *subject) ordealFor(f *flow) ordeal {
 			{fmt.Sprintf("%s more traffic with slow scaling", Percent(growth*doubt-1)), analyzer.Conditions{Mechanics: slow, Scale: growth * doubt}},
 			{"slow scaling with less burst credit", analyzer.Conditions{Mechanics: weak, Scale: doubt}},
 			// What the data hides are spikes, which auto scaling gets no more warning of than of the rise.
-			{fmt.Sprintf("a sudden rise by %s", Percent(rise*doubt-1)), analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: 1, Rise: rise * doubt}},
+			{fmt.Sprintf("a sudden rise by %s", Percent(rise+doubt-2)), analyzer.Conditions{Mechanics: analyzer.Ordinary, Scale: 1, Rise: rise + doubt - 1}},
 			recorded,
 		},
 		// Fixed capacity never answers a rise, so it has to hold one on top of the growth.
 		fixed: []stress{
 			{fmt.Sprintf("%s more traffic", Percent(growth*doubt*rise-1)), analyzer.Conditions{Mechanics: weak, Scale: growth * doubt * rise}},
 		},
-		lull: analyzer.Conditions{Mechanics: slow, Scale: doubt},
+		// The lull comes with slow scaling or with a week's growth, whichever asks more.
+		lull:     analyzer.Conditions{Mechanics: slow, Scale: doubt * max(1, f.peakGrowth(7)*coldStartShare(analyzer.Ordinary)/coldStartShare(slow))},
+		doubtful: doubt > 1,
 	}
 	if f.earlier.rate > 0 {
-		// The hour's excess may have come in a part of it; the window shows how even the rest is.
-		o.unseen = unseenPeak{"a return of the peak of " + day(f.earlier.at), f.earlier.rate + f.earlier.excess*s.HourlyHeadroomPercent/100}
+		// The hour's excess may have come in half of it; the window shows how even the rest is.
+		o.unseen = unseenPeak{name: "a return of the peak of " + day(f.earlier.at), rate: f.earlier.rate + f.earlier.excess, at: f.earlier.at}
 	}
 	if rate := f.announced.rate * (1 + s.HeadroomPercent/100); !f.announced.scheduled && rate > o.unseen.rate {
-		o.unseen = unseenPeak{"the announced peak", rate}
+		o.unseen = unseenPeak{name: "the announced peak", rate: rate}
 	}
 	return o
 }
@@ -93,10 +92,4 @@ func (o ordeal) stressesFor(capacity analyzer.Capacity) []stress {
 		return o.fixed
 	}
 	return o.scaling
-}
-
-// coldStartShare is the share of a steady rate that a minimum must be to carry its arrival.
-func coldStartShare(mechanics analyzer.Mechanics) float64 {
-	steady := analyzer.Series{Step: time.Hour, Values: []float64{1}}
-	return analyzer.ColdStartNeed(steady, mechanics).Values[0]
 }

@@ -1,6 +1,7 @@
 package recommender_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -113,11 +114,29 @@ func TestAMonthEndPeakOutsideTheWindowIsAllowedFor(t *testing.T) {
 	advice := lookingBack(tableWith(flat(500), flat(0)), history).advice(t)
 	wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
 	wantSaid(t, wantFinding(t, advice, recommender.KindPeak, "").Summary, "6,000/s")
+	wantSaid(t, advice.Reason, "a return of the peak")
 
 	// The fortnight alone would cut this table to about 556 units.
 	advice = lookingBack(tableWith(flat(500), flat(0)).fixed(7000, 1), history).advice(t)
 	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
 	wantFinding(t, lookingBack(tableWith(flat(500), flat(0)).fixed(700, 1), history).advice(t), recommender.KindPeak, recommender.CauseCapacity)
+
+	// Auto scaling could reach 6,000, but not from 560 in one jump. It can follow a climb.
+	scaling := func() *scenario {
+		return tableWith(flat(500), flat(0)).provisioned(analyzer.Capacity{Min: 560, Max: 9000, Target: 90}, analyzer.Fixed(1))
+	}
+	wantAdvice(t, lookingBack(scaling(), history).advice(t), recommender.Change, analyzer.OnDemand)
+	climb := func(minute int) float64 {
+		return max(500, 6000*math.Pow(0.8, math.Abs(float64(minute+20*dayMinutes))/60))
+	}
+	wantAdvice(t, lookingBack(scaling(), climb).advice(t), recommender.Keep, analyzer.Provisioned)
+
+	// The owner's own month-end schedule covers a peak that came under it.
+	prepared := scaling()
+	prepared.Table.Settings.Read.Schedule = []analyzer.ScheduledAction{{Cron: "cron(0 0 15 * ? *)", Min: 7000}, {Cron: "cron(0 0 18 * ? *)", Min: 560}}
+	if advice := lookingBack(prepared, history).advice(t); advice.AtRisk() {
+		t.Errorf("findings %+v", advice.Findings)
+	}
 
 	// A level that traffic left a month ago is no peak.
 	advice = lookingBack(tableWith(flat(500), flat(0)), flat(500).once(6000, -49*dayMinutes, 25*dayMinutes)).advice(t)

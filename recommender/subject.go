@@ -34,6 +34,15 @@ func newSubject(observation analyzer.Observation, request Request) *subject {
 		present: observation.Table.Settings.Clone(), limits: service.Limits(), quotas: observation.Quotas.OrDefault(service),
 	}
 	for _, part := range s.present.Parts() {
+		// Whatever the default, a quota is no lower than capacity that AWS has granted.
+		for _, direction := range analyzer.Directions {
+			if observation.Quotas.Table.Get(direction) == 0 {
+				*s.quotas.Table.At(direction) = max(s.quotas.Table.Get(direction), s.present.Of(part).Get(direction).Standing())
+			}
+			if observation.Quotas.Account.Get(direction) == 0 {
+				*s.quotas.Account.At(direction) = max(s.quotas.Account.Get(direction), s.quotas.Table.Get(direction))
+			}
+		}
 		if traffic := s.Of(part); unreadable(traffic) == "" {
 			for _, direction := range analyzer.Directions {
 				s.flows = append(s.flows, newFlow(*traffic, direction, s.present.Of(part).Get(direction)))
@@ -147,13 +156,26 @@ func (s *subject) pendingActions(capacity analyzer.Capacity) []analyzer.Schedule
 	return pending
 }
 
+// tooLittleKnown says why the data cannot support provisioned mode. It is empty if it can.
+func (s *subject) tooLittleKnown() string {
+	if s.thin() {
+		return fmt.Sprintf("The history covers only %s, and advice to save money needs %s days.", lengthOfTime(s.history()), Quantity(s.MinHistoryDays))
+	}
+	if s.resolution() > time.Hour {
+		return fmt.Sprintf("Sums over %s hide the peaks that capacity has to carry, so no saving is advised.", lengthOfTime(s.resolution()))
+	}
+	if at := slices.IndexFunc(s.flows, s.unsettled); at >= 0 {
+		return fmt.Sprintf("%s changed level about %s ago, and advice to save money needs %s days at the new one.",
+			capitalised(s.flows[at].String()), lengthOfTime(s.flows[at].sinceShift()), Quantity(s.MinHistoryDays))
+	}
+	return ""
+}
+
 // noCut says why capacity must not be lowered, nor a saving pursued. It is empty if it may.
 func (s *subject) noCut() string {
 	switch {
-	case s.thin():
-		return fmt.Sprintf("There are only %s of history, and advice to save money needs %s days.", lengthOfTime(s.history()), Quantity(s.MinHistoryDays))
-	case s.resolution() > time.Hour:
-		return fmt.Sprintf("Sums over %s hide the peaks that capacity has to carry, so no saving is advised.", lengthOfTime(s.resolution()))
+	case s.tooLittleKnown() != "":
+		return s.tooLittleKnown()
 	case s.throttled() && !s.anyFlow(func(f *flow) bool { return f.throttling.total() > f.throttling.events[CausePartition] }):
 		return "A hot key was throttled, which no capacity setting cures. Consumption understates demand until it is fixed, so no saving is advised."
 	case s.throttled():

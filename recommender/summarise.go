@@ -9,8 +9,8 @@ import (
 
 // usage is what a trial is billed for in each region, hour by hour.
 func (s *subject) usage(t trial) []Usage {
-	// An index younger than its table is taken at its mean for the hours that it lacks, since
-	// it will be there in the hours to come.
+	// A young index, or traffic at a new level, is taken at its mean for the hours before it,
+	// since that is what the hours to come will hold.
 	hours := s.flows[0].consumed.Peaks(time.Hour)
 	var usages []Usage
 	for i, f := range s.flows {
@@ -35,6 +35,7 @@ func (s *subject) usage(t trial) []Usage {
 		} else {
 			billed = t.replays[i].HourlyPeaks()
 		}
+		billed = f.priced(billed)
 		mean, lead := billed.Mean(), int(billed.Start.Sub(hours.Start)/time.Hour)
 		for hour := range into {
 			if own := hour - lead; own >= 0 && own < len(billed.Values) {

@@ -87,9 +87,9 @@ func ThresholdList() []Threshold {
 			In:      func(t *Thresholds) *float64 { return &t.FiveMinuteHeadroomPercent },
 		},
 		{
-			Name: "hourly-headroom-percent", Default: 100, Highest: 1000,
+			Name: "hourly-headroom-percent", Default: 300, Highest: 1000,
 			Meaning: "further headroom for data coarser than five minutes, up to an hour",
-			Reason:  "A job that runs for 30 minutes shows at half its height in an hourly sum.",
+			Reason:  "A job that runs for 15 minutes shows at a quarter of its height in an hourly sum, and one that runs every hour looks flat.",
 			In:      func(t *Thresholds) *float64 { return &t.HourlyHeadroomPercent },
 		},
 		{
@@ -142,7 +142,7 @@ func ThresholdList() []Threshold {
 		},
 		{
 			Name: "prewarm-days", Default: 30, Lowest: 1, Highest: 365,
-			Meaning: "days ahead that growth is followed when warning of prewarming and quotas",
+			Meaning: "days ahead that growth is followed when warning of prewarming and quotas, and that an announced peak counts as near",
 			Reason:  "It leaves time for a quota request as well as for the change.",
 			In:      func(t *Thresholds) *float64 { return &t.PrewarmDays },
 		},

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/montanaflynn/stats"
+
 	"tablefit/analyzer"
 )
 
@@ -103,7 +105,9 @@ type scene struct {
 	replayed analyzer.Series
 	// peakSoFar is, for each minute, the highest rate up to it.
 	peakSoFar analyzer.Series
-	outran    float64
+	// usual is the median rate.
+	usual  float64
+	outran float64
 }
 
 func (s *subject) sceneOf(f *flow) *scene {
@@ -111,6 +115,8 @@ func (s *subject) sceneOf(f *flow) *scene {
 	if lane, err := f.track.Lane(f.present); err == nil && f.present.Min > 0 {
 		c.replayed = analyzer.Run(analyzer.AsRecorded, lane)[0].Capacity()
 	}
+	// Median fails only on empty input, and a flow always has some.
+	c.usual, _ = stats.Median(f.metrics.Consumed.Values)
 	highest := f.metrics.LookBack.Between(f.metrics.LookBack.Start, f.consumed.Start.Add(-time.Hour)).Peak()
 	for minute, rate := range c.peakSoFar.Values {
 		highest = max(highest, rate)
@@ -126,7 +132,7 @@ func (c *scene) likelyCause(from, to time.Time, eventRate float64) Cause {
 	near := func(limit float64) bool { return limit > 0 && rate >= limit*c.NearCapacityPercent/100 }
 	provisioned := c.provisionedAt(from)
 	switch {
-	case near(provisioned):
+	case near(provisioned) || provisioned > 0 && c.couldHaveBurst(rate, provisioned):
 		return CauseCapacity
 	case c.indexWasShort(from, to):
 		return CauseIndex
@@ -143,6 +149,13 @@ func (c *scene) likelyCause(from, to time.Time, eventRate float64) Cause {
 		return CauseTableQuota
 	}
 	return CausePartition
+}
+
+// couldHaveBurst reports whether a coarse period holds enough above the usual traffic to have
+// emptied the bank of burst credit, had that come within minutes.
+func (c *scene) couldHaveBurst(rate, provisioned float64) bool {
+	step := c.flow.metrics.Consumed.Step
+	return step > time.Minute && (rate-c.usual)*step.Seconds() >= provisioned*analyzer.Ordinary.BurstSeconds*c.NearCapacityPercent/100
 }
 
 // provisionedAt is the capacity at a moment, or zero on-demand. A recorded value is a mean

@@ -154,6 +154,20 @@ func TestCloudWatchOverrulesAReplayThatRefusesATrifle(t *testing.T) {
 	if !table.advice(t).AtRisk() {
 		t.Error("without throttle metrics, the replay's word must stand")
 	}
-	table.reads().Throttles, table.reads().Provisioned = flat(0).series(), flat(500).series().Means(time.Hour)
+	table.reads().Throttles = flat(0).series()
 	wantAdvice(t, table.advice(t), recommender.Keep, analyzer.Provisioned)
+	table.reads().Provisioned = flat(900).once(500, fortnight-120, 120).series().Means(time.Hour)
+	if !table.advice(t).AtRisk() {
+		t.Error("no throttling under a higher capacity says nothing about this one")
+	}
+}
+
+func TestABurstThatHourlySumsHideIsNotCalledAHotKey(t *testing.T) {
+	// A job asks for 3,000/s for 15 minutes and gets 1,000, so its hour averages 400.
+	table := tableWith(flat(200).with(1000, 120, 15, dayMinutes), flat(0)).fixed(1000, 1)
+	table.reads().Consumed = table.reads().Consumed.Means(time.Hour)
+	table.reads().Throttles = flat(0).with(2000, 120, 15, dayMinutes).series().Means(time.Hour)
+	advice := table.advice(t)
+	wantNoFinding(t, advice, recommender.KindHotKey)
+	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
 }

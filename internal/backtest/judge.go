@@ -18,7 +18,7 @@ type judge struct {
 type outcome struct {
 	provisioned bool
 	refused     float64
-	// saving is against on-demand, in dollars a month, and zero for a harmed week.
+	// saving is against on-demand, in dollars a month. A harmed week can lose, but not save.
 	saving float64
 }
 
@@ -35,8 +35,9 @@ func (j judge) outcome(demand analyzer.Series, capacity *analyzer.Capacity) outc
 	if replay.Refused > 0 {
 		o.refused = replay.Refused / replay.Demanded
 	}
-	if !o.harmed() {
-		o.saving = j.onDemand(demand) - j.provisioned(replay, *capacity)
+	o.saving = j.onDemand(demand) - j.provisioned(replay, *capacity)
+	if o.harmed() {
+		o.saving = min(o.saving, 0)
 	}
 	return o
 }

@@ -104,6 +104,9 @@ func writeRows(text *strings.Builder, heading string, rows []Row) {
 		share := "-"
 		if row.ShareOfHindsight != nil {
 			share = fmt.Sprintf("%.0f%%", *row.ShareOfHindsight*100)
+			if *row.ShareOfHindsight < 0 {
+				share = "a loss"
+			}
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%d of %d\t%s\t%s\n", describe.Line(row.Name), row.WeeksHarmed, row.Weeks, recommender.Percent(row.WorstRefused), share)
 	}
