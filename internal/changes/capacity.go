@@ -2,7 +2,6 @@ package changes
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -56,33 +55,27 @@ func (c change) goalOf(d dimension) goal {
 	}
 }
 
-// provision sends both directions. Auto scaling will have moved since the scan, so a scaled
-// table's capacity is read afresh: the old figure could cut it under load, and AWS refuses
-// an update that changes nothing. An update for replicas is sent whatever it finds.
+// provision sends both directions. Auto scaling, or someone fighting an outage, may have
+// moved capacity since the scan, so it is read afresh: the old figure could cut it under
+// load, and AWS refuses an update that changes nothing. An update for replicas is sent
+// whatever it finds.
 func (c change) provision(s *sequence, part analyzer.Part, goals analyzer.PerDirection[goal], forReplicas string) {
-	planned := analyzer.PerDirection[int]{Read: goals.Read.units, Write: goals.Write.units}
-	step := Step{Summary: strings.TrimSpace(summariseGoals(part, goals) + " " + forReplicas)}
-	scaled := slices.ContainsFunc(analyzer.Directions[:], func(direction analyzer.Direction) bool {
-		return hasTarget(c.dimension(part, direction).from)
-	})
-	if scaled {
-		update := c.service().provision(part, analyzer.PerDirection[node]{Read: variable("reads"), Write: variable("writes")}).String()
-		if forReplicas == "" {
-			update = block(`if [ "$reads $writes" != "$1 $2" ]; then`, []string{update}, "fi")
-		}
-		step.commands = []string{
-			"set -- " + c.service().describe(quote(c.table.Region)).output(c.service().capacityQuery(part)),
-			"reads=" + goals.Read.given("$1") + " writes=" + goals.Write.given("$2"),
-			update,
-		}
-	} else {
-		step.commands = []string{c.service().provision(part, numbers(planned)).String()}
+	update := c.service().provision(part, analyzer.PerDirection[node]{Read: variable("reads"), Write: variable("writes")}).String()
+	if forReplicas == "" {
+		update = block(`if [ "$reads $writes" != "$1 $2" ]; then`, []string{update}, "fi")
 	}
+	step := Step{Summary: strings.TrimSpace(summariseGoals(part, goals) + " " + forReplicas), commands: []string{
+		"set -- " + c.service().describe(quote(c.table.Region)).output(c.service().capacityQuery(part)),
+		"reads=" + goals.Read.given("$1") + " writes=" + goals.Write.given("$2"),
+		update,
+	}}
 	if c.table.Service == analyzer.Keyspaces {
-		step.cql = keyspaces{c}.provisionCQL(planned, scaled)
+		step.cql = keyspaces{c}.provisionCQL(goals)
 	}
 	c.update(s, step)
 }
+
+func (g goal) exact() bool { return g.moves && !g.atLeast }
 
 // given writes the goal in shell, in terms of the capacity that the table has now.
 func (g goal) given(live string) string {

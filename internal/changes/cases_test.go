@@ -65,7 +65,12 @@ func edited(s settings, edit func(*settings)) settings {
 }
 
 func advise(table analyzer.TableID, current, recommended settings) recommender.Recommendation {
-	return recommender.Recommendation{TableID: table, Verdict: recommender.Change, Current: current, Recommended: recommended}
+	quiet := analyzer.PerDirection[*analyzer.Stats]{Read: &analyzer.Stats{}, Write: &analyzer.Stats{}}
+	advice := recommender.Recommendation{TableID: table, Verdict: recommender.Change, Current: current, Recommended: recommended, Stats: quiet}
+	for _, part := range current.Parts()[1:] {
+		advice.Parts = append(advice.Parts, recommender.PartStats{Part: part, Stats: quiet})
+	}
+	return advice
 }
 
 // examples has one of each kind of advice.

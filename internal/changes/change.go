@@ -52,6 +52,8 @@ func (c *change) pinKeyspacesReplicas() {
 func (c change) switches() bool   { return c.from.Mode != c.to.Mode }
 func (c change) replicated() bool { return len(c.to.Replicas) > 0 }
 
+func (c change) goesProvisioned() bool { return c.switches() && c.to.Mode == analyzer.Provisioned }
+
 // parts lists what exists on both sides. Advice never adds or removes an index or a replica.
 func (c change) parts() []analyzer.Part {
 	return slices.DeleteFunc(c.to.Parts(), func(part analyzer.Part) bool { return c.from.Of(part) == nil })

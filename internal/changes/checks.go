@@ -18,7 +18,7 @@ func (c change) checks(findings []recommender.Finding, notBefore time.Time) []St
 			steps = append(steps, Step{Summary: summary, check: true})
 		}
 	}
-	steps = append(steps, c.accountCheck()...)
+	steps = slices.Concat(steps, c.accountCheck(), c.modeCheck())
 	if c.switches() && !notBefore.IsZero() {
 		// Rounded up, so that the time shown is never too early.
 		earliest := notBefore.Add(time.Minute - time.Nanosecond).Truncate(time.Minute)
@@ -76,7 +76,23 @@ func (c change) accountCheck() []Step {
 		Summary: "Check that you are signed in to account " + c.table.Account + ".",
 		commands: []string{
 			"account=" + aws("sts", "get-caller-identity", c.table.Region).output("Account"),
-			stopUnless(`[ "$account" = `+quote(c.table.Account)+" ]", "these credentials are for another account."),
+			stopUnless(`[ "$account" = `+quote(c.table.Account)+" ]", "this is another account."),
+		},
+		check: true,
+	}}
+}
+
+// modeCheck guards the first step of going provisioned, which would strip the auto scaling
+// from a table that is provisioned already, as it is when a block is pasted twice.
+func (c change) modeCheck() []Step {
+	if !c.goesProvisioned() {
+		return nil
+	}
+	return []Step{{
+		Summary: "Check that the table is on-demand now.",
+		commands: []string{
+			"mode=" + c.service().describe(quote(c.table.Region)).output(c.service().modeQuery()),
+			stopUnless(`[ "$mode" = PAY_PER_REQUEST ]`, "it is provisioned. Scan it again."),
 		},
 		check: true,
 	}}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tablefit/analyzer"
 	"tablefit/internal/changes"
@@ -20,14 +21,15 @@ import (
 
 // descriptions have a different word in each place that a command may look.
 var descriptions = map[string]string{
-	".DescribeTable": `{"Table": {"TableStatus": "table", "WarmThroughput": {"Status": "warm"}, "Replicas": [{"ReplicaStatus": "replica"}],
+	".DescribeTable": `{"Table": {"TableStatus": "table", "BillingModeSummary": {"BillingMode": "billing"},
+		"WarmThroughput": {"Status": "warm"}, "Replicas": [{"ReplicaStatus": "replica"}],
 		"ProvisionedThroughput": {"ReadCapacityUnits": 1, "WriteCapacityUnits": 2},
 		"GlobalSecondaryIndexes": [
 			{"IndexName": "other", "IndexStatus": "index", "ProvisionedThroughput": {"ReadCapacityUnits": 3, "WriteCapacityUnits": 4}},
 			{"IndexName": "a'` + "`" + `\"b", "WarmThroughput": {"Status": "warm-index"},
 			 "ProvisionedThroughput": {"ReadCapacityUnits": 5, "WriteCapacityUnits": 6}}]}}`,
 	".GetTable": `{"status": "table", "warmThroughputSpecification": {"status": "warm"}, "replicaSpecifications": [{"status": "replica"}],
-		"capacitySpecification": {"readCapacityUnits": 7, "writeCapacityUnits": 8}}`,
+		"capacitySpecification": {"throughputMode": "throughput", "readCapacityUnits": 7, "writeCapacityUnits": 8}}`,
 	".DescribeScalableTargets": `{"ScalableTargets": [{"SuspendedState": {"ScheduledScalingSuspended": true}}]}`,
 }
 
@@ -113,6 +115,8 @@ func TestQueriesFindWhatTheCommandsExpect(t *testing.T) {
 		{orders, withName("a'`\"b").Current, withName("a'`\"b").Recommended, "IndexName", "5 6"},
 		{events, changeWritesOnly().Current, changeWritesOnly().Recommended, "Units", "7 8"},
 		{events, changeWritesOnly().Current, rescheduled, "Suspended", "True"},
+		{orders, onDemand(), rescheduled, "Mode", "billing"},
+		{events, onDemand(), rescheduled, "Mode", "throughput"},
 	} {
 		t.Run(test.want, func(t *testing.T) {
 			t.Parallel()
@@ -126,5 +130,31 @@ func TestQueriesFindWhatTheCommandsExpect(t *testing.T) {
 			}
 			t.Errorf("no command asks for %s", test.query)
 		})
+	}
+}
+
+func TestTheCheckForUnobservedTrafficCountsOnlyBusyDays(t *testing.T) {
+	tools.Need(t, "aws")
+	moto := tools.StartMoto(t)
+	cli := func(words ...string) string {
+		command := exec.Command(tools.Need(t, "aws"), words...)
+		command.Env = tools.Environ(moto)
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("aws %q: %v\n%s", words, err, output)
+		}
+		return strings.TrimSpace(string(output))
+	}
+	now := time.Now()
+	point := func(table string, daysAgo, units int) string {
+		return fmt.Sprintf("MetricName=ConsumedWriteCapacityUnits,Dimensions=[{Name=TableName,Value=%s}],Timestamp=%d,Value=%d",
+			table, now.Unix()-int64(daysAgo)*86_400, units)
+	}
+	cli("cloudwatch", "put-metric-data", "--region", "us-east-1", "--namespace", "AWS/DynamoDB", "--metric-data",
+		point("orders", 2, 0), point("orders", 5, 7), point("orders", 20, 7), point("carts", 8, 7))
+
+	calls := stub{now: now}.succeed(t, changes.For(withoutWrites(orders)).Apply).calls
+	if days := cli(calls[slices.IndexFunc(calls, func(c call) bool { return c[0] == "cloudwatch" })]...); days != "1" {
+		t.Errorf("counted %s days with writes, want 1", days)
 	}
 }

@@ -19,7 +19,7 @@ func (p Procedure) CQL() string {
 	keyspace, table := p.change.keyspaceAndTable()
 	lines := []string{cqlComment(p.change.title())}
 	for _, note := range p.Notes {
-		lines = append(lines, cqlComment("Note: "+note))
+		lines = append(lines, cqlComment(note))
 	}
 	lines = append(lines,
 		cqlComment("Run one statement at a time, each once this shows ACTIVE:"),
@@ -89,14 +89,15 @@ func (ks keyspaces) capacityMode(units analyzer.PerDirection[int]) member {
 	)}
 }
 
-func (ks keyspaces) provisionCQL(units analyzer.PerDirection[int], scaled bool) string {
+func (ks keyspaces) provisionCQL(goals analyzer.PerDirection[goal]) string {
+	units := analyzer.PerDirection[int]{Read: goals.Read.units, Write: goals.Write.units}
 	var regions []member
 	for _, d := range ks.fixedReplicaReads() {
 		regions = append(regions, member{ks.table.RegionOf(d.Part), object(member{"read_capacity_units", number(d.to.Min)})})
 	}
 	statement := ks.alter(customProperties(ks.capacityMode(units), member{"replica_updates", object(regions...)}))
-	if scaled {
-		return cqlComment("Where capacity still auto scales and is higher by now, put the higher figure here.") + "\n" + statement
+	if !goals.Read.exact() || !goals.Write.exact() {
+		return cqlComment("Where capacity that this step does not fix is higher by now, put the higher figure here.") + "\n" + statement
 	}
 	return statement
 }

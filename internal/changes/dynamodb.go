@@ -33,6 +33,8 @@ func (db dynamoDB) statusQuery() string {
 	return "Table.[" + strings.Join(statuses, ",") + "][]"
 }
 
+func (dynamoDB) modeQuery() string { return "Table.BillingModeSummary.BillingMode" }
+
 func (db dynamoDB) capacityQuery(part analyzer.Part) string {
 	holder := "Table"
 	if part.Index != "" {
@@ -134,7 +136,7 @@ func (c change) capOnDemand(s *sequence) {
 
 func summariseCaps(part analyzer.Part, caps analyzer.PerDirection[int]) string {
 	var sentences []string
-	if set := rates(caps); set != "" {
+	if set := describe.Units(caps); set != "" {
 		sentences = append(sentences, fmt.Sprintf("Set the on-demand maximum of %s to %s a second.", part, set))
 	}
 	for _, direction := range analyzer.Directions {

@@ -30,6 +30,8 @@ func (ks keyspaces) statusQuery() string {
 	return "[" + strings.Join(statuses, ",") + "][]"
 }
 
+func (keyspaces) modeQuery() string { return "capacitySpecification.throughputMode" }
+
 func (keyspaces) capacityQuery(analyzer.Part) string {
 	return "capacitySpecification.[readCapacityUnits,writeCapacityUnits]"
 }

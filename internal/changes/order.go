@@ -32,7 +32,7 @@ func (c change) steps() []Step {
 	for _, part := range c.warming() {
 		warmth := c.warmth(part)
 		step := c.service().warm(part, warmth)
-		step.Summary = fmt.Sprintf("Raise the warm throughput of %s to %s a second.", part, rates(warmth))
+		step.Summary = fmt.Sprintf("Raise the warm throughput of %s to %s a second.", part, describe.Units(warmth))
 		c.update(s, step)
 	}
 	return s.steps
@@ -72,7 +72,7 @@ func (c change) goOnDemand(s *sequence) {
 func (c change) goProvisioned(s *sequence) {
 	c.removeAllScaling(s, "Remove any auto scaling left from earlier, which the switch would revive.")
 	step := c.service().switchMode()
-	step.Summary = "Switch to provisioned mode at " + rates(c.opening(""))
+	step.Summary = "Switch to provisioned mode at " + describe.Units(c.opening(""))
 	if len(c.to.Indexes) > 0 {
 		step.Summary += ", with every index in the same call"
 	}
@@ -194,15 +194,4 @@ func (d dimension) outcome() string {
 		return d.String()
 	}
 	return d.String() + " within " + strings.TrimPrefix(describe.Capacity(d.to), "auto scaling ")
-}
-
-// rates writes "300 read units and 40 write units", without a direction that is zero.
-func rates(units analyzer.PerDirection[int]) string {
-	var words []string
-	for _, direction := range analyzer.Directions {
-		if n := units.Get(direction); n > 0 {
-			words = append(words, describe.Count(n, string(direction)+" unit"))
-		}
-	}
-	return strings.Join(words, " and ")
 }

@@ -98,7 +98,11 @@ func TestNothingChangesWhenACheckFails(t *testing.T) {
 		"expired credentials": {stub{answers: "'sts '*) return 254 ;;"}, examples()["rescale"], "1. Check"},
 		"too early":           {stub{now: launch.Add(29 * time.Second)}, early, "3 Mar 2031 09:01 UTC"},
 		"suspended schedule":  {stub{answers: "*Suspended) echo True ;;"}, rescheduled, "resume scheduled scaling"},
-		"targets unreadable":  {stub{answers: "*describe-scalable-targets*) return 254 ;;"}, examples()["to-provisioned"], "2. Remove"},
+		"targets unreadable":  {stub{answers: "*describe-scalable-targets*) return 254 ;;"}, examples()["to-provisioned"], "3. Remove"},
+		"pasted twice":        {stub{answers: leftover + " *Mode) echo PROVISIONED ;;"}, examples()["to-provisioned"], "it is provisioned"},
+		"never on-demand":     {stub{answers: "*Mode) echo None ;;"}, examples()["keyspaces-to-provisioned"], "it is provisioned"},
+		"unobserved writes":   {stub{answers: "*ConsumedWrite*) echo 3 ;;"}, withoutWrites(orders), "there are writes"},
+		"metrics unreadable":  {stub{answers: "'cloudwatch '*) return 254 ;;"}, withoutWrites(orders), "no writes in the last 14 days"},
 		"capacity unreadable": {stub{answers: `*CapacityUnits\]) return 254 ;;`}, changeWritesOnly(), "2. Give"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -110,6 +114,42 @@ func TestNothingChangesWhenACheckFails(t *testing.T) {
 		})
 	}
 	expectChanges(t, stub{now: launch.Add(time.Minute)}.succeed(t, changes.For(early).Apply), "update-table PAY_PER_REQUEST")
+}
+
+func withoutWrites(table analyzer.TableID) recommender.Recommendation {
+	advice := advise(table, onDemand(), provisioned(fixed(900), fixed(1)))
+	advice.Stats.Write = nil
+	return advice
+}
+
+func TestEveryFormOpensWithAWarningOfTrafficThatWasNotObserved(t *testing.T) {
+	plan := changes.For(withoutWrites(events))
+	for _, written := range []string{plan.Apply.Shell(), plan.Apply.CQL(), plan.Apply.CloudFormation(), plan.Apply.Terraform()} {
+		opening := strings.Join(strings.Split(written, "\n")[:4], "\n")
+		if !strings.Contains(opening, "WARNING: There was no data for writes, which get only 1 unit.") || strings.Count(written, "WARNING") != 1 {
+			t.Errorf("want one warning, at the top of:\n%s", written)
+		}
+	}
+	expectChanges(t, stub{}.succeed(t, plan.Apply), "update-table {throughputMode:PROVISIONED,readCapacityUnits:900,writeCapacityUnits:1}")
+}
+
+func TestWayBackToAutoScalingOpensAtThePeakNotAtTheHourOfTheScan(t *testing.T) {
+	night := existing(scaled(5, 2000, 70, 20))
+	advice := advise(orders, provisioned(night, night), onDemand())
+	advice.Stats = analyzer.PerDirection[*analyzer.Stats]{Read: &analyzer.Stats{Peak: 1499.5}, Write: &analyzer.Stats{Peak: 9000}}
+	// Writes stop at the owner's maximum.
+	const want = "update-table PROVISIONED {ReadCapacityUnits:1500,WriteCapacityUnits:2000}"
+	if got := (stub{}).succeed(t, changes.For(advice).Back).changes(); got[0] != want {
+		t.Errorf("got %q, want %q first", got, want)
+	}
+}
+
+func TestCapacityThatWasRaisedByHandSinceTheScanIsNotCut(t *testing.T) {
+	advice := advise(orders, provisioned(fixed(800), fixed(200)), provisioned(fixed(900), scaled(200, 3000, 85, 300)))
+	got := stub{answers: `*CapacityUnits\]) echo 800 2500 ;;`}.succeed(t, changes.For(advice).Apply).changes()
+	if want := "update-table {ReadCapacityUnits:900,WriteCapacityUnits:2500}"; got[0] != want {
+		t.Errorf("got %q, want %q first", got, want)
+	}
 }
 
 func changeWritesOnly() recommender.Recommendation {
@@ -132,7 +172,7 @@ func TestUnchangedThroughputIsNotSentAgain(t *testing.T) {
 
 func TestRescalingOverwritesThePolicyAndTheWayBackRestoresTheSchedule(t *testing.T) {
 	plan := example("rescale")
-	expectChanges(t, stub{}.succeed(t, plan.Apply),
+	expectChanges(t, stub{answers: `*by-user*CapacityUnits\]) echo 3000 20 ;;`}.succeed(t, plan.Apply),
 		"deregister-scalable-target table/orders Write",
 		"delete-scheduled-action table/orders Read mornings",
 		"update-table {ReadCapacityUnits:700,WriteCapacityUnits:60}",

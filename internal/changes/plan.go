@@ -4,6 +4,7 @@ package changes
 
 import (
 	"fmt"
+	"slices"
 
 	"tablefit/analyzer"
 	"tablefit/internal/describe"
@@ -48,13 +49,17 @@ func For(advice recommender.Recommendation) Plan {
 	if len(steps) == 0 {
 		return Plan{}
 	}
+	unseen := forward.unobserved(advice)
 	plan := Plan{Apply: Procedure{
-		Notes: forward.notes(), Steps: append(forward.checks(advice.Findings, advice.NotBefore), steps...), change: forward,
+		Notes:  append(forward.warnings(unseen), forward.notes()...),
+		Steps:  slices.Concat(forward.checks(advice.Findings, advice.NotBefore), forward.idleChecks(unseen), steps),
+		change: forward,
 	}}
 
 	back := newChange(advice.TableID, forward.to, forward.from)
+	back.openAtPeak(advice)
 	if steps := back.steps(); len(steps) > 0 {
-		plan.Back = Procedure{Notes: back.notes(), Steps: append(back.accountCheck(), steps...), change: back}
+		plan.Back = Procedure{Notes: back.notes(), Steps: slices.Concat(back.accountCheck(), back.modeCheck(), steps), change: back}
 	}
 	if len(forward.warming()) > 0 {
 		plan.Back.Notes = append(plan.Back.Notes, "Warm throughput cannot be lowered, so it stays raised.")

@@ -8,6 +8,7 @@ type service interface {
 	describe(region string) command
 	// statusQuery lists every status that has to settle before the next update.
 	statusQuery() string
+	modeQuery() string
 	// capacityQuery gives a part's provisioned reads and writes.
 	capacityQuery(part analyzer.Part) string
 

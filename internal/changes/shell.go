@@ -20,18 +20,18 @@ func (p Procedure) Shell() string {
 	}
 	lines := []string{"(", "set -eu; export AWS_PAGER=", say(p.change.title())}
 	for _, note := range p.Notes {
-		lines = append(lines, say("Note: "+note))
+		lines = append(lines, say(note))
 	}
 	for _, function := range []shellFunction{p.change.waitFunction(), p.change.removeScalingFunction()} {
 		if slices.ContainsFunc(p.Steps, function.calledIn) {
-			lines = append(lines, "", block(function.name+"() {", function.body, "}"))
+			lines = append(lines, block(function.name+"() {", function.body, "}"))
 		}
 	}
 	for i, step := range p.Steps {
 		lines = append(lines, "", say(fmt.Sprintf("%d. %s", i+1, step.Summary)))
 		lines = append(lines, step.commands...)
 	}
-	return strings.Join(append(lines, "", say("Done."), ")", ""), "\n")
+	return strings.Join(append(lines, say("Done."), ")", ""), "\n")
 }
 
 type shellFunction struct {

@@ -11,19 +11,19 @@ import (
 
 // snippetHeader is the opening comment of a CloudFormation or Terraform snippet.
 func (p Procedure) snippetHeader(advice []string) string {
-	lines := append([]string{p.change.title()}, advice...)
+	lines := append([]string{p.change.title()}, p.Notes...)
 	for _, step := range p.Steps {
 		if step.check {
 			lines = append(lines, step.Summary)
 		}
 	}
-	return "# " + strings.Join(append(lines, p.Notes...), "\n# ") + "\n"
+	return "# " + strings.Join(append(lines, advice...), "\n# ") + "\n"
 }
 
 // leftoverAdvice covers what a declaration of the end state cannot do.
 func (c change) leftoverAdvice() []string {
 	switch {
-	case c.switches() && c.to.Mode == analyzer.Provisioned:
+	case c.goesProvisioned():
 		return []string{"First remove any auto scaling left from earlier, as the AWS CLI commands do."}
 	case c.switches():
 		return nil

@@ -34,6 +34,8 @@ aws() {
     'sts '*) echo 123456789012 ;;
     *CapacityUnits\]) echo 100 400 ;;
     *Suspended) echo False ;;
+    *Mode) echo PAY_PER_REQUEST ;;
+    'cloudwatch '*) echo 0 ;;
     *' describe-table '* | *' get-table '*) echo ACTIVE ;;
   esac
 }

@@ -26,7 +26,7 @@ func (p Procedure) Terraform() string {
 	if !tf.scalingIsBeyondProvider() {
 		tf.scaling()
 	}
-	return p.snippetHeader(tf.advice()) + string(hclwrite.Format(tf.file.Bytes()))
+	return p.snippetHeader(tf.advice()) + string(tf.file.Bytes())
 }
 
 type terraform struct {

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"slices"
+	"strings"
 
 	"tablefit/analyzer"
 	"tablefit/recommender"
@@ -133,4 +134,9 @@ func stepsBetween(before, after analyzer.Throughput, direction analyzer.Directio
 	default:
 		return append(steps, lower)
 	}
+}
+
+// Finding gives what was found, and what to do about it.
+func Finding(finding recommender.Finding) string {
+	return strings.TrimSpace(finding.Summary + " " + finding.Remedy)
 }

@@ -68,15 +68,3 @@ func callsToAct(r report.Report) []string {
 	}
 	return clauses
 }
-
-// Effect says what a saving does to the bill, as in "saves $12.00 a month".
-func Effect(saving float64) string {
-	switch cents := recommender.Cents(saving); {
-	case cents > 0:
-		return "saves " + recommender.Dollars(cents) + " a month"
-	case cents < 0:
-		return "costs " + recommender.Dollars(-cents) + " more a month"
-	default:
-		return "costs the same each month"
-	}
-}

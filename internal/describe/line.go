@@ -17,6 +17,9 @@ import (
 // spaces. Whatever else a terminal or a mail reader would act on instead of showing, such
 // as an escape sequence or a bidi override, is spelt out as in "\x1b".
 func Line(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var line strings.Builder
 	line.Grow(len(text))
 	for _, r := range text {

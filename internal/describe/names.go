@@ -57,6 +57,14 @@ func (n Names) Where(id analyzer.TableID) string {
 	return Line(strings.Join(where, ", "))
 }
 
+// Place names a region, with its account if it has one.
+func Place(region, account string) string {
+	if account != "" {
+		region += " of account " + account
+	}
+	return Line(region)
+}
+
 // Scope names a part of the fleet, as in "Keyspaces in eu-west-1 of account 111122223333".
 func Scope(scope report.Scope) string {
 	text := "tables"

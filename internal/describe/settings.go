@@ -167,3 +167,14 @@ func rateOr(units int, unset string) string {
 	}
 	return recommender.Quantity(units) + "/s"
 }
+
+// Units writes "300 read units and 40 write units", without a direction that has none.
+func Units(units analyzer.PerDirection[int]) string {
+	var words []string
+	for _, direction := range analyzer.Directions {
+		if n := units.Get(direction); n > 0 {
+			words = append(words, Count(n, string(direction)+" unit"))
+		}
+	}
+	return strings.Join(words, " and ")
+}
