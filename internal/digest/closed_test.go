@@ -103,3 +103,22 @@ func TestADeletedTableIsGoneNotApplied(t *testing.T) {
 	wantText(t, r.last.Email(), "Table is gone: orders.")
 	r.gets("nothing", scan(keep("carts", onDemand)))
 }
+
+func TestARiskIsNotForgottenWhileItsTableIsSeenInPart(t *testing.T) {
+	for want, next := range map[string]table{"nothing": keep("orders", onDemand, hotKey, idle), "orders risk-passed": keep("orders", onDemand, idle)} {
+		r := newReader(t)
+		r.gets("orders new", scan(keep("orders", onDemand, hotKey)))
+		r.gets("orders changed", report.Report{Tables: []table{keep("orders", onDemand, idle)}})
+		r.gets(want, scan(next))
+	}
+}
+
+func TestACommitmentIsNotWithdrawnForAnAccountThatWasNotScanned(t *testing.T) {
+	both := scan(keep("orders", onDemand))
+	both.Commitments = []recommender.Commitment{{
+		Region: "us-east-1", Account: "444455556666", SavingsPlan: &recommender.SavingsPlan{HourlyUSD: 1, MonthlySavingUSD: 100},
+	}}
+	r := newReader(t)
+	r.gets("us-east-1 new", both)
+	r.gets("nothing", scan(keep("orders", onDemand)))
+}

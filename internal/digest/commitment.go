@@ -46,13 +46,6 @@ func offerOf(commitment recommender.Commitment, now time.Time) Offer {
 	return offer
 }
 
-func (o Offer) place() string {
-	if o.Account != "" {
-		return o.Region + " of account " + o.Account
-	}
-	return o.Region
-}
-
 // shortestTerm words the least binding of a commitment's alternatives.
 func shortestTerm(commitment recommender.Commitment) string {
 	if len(commitment.Reserved) == 0 {
@@ -74,17 +67,10 @@ func (o Offer) movedFrom(sent Offer) bool {
 
 // advisedCommitments lists those with something to buy, the largest saving first.
 func advisedCommitments(r report.Report) []recommender.Commitment {
-	saving := func(commitment recommender.Commitment) (most float64) {
-		if commitment.SavingsPlan != nil {
-			most = commitment.SavingsPlan.MonthlySavingUSD
-		}
-		for _, purchase := range commitment.Reserved {
-			most = max(most, purchase.MonthlySavingUSD)
-		}
-		return most
-	}
 	advised := slices.DeleteFunc(slices.Clone(r.Commitments), func(commitment recommender.Commitment) bool { return !commitment.Advised() })
-	slices.SortStableFunc(advised, func(a, b recommender.Commitment) int { return cmp.Compare(saving(b), saving(a)) })
+	slices.SortStableFunc(advised, func(a, b recommender.Commitment) int {
+		return cmp.Compare(describe.MostSaved(b), describe.MostSaved(a))
+	})
 	return advised
 }
 
@@ -93,20 +79,24 @@ func advisedCommitments(r report.Report) []recommender.Commitment {
 func (c *comparison) compareCommitments(r report.Report, remind bool) {
 	advised := advisedCommitments(r)
 	c.offers = slices.DeleteFunc(c.offers, func(sent Offer) bool {
-		scanned := slices.ContainsFunc(r.Scopes, func(scope report.Scope) bool { return cmp.Or(scope.Region, sent.Region) == sent.Region })
+		scanned := slices.ContainsFunc(r.Scopes, func(scope report.Scope) bool {
+			return cmp.Or(scope.Region, sent.Region) == sent.Region && (sent.Account == "" || cmp.Or(scope.Account, sent.Account) == sent.Account)
+		})
 		if !r.Complete() || !scanned || slices.ContainsFunc(advised, sent.isFor) {
 			return false
 		}
 		c.digest.Commitments = append(c.digest.Commitments, Commitment{
 			Region: sent.Region, Account: sent.Account, Status: Withdrawn,
-			Summary: sentence(sent.place() + ": the reservation or Savings Plan is no longer advised. If you have not bought it, do not."),
+			Summary: sentence(describe.Place(sent.Region, sent.Account) + ": the reservation or Savings Plan is no longer advised. If you have not bought it, do not."),
 		})
 		return true
 	})
 	var reminders []Commitment
 	for _, commitment := range advised {
 		offer := offerOf(commitment, c.now)
-		item := Commitment{Region: commitment.Region, Account: commitment.Account, Summary: sentence(offer.place() + ": " + shortestTerm(commitment))}
+		item := Commitment{
+			Region: offer.Region, Account: offer.Account, Summary: sentence(describe.Place(offer.Region, offer.Account) + ": " + shortestTerm(commitment)),
+		}
 		switch i := slices.IndexFunc(c.offers, func(sent Offer) bool { return sent.isFor(commitment) }); {
 		case i < 0:
 			item.Status, c.offers = New, append(c.offers, offer)

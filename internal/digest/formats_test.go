@@ -65,7 +65,7 @@ locked: Access was denied.
 Mon 4 Jan 2027 08:00 UTC, account 111122223333 in us-east-1.
 8 tables: 2 to change, 3 kept as set, 2 skipped, 1 failed.
 2 skipped: excluded by name.
-Prices: built-in, 2026-11.
+Prices: built-in, dated 2026-11.
 
 Full report, with charts and the commands to run:
 s3://bucket/report.html
@@ -73,6 +73,13 @@ s3://bucket/report.html
 	if diff := cmp.Diff(want, d.Email()); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestCostsIncludeStorageOnlyWhereTheReportDoes(t *testing.T) {
+	orders, archive := change("orders", fixed(900), fixed(700), 19), change("archive", fixed(900), fixed(700), 19)
+	orders.MonthlyUSD.CurrentStorage, orders.MonthlyUSD.RecommendedStorage = 250, 250
+	archive.MonthlyUSD = &recommender.Costs{Current: 20, Recommended: 25, CurrentStorage: 1000, RecommendedStorage: 400, Saving: 595}
+	wantText(t, digest.Everything(finished(scan(orders, archive))).Email(), "($5,000.00 → $4,981.00)", "($1,020.00 → $425.00)")
 }
 
 func TestAReasonThatRepeatsAFindingIsSaidOnce(t *testing.T) {

@@ -2,7 +2,6 @@ package digest
 
 import (
 	"slices"
-	"strings"
 
 	"tablefit/internal/describe"
 	"tablefit/recommender"
@@ -34,7 +33,7 @@ func (d Digest) mark(item Item) string {
 func (item Item) lines() []string {
 	var lines, notices []string
 	for _, finding := range item.Findings {
-		text := findingText(finding)
+		text := describe.Finding(finding)
 		if finding.Severity == recommender.Risk {
 			lines = append(lines, text)
 		} else {
@@ -57,7 +56,8 @@ func (item Item) changeLines() []string {
 		effect := describe.Sentence(describe.Effect(costs.Saving))
 		// Beside a part that is already paid for, the two list prices would not add up.
 		if costs.AlreadyPaid == 0 && costs.Saving != 0 {
-			effect += " (" + recommender.Dollars(costs.Current+costs.CurrentStorage) + " → " + recommender.Dollars(costs.Recommended+costs.RecommendedStorage) + ")"
+			now, advised := describe.Bill(*costs)
+			effect += " (" + recommender.Dollars(now) + " → " + recommender.Dollars(advised) + ")"
 		}
 		lines = append(lines, effect+".")
 	}
@@ -68,15 +68,11 @@ func (item Item) changeLines() []string {
 		lines = append(lines, "AWS accepts this switch from "+describe.Time(item.NotBefore)+".")
 	}
 	// The reason for a change that only answers a finding is that finding's own text.
-	if !slices.ContainsFunc(item.Findings, func(f recommender.Finding) bool { return findingText(f) == item.Reason }) {
+	if !slices.ContainsFunc(item.Findings, func(f recommender.Finding) bool { return describe.Finding(f) == item.Reason }) {
 		lines = append(lines, "Why: "+item.Reason)
 	}
 	if item.Confidence == recommender.Low {
 		lines = append(lines, "Confidence is low.")
 	}
 	return lines
-}
-
-func findingText(finding recommender.Finding) string {
-	return strings.TrimSpace(finding.Summary + " " + finding.Remedy)
 }

@@ -154,16 +154,8 @@ func (d Digest) closing() []string {
 		lines = append(lines, number(tally.Count)+" skipped: "+strings.TrimSuffix(tally.Message, ".")+".")
 	}
 	lines = append(lines, d.Notes...)
-	var sources []string
-	for i, source := range d.Prices {
-		if i > 0 && d.Prices[i-1].Name == source.Name {
-			sources[len(sources)-1] += " and " + source.Date
-		} else {
-			sources = append(sources, source.Name+", "+source.Date)
-		}
-	}
-	if len(sources) > 0 {
-		lines = append(lines, sentence("Prices: "+strings.Join(sources, "; ")+"."))
+	if len(d.Prices) > 0 {
+		lines = append(lines, sentence("Prices: "+describe.Prices(d.Prices)+"."))
 	}
 	return lines
 }

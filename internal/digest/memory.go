@@ -101,9 +101,25 @@ func (a Advice) differsFrom(sent Advice) bool {
 	if a.Change != nil && (sent.Change == nil || a.Change.movedFrom(*sent.Change)) {
 		return true
 	}
-	return slices.ContainsFunc(a.Concerns, func(concern Concern) bool {
-		return !slices.ContainsFunc(sent.Concerns, func(known Concern) bool { return known.covers(concern) })
-	})
+	return slices.ContainsFunc(a.Concerns, func(concern Concern) bool { return !sent.covers(concern) })
+}
+
+func (a Advice) covers(concern Concern) bool {
+	return slices.ContainsFunc(a.Concerns, func(known Concern) bool { return known.covers(concern) })
+}
+
+// keeping holds on to what was sent about a table that was since seen only in part. Dropped,
+// it would never be closed, or would be announced again as news.
+func (a Advice) keeping(sent Advice) Advice {
+	if a.Change == nil && sent.Change != nil {
+		a.Change, a.Action, a.SavingUSD = sent.Change, sent.Action, sent.SavingUSD
+	}
+	for _, concern := range sent.Concerns {
+		if !a.covers(concern) {
+			a.Concerns = append(a.Concerns, concern)
+		}
+	}
+	return a
 }
 
 // withoutPastRisks forgets the risks that have passed, so that their return is news. Notices

@@ -111,6 +111,7 @@ func (c *comparison) settle(sent, advice Advice, settings analyzer.Settings) Adv
 		c.close(sent, NoLongerNeeded)
 		sent.Change, sent.Action, sent.SavingUSD = nil, advice.Action, 0
 	case sent.Change != nil:
+		// The change still stands, and the advice closes with it.
 	case sent.prewarmed(settings) && !advice.wantsPrewarming():
 		c.close(sent, Applied)
 		sent.Concerns = slices.DeleteFunc(slices.Clone(sent.Concerns), func(concern Concern) bool { return concern.WarmTarget > 0 })
@@ -130,9 +131,8 @@ func (c *comparison) announce(table recommender.Recommendation, status Status) {
 	advice := adviceOf(table, c.now)
 	if sent, known := c.open[table.TableID]; known {
 		advice.OpenSince = sent.OpenSince
-		if advice.Change == nil && sent.Change != nil {
-			// The table was seen only in part, or settle would have closed this change.
-			advice.Change, advice.Action, advice.SavingUSD = sent.Change, sent.Action, sent.SavingUSD
+		if !c.sight.sawWhole(table) {
+			advice = advice.keeping(sent)
 		}
 	}
 	c.open[table.TableID] = advice
