@@ -71,6 +71,7 @@ linters:
             - "!$test"
             - "!**/cmd/tablefit/**"
             - "!**/internal/cli/**"
+            - "!**/internal/render/*.go"
             - "!**/internal/render/terminal/**"
           deny:
             - {pkg: charm.land, desc: &lambda terminal libraries stay out of the Lambda binaries}
@@ -80,6 +81,7 @@ linters:
             - {pkg: github.com/spf13/cobra, desc: *lambda}
             - {pkg: golang.org/x/term, desc: *lambda}
             - {pkg: tablefit/internal/cli, desc: *lambda}
+            - {pkg: tablefit/internal/render$, desc: *lambda}
             - {pkg: tablefit/internal/render/terminal, desc: *lambda}
     exhaustive:
       default-signifies-exhaustive: true

@@ -89,7 +89,7 @@ func csvRow(r report.Report, table recommender.Recommendation, about []string) [
 		textCell("confidence", table.Confidence), textCell("changes", strings.Join(differences, " | ")),
 		textCell("reason", table.Reason), textCell("findings", strings.Join(findings, " | ")),
 		cell{"demo", strconv.FormatBool(r.Demo)}, cell{"scan_complete", strconv.FormatBool(r.Complete())},
-		textCell("prices", outline.PriceSources(r)), textCell("about_the_run", strings.Join(about, " | ")),
+		textCell("prices", describe.Prices(r.Prices)), textCell("about_the_run", strings.Join(about, " | ")),
 	)
 }
 

@@ -120,10 +120,10 @@ func (m *markdown) grid(grid outline.Grid) {
 }
 
 func (m *markdown) code(code outline.Code) {
-	if len(code.Lines) == 0 {
+	if code.Text == "" {
 		return
 	}
-	text, fence := code.Text(), "```"
+	text, fence := code.Text, "```"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}

@@ -1,4 +1,5 @@
-// Package render writes a report in each of its formats.
+// Package render writes a report in each of its formats. It brings terminal libraries with
+// it, so a Lambda imports htmlreport instead.
 package render
 
 import (
@@ -8,7 +9,7 @@ import (
 
 	"tablefit/internal/describe"
 	"tablefit/internal/render/htmlreport"
-	"tablefit/internal/render/terminal" //nolint:depguard // Only the command line imports this package; a Lambda takes htmlreport.
+	"tablefit/internal/render/terminal"
 	"tablefit/internal/report"
 )
 

@@ -63,7 +63,22 @@ func TestCommandsCanBeCopiedExactlyAsWritten(t *testing.T) {
 func TestAHotKeyDoesNotReadAsNoThrottling(t *testing.T) {
 	table := kept("scores")
 	table.Findings = []recommender.Finding{{Kind: recommender.KindHotKey, Severity: recommender.Risk, Summary: "One key is hot."}}
-	wantAll(t, written(t, render.Text, reportOf(table, kept("b")), render.Options{}), "! scores Spread a hot key $31.00 – recorded")
+	wantAll(t, written(t, render.Text, reportOf(table, kept("b")), render.Options{}), "! scores Spread a hot key $31.00 – recorded",
+		"0% of reads and writes together, but a replay cannot show the throttling that was recorded")
+}
+
+func TestThePresentSettingsAreOneOptionHoweverTheyAreNamed(t *testing.T) {
+	stays, leaves, scaled := kept("a"), saving("b"), throttled("c")
+	stays.Evidence.Rejected = []recommender.Option{{Name: "On-demand", MonthlyUSD: 31, Why: "It costs more."}}
+	leaves.Evidence.Rejected = []recommender.Option{{Name: "On-demand", MonthlyUSD: 244.33, Why: "It costs more."}}
+	scaled.Evidence.Rejected = []recommender.Option{{Name: "On-demand", MonthlyUSD: 240}, {Name: "The present settings", Why: "They throttle."}}
+	for want, table := range map[string]recommender.Recommendation{
+		"Present settings (on-demand) $31.00 0% Throttled is":                           stays,
+		"Present settings (on-demand) $244.33 0% It costs more. Throttled is":           leaves,
+		"Present settings $66.43 7.2% They throttle. On-demand $240.00 0% Throttled is": scaled,
+	} {
+		wantAll(t, written(t, render.Text, reportOf(table), render.Options{}), want)
+	}
 }
 
 func TestLayoutDoesNotDrift(t *testing.T) {
@@ -152,7 +167,10 @@ func TestColourChangesNothingButColour(t *testing.T) {
 func TestALargeScanIsCutButAccountedFor(t *testing.T) {
 	text := written(t, render.Text, fleet(100), render.Options{})
 	// The 60 tables left out save $60 down to $1.
-	wantAll(t, text, "Not shown: 60 more tables", "saves $1,830.00 a month", "And 90 more tables")
+	wantAll(t, text, "Not shown: 60 more tables", "saves $1,830.00 a month", "And 90 more tables", "the 97 other changes")
+	if blocks := len(shellBlock.FindAllString(text, -1)); blocks != 3 {
+		t.Errorf("%d blocks of commands, want 3", blocks)
+	}
 	if strings.Contains(text, "table-0041") {
 		t.Error("the summary is not cut")
 	}

@@ -30,9 +30,13 @@ func marksTheDemosThrottling(t *testing.T, browser context.Context) {
 	if !*screenshot {
 		return
 	}
-	bottom := result(b, chromedp.Evaluate[int64](
-		`Math.round(document.querySelector("article .traffic:has(.throttled)").getBoundingClientRect().bottom + scrollY) + 16`))
-	b.do(chromedp.EmulateViewport(1100, bottom), chromedp.Evaluate[chromedp.Void](`scrollTo(0, 0)`))
+	// The summary and the throttled table's chart do not share one screen, so the picture leaves out what lies between them.
+	bottom := result(b, chromedp.Evaluate[int64](`{
+		const chart = document.querySelector("article .traffic:has(.throttled)");
+		for (const part of document.querySelectorAll(".totals, .panel.printed, #summary .note, #cards-title, article .card > :not(summary)")) part.hidden = part !== chart;
+		Math.round(chart.getBoundingClientRect().bottom + scrollY) + 16
+	}`))
+	b.do(chromedp.EmulateViewport(1280, bottom), chromedp.Evaluate[chromedp.Void](`scrollTo(0, 0)`))
 	if err := os.WriteFile("../../docs/images/report.png", result(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
 		t.Fatal(err)
 	}

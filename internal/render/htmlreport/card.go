@@ -11,9 +11,8 @@ type card struct {
 	entry
 	Open     bool
 	Effect   string
-	Effects  []string
 	Findings []recommender.Finding
-	Settings outline.Section
+	Overview []outline.Section
 	Charts   []chart
 	Plans    []outline.Section
 	Options  outline.Section
@@ -25,10 +24,10 @@ type card struct {
 
 // Card works out an entry's charts and explanation.
 func (p page) Card(e entry) card {
-	table := e.Table
+	table := *e.Table
 	c := card{
 		entry: e, Open: outline.NeedsAttention(table) || len(p.Tables) == 1,
-		Effects: outline.Effects(table), Settings: outline.Settings(table), Plans: outline.PrewarmPlans(table),
+		Overview: outline.Overview(table), Plans: outline.PrewarmPlans(table),
 		Findings: outline.Findings(table), Forms: outline.Forms(table),
 		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),
 	}

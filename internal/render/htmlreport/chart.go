@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"fmt"
+	"html/template"
 	"math"
 	"slices"
 	"strconv"
@@ -25,9 +26,9 @@ type chart struct {
 	ServesAtOnce             string
 	Throttled, Refused       string
 	// Unchanged means that advised capacity is the present one, and is not drawn twice.
-	Unchanged    bool
-	Rates, Times []tick
-	Heat         heatMap
+	Unchanged bool
+	Axes      template.HTML
+	Heat      heatMap
 }
 
 // tick is a label at a position along an axis, in percent.
@@ -38,6 +39,23 @@ type tick struct {
 
 func newTick(share float64, label string) tick {
 	return tick{fmt.Sprintf("%.1f%%", 100*share), label}
+}
+
+// How ticks are drawn, given their position and their label.
+const (
+	rateTick = `<line x2="100%%" y1="%[1]s" y2="%[1]s"/>` + leftTick
+	timeTick = `<line y2="100%%" x1="%[1]s" x2="%[1]s"/><text class="time" x="%[1]s" y="100%%" dy="16">%[2]s</text>`
+	leftTick = `<text class="left" x="-6" y="%[1]s">%[2]s</text>`
+	hourTick = `<text x="%[1]s" y="100%%" dy="16">%[2]s</text>`
+)
+
+// drawTicks escapes nothing, because labels are only ever numbers and dates.
+func drawTicks(format string, ticks []tick) template.HTML {
+	var drawn []byte
+	for _, t := range ticks {
+		drawn = fmt.Appendf(drawn, format, t.At, t.Label)
+	}
+	return template.HTML(drawn)
 }
 
 func newChart(traffic recommender.Chart, servesAtOnce float32) chart {
@@ -52,8 +70,8 @@ func newChart(traffic recommender.Chart, servesAtOnce float32) chart {
 		Present:   staircase(traffic.Present, top),
 		Throttled: marks(traffic.Throttled), Refused: marks(traffic.Refused),
 		Unchanged: slices.Equal(traffic.Present, traffic.Advised),
-		Rates:     rates, Times: timeAxis(traffic.Start, time.Duration(steps)*traffic.Step),
-		Heat: newHeatMap(traffic.Heat),
+		Axes:      drawTicks(rateTick, rates) + drawTicks(timeTick, timeAxis(traffic.Start, time.Duration(steps)*traffic.Step)),
+		Heat:      newHeatMap(traffic.Heat),
 	}
 	if servesAtOnce > 0 {
 		c.ServesAtOnce = staircase(slices.Repeat([]float32{servesAtOnce}, steps), top)

@@ -49,7 +49,8 @@ func TestTheHeatMapStartsOnMondayAndTellsIdleFromMissing(t *testing.T) {
 	}
 	heat[time.Sunday][2], heat[time.Monday][0], heat[time.Tuesday][23] = 80, 0, 40
 	m := newHeatMap(heat)
-	if diff := cmp.Diff([shades + 1]string{0: "M0 5h9", 4: "M230 15h9", 8: "M20 65h9"}, m.Cells); diff != "" {
+	const want = `<path class="shade-0" d="M0 5h9"/><path class="shade-4" d="M230 15h9"/><path class="shade-8" d="M20 65h9"/>`
+	if diff := cmp.Diff(want, string(m.Cells)); diff != "" {
 		t.Error(diff)
 	}
 	if m.Busiest != "Sunday 02:00" || !m.HasGaps {

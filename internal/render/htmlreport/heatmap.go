@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"fmt"
+	"html/template"
 	"slices"
 	"time"
 
@@ -14,15 +15,28 @@ const shades = 8
 // heatMap is mean traffic by weekday, Monday first, and hour. Each cell is 10 by 10.
 type heatMap struct {
 	// Cells has a path for each shade, from idle to busiest.
-	Cells       [shades + 1]string
-	Highest     string
-	Busiest     string
-	HasGaps     bool
-	Days, Hours []tick
+	Cells, Axes      template.HTML
+	Highest, Busiest string
+	HasGaps          bool
 }
 
+func weekdayOf(row int) time.Weekday {
+	return time.Weekday((row + 1) % 7)
+}
+
+var heatAxes = func() template.HTML {
+	var days, hours []tick
+	for row := range 7 {
+		days = append(days, newTick((float64(row)+0.5)/7, weekdayOf(row).String()[:3]))
+	}
+	for hour := 0; hour < 24; hour += 6 {
+		hours = append(hours, newTick(float64(hour)/24, fmt.Sprintf("%02d:00", hour)))
+	}
+	return drawTicks(leftTick, days) + drawTicks(hourTick, hours)
+}()
+
 func newHeatMap(heat [7][24]float32) heatMap {
-	var m heatMap
+	m := heatMap{Axes: heatAxes}
 	var highest float32
 	for day, hours := range heat {
 		if peak := slices.Max(hours[:]); peak > highest {
@@ -33,9 +47,7 @@ func newHeatMap(heat [7][24]float32) heatMap {
 	m.Highest = recommender.Quantity(float64(highest))
 	var cells [shades + 1][]byte
 	for row := range 7 {
-		day := time.Weekday((row + 1) % 7)
-		m.Days = append(m.Days, newTick((float64(row)+0.5)/7, day.String()[:3]))
-		for hour, rate := range heat[day] {
+		for hour, rate := range heat[weekdayOf(row)] {
 			if rate < 0 {
 				m.HasGaps = true
 				continue
@@ -45,10 +57,9 @@ func newHeatMap(heat [7][24]float32) heatMap {
 		}
 	}
 	for shade, path := range cells {
-		m.Cells[shade] = string(path)
-	}
-	for hour := 0; hour < 24; hour += 6 {
-		m.Hours = append(m.Hours, newTick(float64(hour)/24, fmt.Sprintf("%02d:00", hour)))
+		if len(path) > 0 {
+			m.Cells += template.HTML(fmt.Sprintf(`<path class="shade-%d" d="%s"/>`, shade, path))
+		}
 	}
 	return m
 }

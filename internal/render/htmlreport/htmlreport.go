@@ -28,11 +28,11 @@ var (
 	script string
 )
 
-// Write streams a finished report, holding one table's markup at a time.
+// Write streams a finished report, holding one page's markup at a time.
 func Write(w io.Writer, r report.Report) error {
 	templates, err := template.New("").Funcs(template.FuncMap{
 		"line": describe.Line, "dollars": recommender.Dollars, "quantity": recommender.Quantity[int],
-		"severity": outline.SeverityLabel,
+		"severity": outline.SeverityLabel, "sections": sections, "contents": contents,
 	}).Parse(pageSource + cardSource)
 	if err != nil {
 		return fmt.Errorf("parse the HTML report's templates: %w", err)

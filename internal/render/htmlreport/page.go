@@ -4,9 +4,16 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"errors"
 	"html/template"
 	"iter"
+	"runtime"
+	"slices"
 	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"tablefit/internal/describe"
 	"tablefit/internal/render/outline"
@@ -28,10 +35,10 @@ type page struct {
 	PageSize                       int
 	DemoNotice                     string
 	Failures, Closing, Purchases   []outline.Section
+	// Entries come in order of urgency.
+	Entries []entry
 
-	names     describe.Names
 	templates *template.Template
-	packer    *gzip.Writer
 }
 
 func newPage(r report.Report, templates *template.Template) page {
@@ -43,14 +50,14 @@ func newPage(r report.Report, templates *template.Template) page {
 		Failures:  outline.Failures(r, names, outline.Unlimited),
 		Purchases: outline.Commitments(r.Commitments),
 		Closing:   append(outline.Skipped(r, names, outline.Unlimited), outline.About(r)),
-		names:     names, templates: templates, packer: gzip.NewWriter(nil),
+		Entries:   entriesOf(r, names), templates: templates,
 	}
 }
 
 // entry is one table: its row in the summary and, through Card, all the rest.
 type entry struct {
 	outline.Row
-	Table        recommender.Recommendation
+	Table        *recommender.Recommendation
 	ID, Identity string
 	// Place is as much of Identity as tells this table from the others.
 	Place       string
@@ -78,34 +85,49 @@ func statusOf(table recommender.Recommendation) status {
 	}
 }
 
-// Entries yields the tables in order of urgency.
-func (p page) Entries() iter.Seq[entry] {
-	return func(yield func(entry) bool) {
-		for i, table := range p.Tables {
-			place := table.Service.Title()
-			if p.names.Where(table.TableID) != "" {
-				place = outline.Identity(table.TableID)
-			}
-			if !yield(entry{
-				Row: outline.RowOf(table), Table: table, ID: "table-" + strconv.Itoa(i+1),
-				Identity: outline.Identity(table.TableID), Place: place, Status: statusOf(table), OnFirstPage: i < pageSize,
-			}) {
-				return
-			}
+func entriesOf(r report.Report, names describe.Names) []entry {
+	entries := make([]entry, len(r.Tables))
+	for i := range r.Tables {
+		table := &r.Tables[i]
+		place := table.Service.Title()
+		if names.Where(table.TableID) != "" {
+			place = outline.Identity(table.TableID)
+		}
+		entries[i] = entry{
+			Row: outline.RowOf(*table), Table: table, ID: "table-" + strconv.Itoa(i+1),
+			Identity: outline.Identity(table.TableID), Place: place, Status: statusOf(*table), OnFirstPage: i < pageSize,
 		}
 	}
+	return entries
 }
 
-// Pack is an entry's card as gzip in base64, for the script to unpack.
-func (p page) Pack(e entry) (string, error) {
-	var packed bytes.Buffer
-	p.packer.Reset(&packed)
-	if err := p.templates.ExecuteTemplate(p.packer, "card", p.Card(e)); err != nil {
-		return "", err
+// Pages splits the entries as the script does.
+func (p page) Pages() iter.Seq[[]entry] {
+	return slices.Chunk(p.Entries, pageSize)
+}
+
+// packers are reused, because each holds about a megabyte.
+var packers = sync.Pool{New: func() any {
+	packer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // Only an unknown level is an error.
+	return packer
+}}
+
+// Pack draws one page's cards on every core, each as gzip in base64 for the script to unpack.
+func (p page) Pack(entries []entry) (template.HTML, error) {
+	articles := make([]string, len(entries))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, e := range entries {
+		group.Go(func() error {
+			var packed bytes.Buffer
+			packer := packers.Get().(*gzip.Writer)
+			defer packers.Put(packer)
+			packer.Reset(&packed)
+			err := errors.Join(p.templates.ExecuteTemplate(packer, "card", p.Card(e)), packer.Close())
+			articles[i] = `<article id="` + e.ID + `" hidden data-packed="` + base64.StdEncoding.EncodeToString(packed.Bytes()) + "\"></article>\n"
+			return err
+		})
 	}
-	if err := p.packer.Close(); err != nil {
-		return "", err
-	}
-	// The URL alphabet has no plus sign, which an attribute would spell in five characters.
-	return base64.RawURLEncoding.EncodeToString(packed.Bytes()), nil
+	err := group.Wait()
+	return template.HTML(strings.Join(articles, "")), err
 }

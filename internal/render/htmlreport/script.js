@@ -110,8 +110,7 @@ function describePage(before, shown, matching, all) {
 // unpack inflates a card, which the same templates wrote and escaped as they did the rest.
 async function unpack(card) {
   if (!card.dataset.packed) return;
-  const base64 = card.dataset.packed.replaceAll("-", "+").replaceAll("_", "/");
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const bytes = Uint8Array.from(atob(card.dataset.packed), (character) => character.charCodeAt(0));
   const markup = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
   card.innerHTML = await new Response(markup).text();
   delete card.dataset.packed;

@@ -30,7 +30,7 @@ func Brief(table recommender.Recommendation) []Section {
 	for _, difference := range describe.Diff(table.Current, table.Recommended) {
 		advice.Items = append(advice.Items, difference.String())
 	}
-	advice.Items = append(advice.Items, Effects(table)...)
+	advice.Items = append(advice.Items, effects(table)...)
 	return filled(advice)
 }
 
@@ -38,14 +38,19 @@ func Brief(table recommender.Recommendation) []Section {
 func Explanation(table recommender.Recommendation) []Section {
 	return slices.Concat(
 		filled(
-			Section{Text: []string{table.Reason}, Items: Effects(table)},
+			Section{Text: []string{table.Reason}, Items: effects(table)},
 			findings(table),
-			Settings(table),
+			settings(table),
 		),
 		PrewarmPlans(table),
 		filled(Options(table)),
 		Evidence(table),
 	)
+}
+
+// Overview is the settings beside their effects.
+func Overview(table recommender.Recommendation) []Section {
+	return filled(settings(table), Section{Title: "Cost and throttling", Items: effects(table)})
 }
 
 func findings(table recommender.Recommendation) Section {
@@ -65,7 +70,7 @@ func Findings(table recommender.Recommendation) []recommender.Finding {
 
 // FindingText gives a finding with its severity and remedy.
 func FindingText(finding recommender.Finding) string {
-	return strings.TrimSpace(SeverityLabel(finding.Severity) + ": " + finding.Summary + " " + finding.Remedy)
+	return SeverityLabel(finding.Severity) + ": " + describe.Finding(finding)
 }
 
 // SeverityLabel is the word that a finding is flagged with.
@@ -76,27 +81,31 @@ func SeverityLabel(severity recommender.Severity) string {
 	return describe.Sentence(string(severity))
 }
 
-// Effects puts the money beside the throttling, with what limits either.
-func Effects(table recommender.Recommendation) []string {
-	var effects []string
+// effects puts the money beside the throttling, with what limits either.
+func effects(table recommender.Recommendation) []string {
+	var lines []string
 	changes := table.Verdict == recommender.Change
 	if table.MonthlyUSD != nil {
-		effects = costEffects(table)
+		lines = costEffects(table)
 	}
 	if evidence := table.Evidence; evidence != nil {
 		refused := recommender.Percent(evidence.CurrentRefused)
 		if changes {
 			refused += " → " + recommender.Percent(evidence.RecommendedRefused)
 		}
-		effects = append(effects, "Throttled in replay: "+refused+" of demand")
+		refused += " of reads and writes together"
+		if beyondReplay(table) {
+			refused += ", but a replay cannot show the throttling that was recorded"
+		}
+		lines = append(lines, "Throttled in replay: "+refused)
 	}
 	if !table.NotBefore.IsZero() {
-		effects = append(effects, "Not before "+describe.Time(table.NotBefore)+": AWS limits how often the mode may change")
+		lines = append(lines, "Not before "+describe.Time(table.NotBefore)+": AWS limits how often the mode may change")
 	}
 	if table.Confidence != "" && table.Confidence != recommender.High {
-		effects = append(effects, "Confidence: "+string(table.Confidence))
+		lines = append(lines, "Confidence: "+string(table.Confidence))
 	}
-	return effects
+	return lines
 }
 
 func costEffects(table recommender.Recommendation) []string {
@@ -114,21 +123,21 @@ func costEffects(table recommender.Recommendation) []string {
 		case costs.Saving < 0:
 			return []string{cost + ", " + dollars(-costs.Saving) + " more"}
 		default:
-			return []string{cost}
+			return []string{"Cost: " + dollars(costs.Current) + " a month, unchanged"}
 		}
 	}
-	effects := []string{move("Throughput", costs.Current, costs.Recommended)}
+	lines := []string{move("Throughput", costs.Current, costs.Recommended)}
 	if storageChanges(table) {
-		effects = append(effects, move("Storage", costs.CurrentStorage, costs.RecommendedStorage))
+		lines = append(lines, move("Storage", costs.CurrentStorage, costs.RecommendedStorage))
 	}
 	if costs.AlreadyPaid != 0 {
-		effects = append(effects, "Already reserved or free, so not saved: "+dollars(costs.AlreadyPaid)+" a month")
+		lines = append(lines, "Already reserved or free, so not saved: "+dollars(costs.AlreadyPaid)+" a month")
 	}
-	return append(effects, "In all, the change "+describe.Effect(costs.Saving))
+	return append(lines, "In all, the change "+describe.Effect(costs.Saving))
 }
 
-// Settings shows what to change, or for a table without a change, what it has now.
-func Settings(table recommender.Recommendation) Section {
+// settings shows what to change, or for a table without a change, what it has now.
+func settings(table recommender.Recommendation) Section {
 	if table.Current.Mode == "" {
 		return Section{}
 	}

@@ -1,8 +1,6 @@
 package outline
 
 import (
-	"strings"
-
 	"tablefit/internal/changes"
 	"tablefit/recommender"
 )
@@ -28,7 +26,7 @@ func Forms(table recommender.Recommendation) []Form {
 		formOf(plan, "CloudFormation", "yaml", changes.Procedure.CloudFormation),
 		formOf(plan, "Terraform", "hcl", changes.Procedure.Terraform),
 	} {
-		if len(form.Apply.Lines) > 0 {
+		if form.Apply.Text != "" {
 			forms = append(forms, form)
 		}
 	}
@@ -40,22 +38,16 @@ func commands(plan changes.Plan) Form {
 }
 
 func formOf(plan changes.Plan, name, language string, write func(changes.Procedure) string) Form {
-	code := func(procedure changes.Procedure) Code {
-		if text := write(procedure); text != "" {
-			return Code{language, strings.Split(strings.TrimRight(text, "\n"), "\n")}
-		}
-		return Code{}
-	}
-	return Form{name, code(plan.Apply), code(plan.Back)}
+	return Form{name, Code{language, write(plan.Apply)}, Code{language, write(plan.Back)}}
 }
 
 // Sections are the change and the way back, or none if nothing changes.
 func (f Form) Sections() []Section {
-	if len(f.Apply.Lines) == 0 {
+	if f.Apply.Text == "" {
 		return nil
 	}
 	back := Section{Title: "The way back (" + f.Name + ")", Code: f.Back}
-	if len(f.Back.Lines) == 0 {
+	if f.Back.Text == "" {
 		back.Text = []string{"There is none: this change cannot be undone."}
 	}
 	return []Section{{Title: "Apply the change (" + f.Name + ")", Code: f.Apply}, back}

@@ -2,9 +2,7 @@ package outline
 
 import (
 	"fmt"
-	"strings"
 
-	"tablefit/analyzer"
 	"tablefit/internal/describe"
 	"tablefit/recommender"
 )
@@ -13,12 +11,9 @@ import (
 func Commitments(commitments []recommender.Commitment) []Section {
 	var sections []Section
 	for _, commitment := range commitments {
-		section := Section{Title: "Commitments in " + commitment.Region, Grid: purchases(commitment)}
-		if commitment.Account != "" {
-			section.Title += " of account " + commitment.Account
-		}
+		section := Section{Title: "Commitments in " + describe.Place(commitment.Region, commitment.Account), Grid: purchases(commitment)}
 		if commitment.Advised() {
-			section.Title += ": up to " + recommender.Dollars(mostSaved(commitment)) + " a month more to save"
+			section.Title += ": up to " + recommender.Dollars(describe.MostSaved(commitment)) + " a month more to save"
 			// The grid and its note hold all that the summary says.
 			section.Notes = []string{commitmentBasis(commitment) + owned(commitment)}
 		} else {
@@ -29,26 +24,12 @@ func Commitments(commitments []recommender.Commitment) []Section {
 	return sections
 }
 
-func mostSaved(commitment recommender.Commitment) float64 {
-	saving := func(plan *recommender.SavingsPlan) float64 {
-		if plan == nil {
-			return 0
-		}
-		return plan.MonthlySavingUSD
-	}
-	most := saving(commitment.SavingsPlan)
-	for _, purchase := range commitment.Reserved {
-		most = max(most, purchase.MonthlySavingUSD+saving(purchase.PlanOnTop))
-	}
-	return most
-}
-
 func owned(commitment recommender.Commitment) string {
 	text := ""
-	if reserved := units(commitment.Owned); reserved != "" {
+	if reserved := describe.Units(commitment.Owned); reserved != "" {
 		text += " Reserved already: " + reserved + "."
 	}
-	if unused := units(commitment.OwnedUnused); unused != "" {
+	if unused := describe.Units(commitment.OwnedUnused); unused != "" {
 		text += " Unused on average: " + unused + "."
 	}
 	return text
@@ -66,7 +47,7 @@ func purchases(commitment recommender.Commitment) Grid {
 	}
 	for _, purchase := range commitment.Reserved {
 		grid.Rows = append(grid.Rows, []string{
-			"Reserve " + units(purchase.Units) + " for " + describe.Count(purchase.Years, "year"),
+			"Reserve " + describe.Units(purchase.Units) + " for " + describe.Count(purchase.Years, "year"),
 			recommender.Dollars(purchase.UpfrontUSD), recommender.Dollars(purchase.MonthlyFeeUSD),
 			recommender.Dollars(purchase.MonthlySavingUSD), fmt.Sprintf("%.1f months", purchase.PaybackMonths),
 		})
@@ -79,16 +60,6 @@ func purchases(commitment recommender.Commitment) Grid {
 // hourly keeps the tenths of a cent that a Savings Plan is bought in.
 func hourly(dollars float64) string {
 	return fmt.Sprintf("$%.3f", dollars)
-}
-
-func units(capacity analyzer.PerDirection[int]) string {
-	var amounts []string
-	for _, direction := range analyzer.Directions {
-		if amount := capacity.Get(direction); amount > 0 {
-			amounts = append(amounts, describe.Count(amount, string(direction)+" unit"))
-		}
-	}
-	return strings.Join(amounts, " and ")
 }
 
 func commitmentBasis(commitment recommender.Commitment) string {

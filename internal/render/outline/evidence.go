@@ -1,8 +1,10 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"tablefit/analyzer"
@@ -10,24 +12,34 @@ import (
 	"tablefit/recommender"
 )
 
-// Considered lists the settings that the table should have, then the options that were
-// rejected, which always include the present settings if those are to change.
+// Considered lists the settings that the table should have, then the present ones if those
+// are to change, then the other options that were rejected.
 func Considered(table recommender.Recommendation) []recommender.Option {
 	costs, evidence := table.MonthlyUSD, table.Evidence
 	if costs == nil || evidence == nil {
 		return nil
 	}
 	present := recommender.Option{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}
-	options := []recommender.Option{present}
-	if table.Verdict == recommender.Change {
-		options[0] = recommender.Option{Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused}
-		if !slices.ContainsFunc(evidence.Rejected, func(o recommender.Option) bool {
-			return o.MonthlyUSD == present.MonthlyUSD && o.Refused == present.Refused
-		}) {
-			options = append(options, present)
-		}
+	if table.Current.Mode == analyzer.OnDemand {
+		present.Name += " (on-demand)"
 	}
-	return append(options, evidence.Rejected...)
+	others := slices.Clone(evidence.Rejected)
+	if i := slices.IndexFunc(others, func(o recommender.Option) bool { return isPresent(o, table.Current.Mode) }); i >= 0 {
+		present.Why = others[i].Why
+		others = slices.Delete(others, i, i+1)
+	}
+	if table.Verdict != recommender.Change {
+		present.Why = ""
+		return append([]recommender.Option{present}, others...)
+	}
+	present.Why = cmp.Or(present.Why, "As explained above.")
+	advised := recommender.Option{Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused}
+	return append([]recommender.Option{advised, present}, others...)
+}
+
+// isPresent goes by name, because different options can cost the same to the cent.
+func isPresent(option recommender.Option, mode analyzer.Mode) bool {
+	return strings.EqualFold(option.Name, "the present settings") || mode == analyzer.OnDemand && strings.EqualFold(option.Name, string(mode))
 }
 
 // Options shows each considered option's cost beside its throttling.
@@ -40,12 +52,18 @@ func Options(table recommender.Recommendation) Section {
 	for _, option := range options {
 		grid.Rows = append(grid.Rows, []string{option.Name, recommender.Dollars(option.MonthlyUSD), share(option.Refused), option.Why})
 	}
-	return Section{Title: "Options considered", Grid: grid, Notes: costNotes(table)}
+	return Section{Title: "Options considered", Grid: grid, Notes: costNotes(table, options)}
 }
 
-func costNotes(table recommender.Recommendation) []string {
+func costNotes(table recommender.Recommendation, options []recommender.Option) []string {
 	costs, dollars := table.MonthlyUSD, recommender.Dollars
-	notes := []string{"On-demand, this traffic costs " + dollars(costs.OnDemand) + " a month."}
+	notes := []string{"Throttled is for the traffic as recorded. Advice must also survive stress, such as a sudden rise or a return from a lull."}
+	if !slices.ContainsFunc(options, func(o recommender.Option) bool { return o.MonthlyUSD == costs.OnDemand }) {
+		notes = append(notes, "On-demand, this traffic costs "+dollars(costs.OnDemand)+" a month.")
+	}
+	if storageChanges(table) {
+		notes = append(notes, "These costs leave out storage.")
+	}
 	if costs.CurrentTimeWeighted != costs.Current || costs.RecommendedTimeWeighted != costs.Recommended {
 		weighted := dollars(costs.CurrentTimeWeighted) + " now"
 		if table.Verdict == recommender.Change {

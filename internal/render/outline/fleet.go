@@ -60,9 +60,7 @@ func urgent(finding recommender.Finding) bool {
 // Row is a table's line in a summary.
 type Row struct {
 	Action, Now, Saving, Throttled string
-	// NowUSD includes storage where the advice changes its price. Without it, a change of
-	// class could seem to save more than the table costs.
-	NowUSD float64
+	NowUSD                         float64
 }
 
 // RowOf sums up one table.
@@ -70,10 +68,7 @@ func RowOf(table recommender.Recommendation) Row {
 	row := Row{Action: describe.Action(table), Now: Absent, Saving: Absent, Throttled: Absent}
 	changes := table.Verdict == recommender.Change
 	if costs := table.MonthlyUSD; costs != nil {
-		row.NowUSD = costs.Current
-		if storageChanges(table) {
-			row.NowUSD += costs.CurrentStorage
-		}
+		row.NowUSD, _ = describe.Bill(*costs)
 		row.Now = recommender.Dollars(row.NowUSD)
 		if changes {
 			row.Saving = recommender.Dollars(costs.Saving)

@@ -78,7 +78,7 @@ func (g *grouping) items(limit int) []string {
 func About(r report.Report) Section {
 	items := slices.Concat(r.Notes, coarseData(r.Tables))
 	if len(r.Prices) > 0 {
-		items = append(items, "Prices: "+PriceSources(r)+". US dollars, for a month of 730 hours.")
+		items = append(items, "Prices: "+describe.Prices(r.Prices)+". US dollars, for a month of 730 hours.")
 	}
 	items = append(items, "Throttling under present and advised settings is simulated by replaying the recorded traffic. "+
 		"The model has not been checked against a real table.")
@@ -91,19 +91,6 @@ func About(r report.Report) Section {
 			describe.Count(used.Metrics, "metric"), describe.Count(int(used.Points), "point"), describe.Count(used.Calls, "call"), cost))
 	}
 	return Section{Title: "About this report", Items: append(items, "Made on "+describe.Time(r.GeneratedAt)+". tablefit only reads: it has changed nothing.")}
-}
-
-// PriceSources names where the report's prices come from, with their dates.
-func PriceSources(r report.Report) string {
-	var sources []string
-	for i, source := range r.Prices {
-		if i > 0 && r.Prices[i-1].Name == source.Name {
-			sources[len(sources)-1] += " and " + source.Date
-		} else {
-			sources = append(sources, source.Name+", dated "+source.Date)
-		}
-	}
-	return strings.Join(sources, "; ")
 }
 
 func coarseData(tables []recommender.Recommendation) []string {

@@ -3,12 +3,7 @@
 // passes every string through describe.Line and its own escaping.
 package outline
 
-import (
-	"slices"
-	"strings"
-
-	"tablefit/internal/describe"
-)
+import "slices"
 
 // Section is a titled part of a report. Its contents are drawn in the order of its fields.
 type Section struct {
@@ -38,17 +33,8 @@ type Column struct {
 type Code struct {
 	// Language is a name that Markdown highlighters know.
 	Language string
-	Lines    []string
-}
-
-// Text is the code with each line made safe and ended.
-func (c Code) Text() string {
-	var text strings.Builder
-	for _, line := range c.Lines {
-		text.WriteString(describe.Line(line))
-		text.WriteByte('\n')
-	}
-	return text.String()
+	// Text is whole lines, which package changes has made safe to show.
+	Text string
 }
 
 func words(title string) Column   { return Column{Title: title} }
@@ -57,6 +43,6 @@ func figures(title string) Column { return Column{Title: title, Figures: true} }
 // filled drops the sections that have nothing but a title.
 func filled(sections ...Section) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool {
-		return len(s.Text)+len(s.Grid.Rows)+len(s.Items)+len(s.Code.Lines)+len(s.Notes) == 0
+		return len(s.Text)+len(s.Grid.Rows)+len(s.Items)+len(s.Code.Text)+len(s.Notes) == 0
 	})
 }

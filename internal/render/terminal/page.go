@@ -107,8 +107,8 @@ func (p *page) contents(indent string, section outline.Section) {
 	for _, item := range section.Items {
 		p.prose(indent+"• ", plain, item)
 	}
-	for _, line := range section.Code.Lines {
-		p.line(p.paint(command, describe.Line(line)))
+	for line := range strings.Lines(section.Code.Text) {
+		p.line(p.paint(command, strings.TrimSuffix(line, "\n")))
 	}
 	if len(section.Notes) > 0 && len(section.Grid.Rows) > 0 {
 		p.gap()

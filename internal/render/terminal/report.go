@@ -19,6 +19,8 @@ const (
 	summaryRows = 40
 	// briefs is the most tables of each group that get their advice spelt out.
 	briefs = 10
+	// scripts is the most changes of each group whose commands are shown.
+	scripts = 3
 	// listed is the most causes of errors and skips, and the most names for each.
 	listed = 8
 )
@@ -27,7 +29,9 @@ const (
 func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) error {
 	p := newPage(screen)
 	p.lead(r)
-	p.summary(r, names)
+	overview := summary(r, names)
+	p.gap()
+	p.contents("", overview)
 	p.sections("", outline.Failures(r, names, listed))
 	groups := outline.Groups(r.Tables)
 	for _, group := range groups {
@@ -39,9 +43,12 @@ func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) er
 		// The top of the report has scrolled away by now, so it ends as it began.
 		p.gap()
 		p.prose("", headlineStyle(r), describe.Headline(r))
-		p.summary(r, names)
 		p.gap()
-		p.prose("", plain, "Add --table NAME for one table's evidence and the way back, or --format html for charts, CQL, CloudFormation and Terraform.")
+		// Without the legend, which is the last note.
+		overview.Notes = overview.Notes[:len(overview.Notes)-1]
+		p.contents("", overview)
+		p.gap()
+		p.prose("", plain, "Add --table NAME for one table's evidence, commands and way back, or --format html for charts, CQL, CloudFormation and Terraform.")
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
@@ -76,14 +83,13 @@ func (p *page) lead(r report.Report) {
 	}
 }
 
-func (p *page) summary(r report.Report, names describe.Names) {
+func summary(r report.Report, names describe.Names) outline.Section {
 	shown := min(len(r.Tables), max(summaryRows, r.Totals.AtRisk))
 	summary := outline.Summary(r.Tables[:shown], names)
 	if rest := r.Tables[shown:]; len(rest) > 0 {
 		summary.Notes = slices.Insert(summary.Notes, 0, leftOut(rest))
 	}
-	p.gap()
-	p.contents("", summary)
+	return summary
 }
 
 func leftOut(tables []recommender.Recommendation) string {
@@ -118,18 +124,25 @@ func (p *page) group(group outline.Group, names describe.Names) {
 
 // commands stand apart from the advice, which their length would otherwise bury.
 func (p *page) commands(groups []outline.Group, names describe.Names) {
-	var scripts []outline.Section
+	var blocks []outline.Section
+	rest := 0
 	for _, group := range groups {
-		for _, table := range group.Tables[:min(briefs, len(group.Tables))] {
-			if code := outline.Commands(table).Apply; len(code.Lines) > 0 {
-				scripts = append(scripts, outline.Section{Title: outline.Title(table, names), Code: code})
-			}
+		changing := slices.DeleteFunc(slices.Clone(group.Tables), func(t recommender.Recommendation) bool { return t.Verdict != recommender.Change })
+		shown := min(scripts, len(changing))
+		rest += len(changing) - shown
+		for _, table := range changing[:shown] {
+			blocks = append(blocks, outline.Section{Title: outline.Title(table, names), Code: outline.Commands(table).Apply})
 		}
 	}
-	if len(scripts) > 0 {
-		p.heading(bold, "AWS CLI commands")
-		p.prose("", plain, "Paste one table's block whole, with its brackets. It stops at the first failure.")
-		p.sections("", scripts)
+	if len(blocks) == 0 {
+		return
+	}
+	p.heading(bold, "AWS CLI commands")
+	p.prose("", plain, "Paste one table's block whole, with its brackets. It stops at the first failure. Save the way back first: --table NAME shows it.")
+	p.sections("", blocks)
+	if rest > 0 {
+		p.gap()
+		p.prose("", plain, "For the commands of the "+describe.Count(rest, "other change")+", add --table NAME, or --format markdown for all.")
 	}
 }
 
