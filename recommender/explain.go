@@ -55,11 +55,7 @@ func (s *subject) savingReason(d decision) string {
 	case !s.anyFlow(func(f *flow) bool { return f.consumed.Peak() > 0 }):
 		why = "The table pays for capacity but had no " + s.seen() + ", which costs nothing on-demand."
 	case chosen.Mode == analyzer.OnDemand:
-		why = fmt.Sprintf("%s use %s of their capacity and peak at %s times their mean, so paying per request is cheaper.",
-			capitalised(f.String()), Percent(s.utilisation(f, d.present)), Quantity(peakToMean(f)))
-		if f.consumed.Peak() == 0 {
-			why = fmt.Sprintf("There are no %s to use their capacity, and the rest of the traffic is cheaper per request.", f)
-		}
+		why = s.whyPerRequest(f, d.present)
 	case f.in(&chosen).Recurs() && !f.present.Recurs():
 		why = fmt.Sprintf("%s peak at the same times again and again, so a schedule can raise capacity just for those. It refuses nothing in replay, under stress too.", capitalised(f.String()))
 	case !s.provisionedNow():
@@ -72,6 +68,20 @@ func (s *subject) savingReason(d decision) string {
 	}
 	return why
 }
+
+func (s *subject) whyPerRequest(f *flow, present trial) string {
+	if f.consumed.Peak() == 0 {
+		return fmt.Sprintf("There are no %s to use their capacity, and the rest of the traffic is cheaper per request.", f)
+	}
+	spiky := ""
+	if peakToMean(f) >= worthCallingSpiky {
+		spiky = fmt.Sprintf(" and peak at %s times their mean", Quantity(peakToMean(f)))
+	}
+	return fmt.Sprintf("%s use %s of their capacity%s, so paying per request is cheaper.", capitalised(f.String()), Percent(s.utilisation(f, present)), spiky)
+}
+
+// worthCallingSpiky is the peak-to-mean ratio from which peaks explain a cost.
+const worthCallingSpiky = 2
 
 // costliest is the flow that gains most from the decision or, if nothing changes, costs most.
 func (s *subject) costliest(d decision) *flow {
@@ -124,6 +134,9 @@ func (s *subject) keepReason(d decision) string {
 				return fmt.Sprintf("On-demand is cheapest. Provisioned capacity that is safe for the spikes that such coarse data can hide would cost %s a month.", Dollars(cost))
 			}
 			f := s.costliest(d)
+			if peakToMean(f) < worthCallingSpiky {
+				return fmt.Sprintf("On-demand is cheapest: safe provisioned capacity, with its alarms, would cost %s a month.", Dollars(cost))
+			}
 			return fmt.Sprintf("On-demand is cheapest. %s peak at %s times their mean, and provisioned capacity that is safe for that would cost %s a month.",
 				capitalised(f.String()), Quantity(peakToMean(f)), Dollars(cost))
 		}
@@ -137,74 +150,4 @@ func (s *subject) keepReason(d decision) string {
 		return "The present settings carry the traffic, and nothing safe is cheaper."
 	}
 	return fmt.Sprintf("The best safe change would save %s a month, or %s, which is too little to be worth making.", Dollars(best), Percent(best/now.throughput))
-}
-
-func (s *subject) evidence(d decision) *Evidence {
-	evidence := &Evidence{CurrentRefused: d.present.refused(), RecommendedRefused: d.chosen.refused()}
-	if s.fidelity.known {
-		evidence.ReplayError, evidence.ReplaySince = new(s.fidelity.gap), s.fidelity.since
-	}
-	chosenCost := s.bill(d.chosen, everyFlow).throughput
-	reject := func(name string, t trial, why string) {
-		cost := s.bill(t, everyFlow).throughput
-		if s.sameThroughput(t.settings, d.chosen.settings) {
-			return
-		}
-		switch {
-		case why != "":
-		case t.refused() > 0:
-			why = "It throttles."
-		case cost >= chosenCost:
-			why = "It costs more."
-		default:
-			why = cmp.Or(d.held, "It saves too little to be worth it.")
-		}
-		evidence.Rejected = append(evidence.Rejected, Option{Name: name, MonthlyUSD: Cents(cost), Refused: t.refused(), Why: why})
-	}
-	if s.provisionedNow() {
-		why := ""
-		if len(d.dangers) > 0 {
-			why = capitalised(d.dangers[0].clause) + "."
-		}
-		reject("The present settings", d.present, why)
-	}
-	reject("On-demand", d.onDemand.trial, d.onDemand.barred)
-	if d.provisioning.impossible == "" && !s.sameThroughput(d.provisioned.settings, s.present) {
-		reject("The cheapest safe provisioned capacity", d.provisioned.trial, d.provisioned.barred)
-	}
-	if plain := d.provisioning.unscheduled; plain != nil {
-		reject("Safe provisioned capacity without a schedule", s.try(*plain, asRecorded), "")
-	}
-	if s.anyFlow(func(f *flow) bool { return f.demand.Peak() > 0 }) {
-		for _, simple := range s.simpleOptions() {
-			t, why := s.try(simple.settings, asRecorded), ""
-			if t.refused() == 0 && s.bill(t, everyFlow).throughput < chosenCost {
-				why = simple.flaw
-			}
-			reject(simple.name, t, why)
-		}
-	}
-	if d.motive != "" && d.chosen.settings.Mode == analyzer.Provisioned && !s.sameThroughput(d.chosen.settings, s.present) {
-		evidence.Bounds = d.provisioning.bounds
-	}
-	return evidence
-}
-
-type simpleOption struct {
-	name, flaw string
-	settings   analyzer.Settings
-}
-
-// simpleOptions are what people and other tools reach for, shown for comparison only.
-func (s *subject) simpleOptions() []simpleOption {
-	usual, atPeak := s.inMode(analyzer.Provisioned), s.inMode(analyzer.Provisioned)
-	for _, f := range s.flows {
-		quota := s.quotas.Table.Get(f.direction)
-		*f.in(&usual) = analyzer.Capacity{Min: 1, Max: quota, Target: 70}
-		*f.in(&atPeak) = analyzer.Fixed(min(max(analyzer.UnitsFor(f.demand.Peak(), 100), 1), quota))
-	}
-	return []simpleOption{
-		{"Auto scaling from 1 at 70%", "A minimum of 1 throttles when traffic returns from a lull.", usual},
-		{"Fixed capacity at the recorded peak", "It leaves no room for a higher peak.", atPeak},
-	}
 }

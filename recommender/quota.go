@@ -44,7 +44,7 @@ func (s *subject) checkQuotas(settings *analyzer.Settings) []Finding {
 		if rate > float64(quota) {
 			limitName, remedy := "the table quota", "Ask for a higher table-level throughput quota in Service Quotas first; it can take days."
 			if s.Quotas.Table.Get(f.direction) == 0 {
-				limitName, remedy = "the default table quota", "Unless the account's table-level throughput quota is higher, ask for that in Service Quotas first; it can take days."
+				limitName, remedy = "the assumed table quota", "Unless the account's table-level throughput quota is higher, ask for that in Service Quotas first; it can take days."
 			}
 			exceeds(CauseTableQuota, quota, limitName, remedy)
 			if s.Quotas.Table.Get(f.direction) == 0 && rate <= f.consumed.Peak() {
