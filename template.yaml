@@ -10,9 +10,9 @@ Metadata:
       - Label: {default: Slack}
         Parameters: [SlackWebhookParameter, SlackWebhookSecretArn, SlackWebhookKeyArn, SlackWorkspaceId, SlackChannelId]
       - Label: {default: Regions and accounts}
-        Parameters: [Regions, Accounts, Organization, RoleName, ExternalId]
+        Parameters: [Regions, Accounts, Organization, RoleName, ExternalId, FanOut, FanOutWorkers]
       - Label: {default: Running}
-        Parameters: [Architecture, KeepState, ReportRetentionDays, LogRetentionDays]
+        Parameters: [Architecture, MemorySize, KeepState, ReportRetentionDays, LogRetentionDays]
 
 Parameters:
   Email:
@@ -112,12 +112,30 @@ Parameters:
     NoEcho: true
     Description: External id that the role requires, if any.
     AllowedPattern: '^$|^[\w+=,.@:/-]{2,}$'
+  FanOut:
+    Type: String
+    Default: "false"
+    AllowedValues: ["false", "true"]
+    Description: Run on Step Functions, with a worker for each account and region, for a scan that needs more than 15 minutes.
+  FanOutWorkers:
+    Type: String
+    Default: "20"
+    AllowedPattern: '^[1-9]\d{0,2}$'
+    ConstraintDescription: must be a whole number from 1 to 999
+    Description: With FanOut, the most workers at once. Each counts against this account's Lambda concurrency.
 
   Architecture:
     Type: String
     Default: arm64
     AllowedValues: [arm64, x86_64]
     Description: arm64 costs less. For sam local, choose your own machine's. One build serves both.
+  MemorySize:
+    Type: Number
+    # Lambda gives one whole core at this size, and the replay is bound by the processor.
+    Default: 1769
+    MinValue: 1769
+    MaxValue: 10240
+    Description: The advisor's memory in MB. Only tens of thousands of tables need more.
   KeepState:
     Type: String
     Default: "true"
@@ -148,7 +166,9 @@ Rules:
 
 Conditions:
   HasEmail: !Not [!Equals [!Ref Email, ""]]
-  HasBucket: !Equals [!Ref KeepState, "true"]
+  KeepsState: !Equals [!Ref KeepState, "true"]
+  FansOut: !Equals [!Ref FanOut, "true"]
+  HasBucket: !Or [!Condition KeepsState, !Condition FansOut]
   SelectsAllTables: !Equals [!Ref KeyspacesSelectAllTables, "true"]
   HasAccounts: !Not [!Equals [!Ref Accounts, ""]]
   HasOrganization: !Equals [!Ref Organization, "true"]
@@ -171,8 +191,7 @@ Resources:
       Handler: bootstrap
       Runtime: provided.al2023
       Architectures: [!Ref Architecture]
-      # Lambda gives one whole core at this size, and the replay is bound by the processor.
-      MemorySize: 1769
+      MemorySize: !Ref MemorySize
       Timeout: 900
       Role: !GetAtt AdvisorRole.Arn
       LoggingConfig:
@@ -182,7 +201,13 @@ Resources:
           TABLEFIT_TOPIC_ARN: !Ref TextTopic
           TABLEFIT_JSON_TOPIC_ARN: !Ref JsonTopic
           TABLEFIT_CHAT_TOPIC_ARN: !If [HasChatbot, !Ref ChatTopic, ""]
-          TABLEFIT_BUCKET: !If [HasBucket, !Ref Bucket, ""]
+          TABLEFIT_BUCKET: !If [KeepsState, !Ref Bucket, ""]
+          # Spelled out, because the state machine refers to this function.
+          TABLEFIT_STATE_MACHINE_ARN: !If
+            - FansOut
+            - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}
+            - ""
+          TABLEFIT_SCRATCH_BUCKET: !If [FansOut, !Ref Bucket, ""]
           TABLEFIT_INCLUDE: !Ref Include
           TABLEFIT_EXCLUDE: !Ref Exclude
           TABLEFIT_PRICES_FILE: !Ref PricesFile
@@ -257,7 +282,7 @@ Resources:
               - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: !GetAtt AdvisorLogs.Arn}
               - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt FailedRuns.Arn}
         - !If
-          - HasBucket
+          - KeepsState
           - PolicyName: keep-state
             PolicyDocument:
               Version: "2012-10-17"
@@ -265,6 +290,18 @@ Resources:
                 - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${Bucket.Arn}/state/*"}
                 - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${Bucket.Arn}/reports/*"}
                 # Without this, S3 reports a missing object as denied.
+                - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt Bucket.Arn}
+          - !Ref AWS::NoValue
+        - !If
+          - FansOut
+          - PolicyName: fan-out
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: states:StartExecution
+                  Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}
+                - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${Bucket.Arn}/scratch/*"}
                 - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt Bucket.Arn}
           - !Ref AWS::NoValue
         - !If
@@ -382,6 +419,8 @@ Resources:
       LifecycleConfiguration:
         Rules:
           - {Id: expire-reports, Status: Enabled, Prefix: reports/, ExpirationInDays: !Ref ReportRetentionDays}
+          # Long enough to redrive a merge that failed before a weekend.
+          - {Id: expire-scratch, Status: Enabled, Prefix: scratch/, ExpirationInDays: 4}
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -400,6 +439,155 @@ Resources:
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
             Condition:
               Bool: {aws:SecureTransport: "false"}
+
+  # A worker for each account and region. Results go through the bucket, so a state holds
+  # only the name of the run, a shard and a count.
+
+  StateMachine:
+    Type: AWS::StepFunctions::StateMachine
+    Condition: FansOut
+    Properties:
+      StateMachineName: !Ref AWS::StackName
+      RoleArn: !GetAtt StateMachineRole.Arn
+      Definition:
+        Comment: Scans each account and region apart, and sends one digest. The input is an event of the advisor.
+        # Workers decline to start after 10 hours, which leaves time for the merge.
+        TimeoutSeconds: 86400
+        StartAt: Plan
+        States:
+          Plan:
+            Type: Task
+            Resource: !Sub arn:${AWS::Partition}:states:::lambda:invoke
+            Parameters:
+              FunctionName: !GetAtt AdvisorFunction.Arn
+              Payload: {step: plan, event.$: $}
+            ResultSelector:
+              run.$: $.Payload.next.run
+              # CloudFormation passes every parameter as a string.
+              workers.$: !Sub States.StringToJson('${FanOutWorkers}')
+            Retry:
+              - {ErrorEquals: [Lambda.TooManyRequestsException], IntervalSeconds: 5, MaxDelaySeconds: 120, MaxAttempts: 30, JitterStrategy: FULL}
+              - {ErrorEquals: [States.ALL], IntervalSeconds: 60, MaxAttempts: 2}
+            Next: Shards
+          Shards:
+            Type: Map
+            Label: Shards
+            ItemReader:
+              Resource: !Sub arn:${AWS::Partition}:states:::s3:getObject
+              ReaderConfig: {InputType: JSON}
+              Parameters:
+                Bucket: !Ref Bucket
+                Key.$: States.Format('scratch/{}/shards.json', $.run)
+            ItemSelector:
+              next: {run.$: $.run, shard.$: $$.Map.Item.Value}
+            MaxConcurrencyPath: $.workers
+            ToleratedFailurePercentage: 100
+            ItemProcessor:
+              # An Express child would end after five minutes.
+              ProcessorConfig: {Mode: DISTRIBUTED, ExecutionType: STANDARD}
+              StartAt: Scan
+              States:
+                Scan:
+                  Type: Task
+                  Resource: !Sub arn:${AWS::Partition}:states:::lambda:invoke
+                  Parameters:
+                    FunctionName: !GetAtt AdvisorFunction.Arn
+                    Payload: {step: scan, task.$: $.next}
+                  OutputPath: $.Payload
+                  Retry:
+                    - {ErrorEquals: [Lambda.TooManyRequestsException], IntervalSeconds: 5, MaxDelaySeconds: 120, MaxAttempts: 30, JitterStrategy: FULL}
+                    - {ErrorEquals: [States.ALL], IntervalSeconds: 15, MaxAttempts: 2}
+                  Catch:
+                    - {ErrorEquals: [States.ALL], ResultPath: $.failure, Next: GiveUp}
+                  Next: AnyLeft
+                AnyLeft:
+                  Type: Choice
+                  Choices:
+                    - {Variable: $.next, IsPresent: true, Next: Scan}
+                  Default: Done
+                # This only records the cause. The merge sees for itself what is missing.
+                GiveUp:
+                  Type: Task
+                  Resource: !Sub arn:${AWS::Partition}:states:::lambda:invoke
+                  Parameters:
+                    FunctionName: !GetAtt AdvisorFunction.Arn
+                    Payload: {step: give-up, task.$: $.next, failure.$: $.failure}
+                  OutputPath: $.Payload
+                  Catch:
+                    - {ErrorEquals: [States.ALL], Next: Done}
+                  Next: AnyLeft
+                # The outputs of all shards together must fit in 256 KiB.
+                Done: {Type: Pass, Result: 1, End: true}
+            ResultPath: $.scanned
+            Catch:
+              - {ErrorEquals: [States.ALL], ResultPath: $.failure, Next: Merge}
+            Next: Merge
+          Merge:
+            Type: Task
+            Resource: !Sub arn:${AWS::Partition}:states:::lambda:invoke
+            Parameters:
+              FunctionName: !GetAtt AdvisorFunction.Arn
+              Payload: {step: merge, task: {run.$: $.run}}
+            OutputPath: $.Payload
+            Retry:
+              - {ErrorEquals: [Lambda.TooManyRequestsException], IntervalSeconds: 5, MaxDelaySeconds: 120, MaxAttempts: 30, JitterStrategy: FULL}
+              - {ErrorEquals: [States.ALL], IntervalSeconds: 60, MaxAttempts: 2}
+            End: true
+
+  StateMachineRole:
+    Type: AWS::IAM::Role
+    Condition: FansOut
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRole
+            Principal: {Service: states.amazonaws.com}
+            Condition:
+              StringEquals: {aws:SourceAccount: !Ref AWS::AccountId}
+      Policies:
+        - PolicyName: run
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - {Effect: Allow, Action: lambda:InvokeFunction, Resource: !GetAtt AdvisorFunction.Arn}
+              - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${Bucket.Arn}/scratch/*/shards.json"}
+              # A Distributed Map runs each shard as an execution of its own state machine.
+              - Effect: Allow
+                Action: states:StartExecution
+                Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}
+              - Effect: Allow
+                Action: [states:DescribeExecution, states:StopExecution]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}:*
+                  - !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}/Shards:*
+
+  FanOutFailedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: FansOut
+    Properties:
+      AlarmDescription: !Sub A run of tablefit ended without its digest. See the last execution of the state machine ${AWS::StackName}.
+      Metrics:
+        - {Id: lost, Expression: SUM(METRICS())}
+        - Id: failed
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/States, MetricName: ExecutionsFailed, Dimensions: [{Name: StateMachineArn, Value: !Ref StateMachine}]}
+            Period: 300
+            Stat: Sum
+        - Id: late
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/States, MetricName: ExecutionsTimedOut, Dimensions: [{Name: StateMachineArn, Value: !Ref StateMachine}]}
+            Period: 300
+            Stat: Sum
+      EvaluationPeriods: 6
+      DatapointsToAlarm: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref TextTopic, !If [HasChatbot, !Ref ChatTopic, !Ref AWS::NoValue]]
 
   # Slack through an incoming webhook
 
@@ -562,6 +750,10 @@ Outputs:
   FailedRunsQueue:
     Description: Events of runs that could not start or failed on every try
     Value: !Ref FailedRuns
+  StateMachineArn:
+    Condition: FansOut
+    Description: Has an execution for each run
+    Value: !Ref StateMachine
   BucketName:
     Condition: HasBucket
     Description: Holds each run's full report under reports/

@@ -5,10 +5,12 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"time"
 	_ "time/tzdata" // Scheduled actions name time zones, and Lambda's image need not have their rules.
 
 	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"tablefit/internal/advisor"
@@ -20,6 +22,9 @@ func main() {
 	if err != nil {
 		log.Error("cannot load the AWS configuration", "error", err)
 		os.Exit(1)
+	}
+	if memoryMB := lambdacontext.MemoryLimitInMB; memoryMB > 0 {
+		debug.SetMemoryLimit(advisor.HeapLimit(memoryMB))
 	}
 	lambda.Start(advisor.Advisor{AWS: awsConfig, Environ: os.Environ(), Now: time.Now, Log: log}.Handle)
 }

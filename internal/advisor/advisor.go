@@ -1,5 +1,6 @@
 // Package advisor handles an invocation of the scheduled Lambda function: it plans the run
-// from the event, scans, and publishes the digest.
+// from the event, scans, and publishes the digest. With a state machine, it starts that
+// instead, and is then invoked for each of its steps.
 package advisor
 
 import (
@@ -40,12 +41,17 @@ func (a Advisor) Handle(ctx context.Context, payload json.RawMessage) (Response,
 }
 
 func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
-	p, err := a.plan(payload)
+	fansOut := a.variable(machineVariable) != ""
+	if asked, isStep := parseStep(payload); fansOut && isStep {
+		return a.step(ctx, asked)
+	}
+	p, err := a.plan(a.Environ, payload, a.Now())
 	if err != nil {
 		return Response{}, err
 	}
 	a.Log.Info("run started", "demo", p.demo, "dry_run", p.dryRun, "one_off", p.oneOff)
-	if p.dryRun {
+	switch {
+	case p.dryRun:
 		result, err := a.scan(ctx, p)
 		if err != nil {
 			return Response{}, err
@@ -53,35 +59,39 @@ func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
 		response := respond(result)
 		response.Digest = new(notify.Preview(result))
 		return response, nil
+	case fansOut && !p.demo:
+		return a.start(ctx, p)
+	default:
+		return a.publish(ctx, p, func() (report.Report, error) { return a.scan(ctx, p) })
 	}
-
-	notifier, err := notify.New(a.AWS, p.delivery)
-	if err != nil {
-		return Response{}, err
-	}
-	if p.oneOff {
-		return a.scanAndPublish(ctx, p, notifier.PublishOnce)
-	}
-	run, err := notifier.Begin(ctx, p.tick)
-	if errors.Is(err, notify.ErrDelivered) {
-		a.Log.Info("tick already delivered", "scheduled_time", p.tick)
-		return Response{Duplicate: true}, nil
-	}
-	if err != nil {
-		return Response{}, err
-	}
-	defer run.End(ctx)
-	return a.scanAndPublish(ctx, p, run.Publish)
 }
 
 type publisher func(context.Context, report.Report, notify.Files) (notify.Receipt, error)
 
-func (a Advisor) scanAndPublish(ctx context.Context, p plan, publish publisher) (Response, error) {
-	result, err := a.scan(ctx, p)
+// publish delivers the report that produce gives. It does not ask for one that is not owed.
+func (a Advisor) publish(ctx context.Context, p plan, produce func() (report.Report, error)) (Response, error) {
+	notifier, err := notify.New(a.AWS, p.delivery)
 	if err != nil {
 		return Response{}, err
 	}
-	return a.deliver(ctx, p, result, publish)
+	send := notifier.PublishOnce
+	if !p.oneOff {
+		run, err := notifier.Begin(ctx, p.tick)
+		if errors.Is(err, notify.ErrDelivered) {
+			a.Log.Info("tick already delivered", "scheduled_time", p.tick)
+			return Response{Duplicate: true}, nil
+		}
+		if err != nil {
+			return Response{}, err
+		}
+		defer run.End(ctx)
+		send = run.Publish
+	}
+	result, err := produce()
+	if err != nil {
+		return Response{}, err
+	}
+	return a.deliver(ctx, p, result, send)
 }
 
 // deliver publishes a report and decides whether the run has failed. The digest of an

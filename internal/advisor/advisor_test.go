@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"path"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
@@ -129,17 +132,37 @@ func TestDigestThatSNSRefusedGoesOutOnTheRetry(t *testing.T) {
 	r.wantEmails(1)
 }
 
-func TestHungCallLeavesTimeToPublishWhatIsKnown(t *testing.T) {
+// silentAccount signs the caller in and carries digests, but answers no other call.
+type silentAccount struct{ delivery *fakedelivery.Fake }
+
+func (s silentAccount) Do(request *http.Request) (*http.Response, error) {
+	if request.Body == nil {
+		request.Body = http.NoBody
+	}
+	recorder := httptest.NewRecorder()
+	s.delivery.Before(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.Contains(r.Header.Get("Authorization"), "/sts/") {
+			<-r.Context().Done()
+		}
+		_, _ = fmt.Fprintf(w, "<R><GetCallerIdentityResult><Arn>arn:aws:iam::%s:root</Arn></GetCallerIdentityResult></R>", fakeaws.Account)
+	})).ServeHTTP(recorder, request)
+	return recorder.Result(), request.Context().Err()
+}
+
+func TestHungCallsLeaveTimeToPublish(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, withTopic, withState)
-	r.cloud.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "cassandra:Select"})
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-	defer cancel()
-	response, err := r.Handle(ctx, json.RawMessage(`{}`))
-	if err != nil || *response.Complete {
-		t.Fatalf("want an incomplete run, got %+v, %v", response, err)
-	}
-	if body := r.wantEmails(1)[0].Body; !strings.Contains(strings.ToLower(body), "incomplete") {
+	// Without a socket, the deadline can be on a clock that does not wait.
+	r.AWS.HTTPClient = silentAccount{r.delivery}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		response, err := r.Handle(ctx, json.RawMessage(`{}`))
+		if err != nil || *response.Complete {
+			t.Fatalf("want an incomplete run, got %+v, %v", response, err)
+		}
+	})
+	if body := r.wantEmails(1)[0].Body; !strings.Contains(body, "ran out of time") {
 		t.Errorf("the digest does not say what was missed:\n%s", body)
 	}
 }

@@ -17,6 +17,8 @@ const (
 	jsonTopicVariable = "TABLEFIT_JSON_TOPIC_ARN"
 	chatTopicVariable = "TABLEFIT_CHAT_TOPIC_ARN"
 	bucketVariable    = "TABLEFIT_BUCKET"
+	machineVariable   = "TABLEFIT_STATE_MACHINE_ARN"
+	scratchVariable   = "TABLEFIT_SCRATCH_BUCKET"
 )
 
 // plan is everything that is decided about a run before it calls AWS.
@@ -30,8 +32,10 @@ type plan struct {
 	oneOff bool
 }
 
-func (a Advisor) plan(payload []byte) (plan, error) {
-	deployed, err := config.FromEnvironment(a.Environ, textTopicVariable, jsonTopicVariable, chatTopicVariable, bucketVariable)
+// plan lays an event over the settings in environ. Destinations are always today's.
+func (a Advisor) plan(environ []string, payload []byte, now time.Time) (plan, error) {
+	deployed, err := config.FromEnvironment(environ,
+		textTopicVariable, jsonTopicVariable, chatTopicVariable, bucketVariable, machineVariable, scratchVariable)
 	if err != nil {
 		return plan{}, fmt.Errorf("the deployed settings are not valid: %w", err)
 	}
@@ -48,7 +52,7 @@ func (a Advisor) plan(payload []byte) (plan, error) {
 		return plan{}, fmt.Errorf("the event is not valid: prices_file: %q is not a file in the function's own package", file)
 	}
 	return plan{
-		event: asked, settings: settings, now: a.Now(), oneOff: asked.demo || !settings.Equal(deployed),
+		event: asked, settings: settings, now: now, oneOff: asked.demo || !settings.Equal(deployed),
 		delivery: notify.Options{
 			TextTopic: a.variable(textTopicVariable), JSONTopic: a.variable(jsonTopicVariable),
 			ChatTopic: a.variable(chatTopicVariable), Bucket: a.variable(bucketVariable), Now: a.Now,

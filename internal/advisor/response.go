@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"tablefit/internal/fanout"
 	"tablefit/internal/notify"
 	"tablefit/internal/report"
 )
@@ -14,7 +15,7 @@ type Response struct {
 	TablesAnalyzed int `json:"tables_analyzed"`
 	// Complete is false if anything could not be read, and absent if nothing was scanned.
 	Complete *bool `json:"complete,omitempty"`
-	// Duplicate means that this tick had been delivered before, so nothing was scanned.
+	// Duplicate means that this tick had been delivered, or handed to the state machine, before, so nothing was scanned.
 	Duplicate     bool             `json:"duplicate,omitempty"`
 	Demo          bool             `json:"demo,omitempty"`
 	Totals        report.Totals    `json:"totals,omitzero"`
@@ -23,6 +24,10 @@ type Response struct {
 	notify.Receipt
 	// Digest is the email that a dry run did not send.
 	Digest *notify.Email `json:"digest,omitempty"`
+	// Execution is the ARN of the state machine's execution that has taken the run over.
+	Execution string `json:"execution,omitempty"`
+	// Next tells the state machine what is left to do.
+	Next *fanout.Task `json:"next,omitempty"`
 }
 
 func respond(result report.Report) Response {

@@ -11,6 +11,8 @@ import (
 	"tablefit/internal/advisor"
 	"tablefit/test/fakeaws"
 	"tablefit/test/fakedelivery"
+	"tablefit/test/fakepricing"
+	"tablefit/test/fakestates"
 )
 
 const (
@@ -28,19 +30,21 @@ type rig struct {
 	t        *testing.T
 	cloud    *fakeaws.Server
 	delivery *fakedelivery.Fake
+	states   *fakestates.Fake
 	logs     *bytes.Buffer
 }
 
 func newRig(t *testing.T, environ ...string) rig {
 	t.Helper()
-	r := rig{t: t, delivery: fakedelivery.New(), logs: &bytes.Buffer{}}
+	r := rig{t: t, delivery: fakedelivery.New(), states: &fakestates.Fake{}, logs: &bytes.Buffer{}}
 	r.cloud = fakeaws.Start(t, fakeaws.World{Now: now, Tables: []fakeaws.Table{
 		fakeaws.Simple("orders", fakeaws.Steady(500), fakeaws.Steady(100)),
 		fakeaws.Simple("shop.carts", fakeaws.Steady(400), fakeaws.Steady(80)),
 	}})
 	r.cloud.Mount("sns", r.delivery)
 	r.cloud.Mount("s3", r.delivery)
-	r.cloud.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "pricing:GetProducts"})
+	r.cloud.Mount("states", r.states)
+	r.cloud.Mount("pricing", &fakepricing.Server{Denied: true})
 	r.Advisor = advisor.Advisor{
 		AWS: r.cloud.Config(), Environ: environ, Now: func() time.Time { return now }, Log: slog.New(slog.NewJSONHandler(r.logs, nil)),
 	}

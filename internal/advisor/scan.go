@@ -37,12 +37,15 @@ func (a Advisor) scan(ctx context.Context, p plan) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, err
 	}
+	a.logScan(p, result)
+	return result, nil
+}
 
+func (a Advisor) logScan(p plan, result report.Report) {
 	for _, failure := range result.Errors {
 		a.Log.Warn("not read", "account", failure.Account, "region", failure.Region, "service", failure.Service,
 			"table", failure.Name, "error", failure.Message)
 	}
 	a.Log.Info("scan finished", "complete", result.Complete(), "totals", result.Totals, "metering", result.Metering,
 		"seconds", a.Now().Sub(p.now).Seconds())
-	return result, nil
 }

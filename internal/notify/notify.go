@@ -7,7 +7,7 @@
 //	if errors.Is(err, notify.ErrDelivered) { /* succeed without scanning */ }
 //	if err != nil { /* fail, so that Lambda tries again */ }
 //	defer run.End(ctx)
-//	/* scan, leaving notify.Reserve before the deadline */
+//	/* scan, stopping ahead of the deadline */
 //	receipt, err := run.Publish(ctx, result, notify.Files{JSON: json, HTML: html})
 //
 // The lease lasts only while its process lives. A run that spans several invocations calls
@@ -36,10 +36,6 @@ import (
 	"tablefit/internal/report"
 	"tablefit/internal/state"
 )
-
-// Reserve is the time to leave for publishing. With less, delivery still comes first, but
-// a slow S3 gets less patience.
-const Reserve = 45 * time.Second
 
 // Options say where digests go. Only TextTopic is required.
 type Options struct {

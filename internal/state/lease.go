@@ -17,8 +17,6 @@ const (
 	// keptDeliveries covers an hourly schedule and three topics for longer than the 24
 	// hours in which the scheduler may repeat a tick.
 	keptDeliveries = 100
-	// leaseAttempts bounds the rounds of reading and writing when writes collide.
-	leaseAttempts = 3
 )
 
 // ErrHeld means that the lease belongs to another run.
@@ -115,7 +113,7 @@ func (l *Lease) update(ctx context.Context, term time.Duration, claim func(*leas
 		if err == nil {
 			l.delivered = document.Delivered
 		}
-		if !errors.Is(err, errConflict) || attempt == leaseAttempts {
+		if !errors.Is(err, errConflict) || attempt == writeAttempts {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"context"
 	"net/url"
 
@@ -21,13 +20,11 @@ var consoles = map[string]string{
 // stop working with the function's credentials and until then open for anyone it reached.
 func (s *Store) SaveReport(ctx context.Context, name, partition string, json, html []byte) (digest.FullReport, error) {
 	jsonKey, htmlKey := "reports/"+name+"/report.json", "reports/"+name+"/report.html"
-	for _, input := range []*s3.PutObjectInput{
-		{Key: &jsonKey, Body: bytes.NewReader(json), ContentType: new("application/json")},
-		{Key: &htmlKey, Body: bytes.NewReader(html), ContentType: new("text/html; charset=utf-8")},
-	} {
-		if err := s.put(ctx, input); err != nil {
-			return digest.FullReport{}, err
-		}
+	if err := s.put(ctx, &s3.PutObjectInput{Key: &jsonKey, ContentType: new("application/json")}, json); err != nil {
+		return digest.FullReport{}, err
+	}
+	if err := s.put(ctx, &s3.PutObjectInput{Key: &htmlKey, ContentType: new("text/html; charset=utf-8")}, html); err != nil {
+		return digest.FullReport{}, err
 	}
 	full := digest.FullReport{JSON: s.uri(jsonKey), HTML: s.uri(htmlKey)}
 	if console, known := consoles[partition]; known {

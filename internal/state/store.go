@@ -1,5 +1,6 @@
 // Package state keeps in S3 what must outlive a run: what each topic was last sent, the
-// lease that lets one run deliver at a time, and the full reports.
+// lease that lets one run deliver at a time, and the full reports. It also holds the objects
+// that the invocations of one run pass to each other.
 package state
 
 import (
@@ -19,8 +20,14 @@ import (
 // Version is the format of the documents under state/. Adding a field does not raise it.
 const Version = 1
 
-// callTimeout keeps a hung S3 from using up the time that SNS needs.
-const callTimeout = 10 * time.Second
+const (
+	// callTimeout keeps a hung S3 from using up the time that SNS needs.
+	callTimeout = 10 * time.Second
+	// slowestUpload, in bytes a second, adds to it for the report of a whole organisation.
+	slowestUpload = 5 << 20
+	// writeAttempts bounds the rounds when writes collide.
+	writeAttempts = 3
+)
 
 var errConflict = errors.New("another run changed it meanwhile")
 
@@ -82,13 +89,13 @@ func save[T any](ctx context.Context, s *Store, key string, document T, etag str
 	if err != nil {
 		return fmt.Errorf("encode %s: %w", s.uri(key), err)
 	}
-	input := &s3.PutObjectInput{Key: &key, Body: bytes.NewReader(body), ContentType: aws.String("application/json")}
+	input := &s3.PutObjectInput{Key: &key, ContentType: aws.String("application/json")}
 	if etag == "" {
 		input.IfNoneMatch = aws.String("*")
 	} else {
 		input.IfMatch = &etag
 	}
-	err = s.put(ctx, input)
+	err = s.put(ctx, input, body)
 	if !hasCode(err, "PreconditionFailed") && !hasCode(err, "ConditionalRequestConflict") && !hasCode(err, "NoSuchKey") {
 		return err
 	}
@@ -110,10 +117,10 @@ func (s *Store) get(ctx context.Context, key string) (body []byte, etag string, 
 	return body, aws.ToString(output.ETag), errors.Join(err, output.Body.Close())
 }
 
-func (s *Store) put(ctx context.Context, input *s3.PutObjectInput) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+func (s *Store) put(ctx context.Context, input *s3.PutObjectInput, body []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout+time.Duration(len(body)/slowestUpload)*time.Second)
 	defer cancel()
-	input.Bucket = &s.bucket
+	input.Bucket, input.Body = &s.bucket, bytes.NewReader(body)
 	if _, err := s.client.PutObject(ctx, input); err != nil {
 		return fmt.Errorf("s3:PutObject on %s: %w", s.uri(*input.Key), err)
 	}

@@ -20,6 +20,8 @@ import (
 	"tablefit/internal/slack"
 	"tablefit/test/fakeaws"
 	"tablefit/test/fakedelivery"
+	"tablefit/test/fakepricing"
+	"tablefit/test/fakestates"
 )
 
 const (
@@ -36,7 +38,7 @@ func everything() parameters {
 	return parameters{
 		"Email": "dba@example.com", "SlackWebhookParameter": "/tablefit/slack", "SlackWorkspaceId": "T1", "SlackChannelId": "C1",
 		"Regions": "us-east-1,eu-west-1", "Accounts": ownAccount + "," + memberAccount, "Organization": "true",
-		"RoleName": "audit/reader", "ExternalId": "shared-word",
+		"RoleName": "audit/reader", "ExternalId": "shared-word", "FanOut": "true",
 	}
 }
 
@@ -64,34 +66,58 @@ func fleet(account string, now time.Time) []fakeaws.Table {
 	return tables
 }
 
-// tick runs the advisor as the stack's schedule would, and returns the fakes that saw it.
-func tick(t *testing.T, s stack) (*fakeaws.Server, *fakedelivery.Fake) {
+// deployment is the advisor with a stack's variables, among fakes of what it calls.
+type deployment struct {
+	advisor.Advisor
+	cloud    *fakeaws.Server
+	delivery *fakedelivery.Fake
+	states   *fakestates.Fake
+	// tick is the event that the schedule sends.
+	tick json.RawMessage
+}
+
+func deploy(t *testing.T, s stack) deployment {
 	t.Helper()
 	now := time.Date(2027, time.January, 4, 8, 0, 0, 0, time.UTC)
-	cloud := fakeaws.Start(t, fakeaws.World{
+	d := deployment{delivery: fakedelivery.New(), states: &fakestates.Fake{}}
+	d.cloud = fakeaws.Start(t, fakeaws.World{
 		Now: now, Tables: append(fleet(ownAccount, now), fleet(memberAccount, now)...),
 		Members: []string{memberAccount}, ExternalID: s.values["ExternalId"],
 	})
-	delivery := fakedelivery.New()
-	cloud.Mount("sns", delivery)
-	cloud.Mount("s3", delivery)
-	cloud.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "pricing:GetProducts"})
+	d.cloud.Mount("sns", d.delivery)
+	d.cloud.Mount("s3", d.delivery)
+	d.cloud.Mount("states", d.states)
+	d.cloud.Mount("pricing", &fakepricing.Server{Denied: true})
 
 	input := properties[function](s, "AdvisorFunction").Events["Tick"].Properties.Input
-	event := json.RawMessage(strings.ReplaceAll(input, "<aws.scheduler.scheduled-time>", "2027-01-04T08:00:00Z"))
-	handler := advisor.Advisor{
-		AWS: cloud.Config(), Environ: s.environ("AdvisorFunction"), Now: func() time.Time { return now }, Log: slog.New(slog.DiscardHandler),
+	d.tick = json.RawMessage(strings.ReplaceAll(input, "<aws.scheduler.scheduled-time>", "2027-01-04T08:00:00Z"))
+	d.Advisor = advisor.Advisor{
+		AWS: d.cloud.Config(), Environ: s.environ("AdvisorFunction"), Now: func() time.Time { return now }, Log: slog.New(slog.DiscardHandler),
 	}
-	response, err := handler.Handle(t.Context(), event)
+	return d
+}
+
+// tick runs the advisor as the stack's schedule would, and returns the fakes that saw it.
+func tick(t *testing.T, s stack) (*fakeaws.Server, *fakedelivery.Fake) {
+	t.Helper()
+	d := deploy(t, s)
+	response, err := d.Handle(t.Context(), d.tick)
+	if err == nil && s.has("StateMachine") {
+		started := d.states.Started()[0]
+		if started.Machine != s.lookUp("StateMachine") || !s.allows("AdvisorRole", "states:StartExecution", started.Machine) {
+			t.Errorf("the advisor starts %s, which is not the stack's or not allowed", started.Machine)
+		}
+		response, err = fakestates.Execute(t.Context(), d.Handle, d.delivery, started.Input)
+	}
 	if err != nil || len(response.Errors) > 0 {
 		t.Fatalf("the run must be complete to make all of its calls: %v %v", err, response.Errors)
 	}
 	if s.has("Bucket") {
-		if again, err := handler.Handle(t.Context(), event); err != nil || !again.Duplicate {
+		if again, err := d.Handle(t.Context(), d.tick); err != nil || !again.Duplicate {
 			t.Errorf("the schedule's input does not identify its tick: %+v, %v", again, err)
 		}
 	}
-	return cloud, delivery
+	return d.cloud, d.delivery
 }
 
 // needed lists the actions behind the calls made in one account.
@@ -135,11 +161,27 @@ func checkTables(t *testing.T, s stack, role string, cloud *fakeaws.Server) {
 	}
 }
 
+// checkObjects checks that each grant on a part of the bucket is used on that part.
+func checkObjects(t *testing.T, s stack, delivery *fakedelivery.Fake) {
+	t.Helper()
+	for _, granted := range s.statements("AdvisorRole") {
+		for _, action := range granted.Action {
+			prefix := strings.TrimSuffix(strings.TrimPrefix(granted.Resource[0], "arn:aws:s3:::"), "*")
+			if strings.HasPrefix(action, "s3:") && !slices.ContainsFunc(delivery.Calls(), func(call fakedelivery.Call) bool {
+				return call.Action == action && strings.HasPrefix(call.Resource, prefix)
+			}) {
+				t.Errorf("%s on %s is granted but never used", action, granted.Resource)
+			}
+		}
+	}
+}
+
 func TestAdvisorIsGrantedExactlyWhatItCalls(t *testing.T) {
 	for name, given := range map[string]parameters{
 		"defaults":   {},
 		"no bucket":  {"KeepState": "false"},
 		"accounts":   {"Accounts": ownAccount + "," + memberAccount},
+		"fan-out":    {"FanOut": "true", "KeepState": "false"},
 		"everything": everything(),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -148,6 +190,7 @@ func TestAdvisorIsGrantedExactlyWhatItCalls(t *testing.T) {
 			cloud, delivery := tick(t, s)
 			checkActions(t, s, "AdvisorRole", slices.Concat(needed(cloud, ownAccount), delivery.Actions(), byLambda))
 			checkTables(t, s, "AdvisorRole", cloud)
+			checkObjects(t, s, delivery)
 			for _, call := range delivery.Calls() {
 				arn := call.Resource
 				if strings.HasPrefix(call.Action, "s3:") {
@@ -255,7 +298,7 @@ func TestEveryGrantedActionIsInTheManual(t *testing.T) {
 	given := everything()
 	given["SlackWebhookKeyArn"] = "arn:aws:kms:us-east-1:" + ownAccount + ":key/1234"
 	s := newStack(t, mainTemplate, given)
-	for _, granted := range append(s.statements("AdvisorRole"), s.statements("SlackRole")...) {
+	for _, granted := range slices.Concat(s.statements("AdvisorRole"), s.statements("SlackRole"), s.statements("StateMachineRole")) {
 		for _, action := range granted.Action {
 			if !strings.Contains(manual, "`"+action+"`") {
 				t.Errorf("docs/permissions.md does not mention %s", action)

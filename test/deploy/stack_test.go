@@ -180,6 +180,9 @@ func (s stack) lookUp(name string) string {
 	switch kind := s.Resources[id].Type; {
 	case kind == "AWS::SNS::Topic":
 		return strings.Join([]string{"arn", s.values["AWS::Partition"], "sns", s.values["AWS::Region"], s.values["AWS::AccountId"], id}, ":")
+	case kind == "AWS::StepFunctions::StateMachine":
+		name := properties[stateMachine](s, id).Name
+		return strings.Join([]string{"arn", s.values["AWS::Partition"], "states", s.values["AWS::Region"], s.values["AWS::AccountId"], "stateMachine", name}, ":")
 	case kind == "AWS::S3::Bucket" && attribute == "Arn":
 		return "arn:" + s.values["AWS::Partition"] + ":s3:::" + strings.ToLower(id)
 	case kind == "AWS::S3::Bucket":

@@ -62,6 +62,8 @@ func TestMistypedParametersAreRefusedBeforeAnythingIsDeployed(t *testing.T) {
 		// IAM would take the space for a part of the second id.
 		{"Accounts", "222222222222, 333333333333", false},
 		{"RoleName", "*", false},
+		// Step Functions would take 0 for no limit.
+		{"FanOutWorkers", "0", false},
 		{"SlackWebhookParameter", "https://hooks.slack.com/services/T0/B0/x", false},
 		{"SlackWebhookParameter", "/*", false},
 		{"SlackWebhookSecretArn", "https://hooks.slack.com/services/T0/B0/x", false},
@@ -74,7 +76,10 @@ func TestMistypedParametersAreRefusedBeforeAnythingIsDeployed(t *testing.T) {
 
 func deployedSettings(t *testing.T, s stack) config.Config {
 	t.Helper()
-	destinations := []string{"TABLEFIT_TOPIC_ARN", "TABLEFIT_JSON_TOPIC_ARN", "TABLEFIT_CHAT_TOPIC_ARN", "TABLEFIT_BUCKET"}
+	destinations := []string{
+		"TABLEFIT_TOPIC_ARN", "TABLEFIT_JSON_TOPIC_ARN", "TABLEFIT_CHAT_TOPIC_ARN", "TABLEFIT_BUCKET",
+		"TABLEFIT_STATE_MACHINE_ARN", "TABLEFIT_SCRATCH_BUCKET",
+	}
 	settings, err := config.FromEnvironment(s.environ("AdvisorFunction"), destinations...)
 	if err != nil {
 		t.Fatal(err)
@@ -136,6 +141,7 @@ func TestParametersAloneSwitchPartsOn(t *testing.T) {
 	}{
 		{parameters{}, []string{"Bucket", "BucketPolicy"}},
 		{parameters{"KeepState": "false"}, nil},
+		{parameters{"KeepState": "false", "FanOut": "true"}, []string{"Bucket", "BucketPolicy", "FanOutFailedAlarm", "StateMachine", "StateMachineRole"}},
 		{parameters{"KeepState": "false", "Email": "dba@example.com"}, []string{"EmailSubscription"}},
 		{parameters{"KeepState": "false", "SlackWebhookParameter": "/tablefit/slack"}, webhook},
 		{parameters{"KeepState": "false", "SlackWebhookSecretArn": secretARN}, webhook},
@@ -175,8 +181,8 @@ func TestBucketIsPrivateAndItsStateNeverExpires(t *testing.T) {
 	if !maps.Equal(bucket.Blocks, want) {
 		t.Errorf("public access blocks are %v", bucket.Blocks)
 	}
-	if rules := bucket.Lifecycle.Rules; len(rules) != 1 || rules[0].Prefix != "reports/" {
-		t.Errorf("lifecycle rules are %v, want one for reports/", rules)
+	if rules := bucket.Lifecycle.Rules; len(rules) != 2 || rules[0].Prefix != "reports/" || rules[1].Prefix != "scratch/" {
+		t.Errorf("lifecycle rules are %v, want one for reports/ and one for scratch/", rules)
 	}
 	policy := properties[struct {
 		Document document `yaml:"PolicyDocument"`

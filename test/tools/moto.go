@@ -40,15 +40,7 @@ const dummyKey = "testing"
 // clients and the AWS CLI can use. Keyspaces has no keyspaces there, and Pricing is denied.
 func StartMoto(t testing.TB) string {
 	t.Helper()
-	program := Need(t, "moto_server")
-	address := FreeAddress(t)
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	Serve(t, exec.CommandContext(t.Context(), program, "-H", host, "-p", port), address)
-
-	moto := &url.URL{Scheme: "http", Host: address}
+	moto := serveMoto(t)
 	forward := httputil.NewSingleHostReverseProxy(moto)
 	forward.ModifyResponse = backdateTable
 	mux := http.NewServeMux()
@@ -66,6 +58,49 @@ func StartMoto(t testing.TB) string {
 	proxy := httptest.NewServer(mux)
 	t.Cleanup(proxy.Close)
 	return proxy.URL
+}
+
+// StartMotoStates runs a moto for state machines, and returns its endpoint URL. Their tasks
+// call the loopback server at services, and not moto's own Lambda and S3.
+func StartMotoStates(t testing.TB, services string) string {
+	t.Helper()
+	return serveMoto(t, "MOTO_PORT="+services[strings.LastIndex(services, ":")+1:]).String()
+}
+
+// AllowExecution empties that moto and makes it run the next execution. It can run only one.
+func AllowExecution(t testing.TB, moto string) {
+	t.Helper()
+	for _, operation := range []string{"reset", "config"} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, moto+"/moto-api/"+operation,
+			strings.NewReader(`{"stepfunctions": {"execute_state_machine": true}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.Header.Set("Content-Type", "application/json")
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		if response.StatusCode >= http.StatusBadRequest {
+			t.Fatalf("moto answers %s with %s", operation, response.Status)
+		}
+	}
+}
+
+func serveMoto(t testing.TB, environ ...string) *url.URL {
+	t.Helper()
+	program := Need(t, "moto_server")
+	address := FreeAddress(t)
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	moto := &url.URL{Scheme: "http", Host: address}
+	server := exec.CommandContext(t.Context(), program, "-H", host, "-p", port)
+	server.Env = append(Environ(moto.String()), environ...)
+	Serve(t, server, address)
+	return moto
 }
 
 // Config sends every SDK client to the endpoint, with dummy credentials.

@@ -1,0 +1,48 @@
+package advisor
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
+	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
+)
+
+// start hands a run to the state machine, with the event as its input.
+func (a Advisor) start(ctx context.Context, p plan) (Response, error) {
+	input := []byte("{}")
+	if len(p.keys) > 0 {
+		var err error
+		if input, err = json.Marshal(p.keys); err != nil {
+			return Response{}, fmt.Errorf("encode the event: %w", err)
+		}
+	}
+	machine := a.variable(machineVariable)
+	started, err := sfn.NewFromConfig(a.AWS).StartExecution(ctx, &sfn.StartExecutionInput{
+		StateMachineArn: &machine, Name: new(p.executionName()), Input: new(string(input)),
+	})
+	if _, taken := errors.AsType[*types.ExecutionAlreadyExists](err); taken {
+		a.Log.Info("tick already started", "scheduled_time", p.tick)
+		return Response{Duplicate: true}, nil
+	}
+	if err != nil {
+		return Response{}, fmt.Errorf("states:StartExecution on %s: %w", machine, err)
+	}
+	execution := aws.ToString(started.ExecutionArn)
+	a.Log.Info("run handed over", "execution", execution)
+	return Response{Execution: execution}, nil
+}
+
+// executionName is the same for every delivery of a tick. Step Functions runs a name only
+// once in 90 days, so a duplicate costs one call and no scan.
+func (p plan) executionName() string {
+	const layout = "2006-01-02T150405Z"
+	if p.oneOff || p.tick.IsZero() {
+		return "by-hand-" + p.now.UTC().Format(layout) + "-" + rand.Text()
+	}
+	return "tick-" + p.tick.UTC().Format(layout)
+}

@@ -1,0 +1,49 @@
+package fakestates
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"tablefit/internal/advisor"
+	"tablefit/internal/awssource"
+	"tablefit/test/fakeaws"
+)
+
+// ShortOfTime makes a shard's first leg run out of time with work both done and left, and
+// without waiting for a clock: Keyspaces hangs, and the deadline passes when the first
+// DynamoDB table is priced. The shard needs such a table, and the handler's S3 must be
+// mounted on the cloud. It clears the cloud's faults afterwards.
+func ShortOfTime(handle Handler, cloud *fakeaws.Server, shard awssource.Shard) Handler {
+	return func(ctx context.Context, payload json.RawMessage) (advisor.Response, error) {
+		var asked Step
+		if json.Unmarshal(payload, &asked) != nil || asked.Step != "scan" || asked.Task.Shard != shard || asked.Task.Leg > 0 {
+			return handle(ctx, payload)
+		}
+		short := deadline{Context: context.WithoutCancel(ctx), passed: make(chan struct{})}
+		defer cloud.Heal()
+		cloud.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "cassandra:Select"})
+		// A leg reads its brief, then looks for its own result, and then for the prices.
+		cloud.Inject(fakeaws.Fault{Action: "s3:GetObject", After: 2, Before: sync.OnceFunc(func() { close(short.passed) })})
+		return handle(short, payload)
+	}
+}
+
+// deadline is a context whose time is up when its channel is closed.
+type deadline struct {
+	context.Context
+	passed chan struct{}
+}
+
+func (d deadline) Done() <-chan struct{} {
+	return d.passed
+}
+
+func (d deadline) Err() error {
+	select {
+	case <-d.passed:
+		return context.DeadlineExceeded
+	default:
+		return nil
+	}
+}
