@@ -35,6 +35,7 @@ func organisation(t *testing.T, environ ...string) rig {
 	t.Helper()
 	r := newRig(t, append([]string{
 		withTopic, withState, "TABLEFIT_ACCOUNTS=" + fakeaws.Account + "," + member, "TABLEFIT_REGIONS=us-east-1,eu-west-1",
+		"TABLEFIT_DAYS=8",
 	}, environ...)...)
 	global := fakeaws.Simple("global", fakeaws.Steady(300), fakeaws.Steady(50))
 	global.Settings.Replicas = []analyzer.Replica{{Region: "ap-southeast-2"}, {Region: "eu-west-1"}}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,17 +26,23 @@ func run(t *testing.T, dir string, environ []string, program string, arguments .
 }
 
 func TestFunctionsHoldNoTerminalOrTestLibrary(t *testing.T) {
-	packages := strings.Fields(run(t, root, []string{"GOOS=linux"}, "go", "list", "-deps", "./functions/..."))
+	packages := run(t, root, []string{"GOOS=linux"}, "go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./functions/...")
+	const goCmp = "github.com/google/go-cmp/"
 	unwanted := []string{
 		"charm.land/", "github.com/charmbracelet/", "github.com/muesli/", "github.com/schollz/", "github.com/spf13/", "golang.org/x/term",
-		"testing", "net/http/httptest", "tablefit/test/", "github.com/chromedp/", "github.com/google/go-cmp/", "github.com/rogpeppe/", "pgregory.net/",
+		"testing", "net/http/httptest", "tablefit/test/", "github.com/chromedp/", goCmp, "github.com/rogpeppe/", "pgregory.net/",
 	}
 	hasZones := false
-	for _, name := range packages {
-		hasZones = hasZones || name == "time/tzdata"
-		for _, prefix := range unwanted {
-			if strings.HasPrefix(name, prefix) {
-				t.Errorf("a Lambda function imports %s", name)
+	for line := range strings.Lines(packages) {
+		importer, imports, _ := strings.Cut(line, " ")
+		hasZones = hasZones || importer == "time/tzdata"
+		for name := range strings.FieldsSeq(imports) {
+			// hclwrite, which writes the HTML report's Terraform, itself uses go-cmp outside its tests.
+			if strings.HasPrefix(name, goCmp) && (importer == "github.com/hashicorp/hcl/v2/hclwrite" || strings.HasPrefix(importer, goCmp)) {
+				continue
+			}
+			if slices.ContainsFunc(unwanted, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+				t.Errorf("%s brings %s into a Lambda function", importer, name)
 			}
 		}
 	}
