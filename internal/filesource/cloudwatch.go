@@ -54,18 +54,25 @@ func (r *reader) readMetricData(file string, response savedMetrics) error {
 	if err != nil {
 		return err
 	}
+	// A piece whose label was changed would be passed over, and its time would read as idle.
+	strays := map[string]string{}
+	for i, pages := range queries {
+		if last := pages[len(pages)-1]; columns[i] == nil && last.StatusCode == statusPartial {
+			strays[last.ID] = statusPartial
+		}
+	}
 	for i, column := range columns {
 		if column == nil {
 			continue
 		}
 		var times, values []scalar
-		column.flaw = incomplete(column, "", response.Messages.first())
+		column.flaw = incomplete(column, strays[queries[i][0].ID], response.Messages.first())
 		for number, page := range queries[i] {
 			if len(page.Timestamps) != len(page.Values) {
 				return fmt.Errorf("%s has %d times and %d values: export it again", column, len(page.Timestamps), len(page.Values))
 			}
 			times, values = append(times, page.Timestamps...), append(values, page.Values...)
-			if page.StatusCode == "PartialData" && number < len(queries[i])-1 {
+			if page.StatusCode == statusPartial && number < len(queries[i])-1 {
 				page.StatusCode = statusComplete
 			}
 			column.flaw = cmp.Or(column.flaw, incomplete(column, page.StatusCode, page.Messages.first()))

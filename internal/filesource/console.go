@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-const statusComplete = "Complete"
+const (
+	statusComplete = "Complete"
+	statusPartial  = "PartialData"
+)
 
 // consoleRows name the header rows, as fold spells them. People delete some of them.
 var consoleRows = []string{"id", "statuscode", "messages", "fulllabel", "label"}

@@ -34,6 +34,7 @@ func TestBadInputIsRefusedWithCausePlaceAndRemedy(t *testing.T) {
 		"data no statistic":           {replace(data, " Sum", ""), []string{readUnits, "--statistic sum"}},
 		"data last piece":             {replace(data, "Complete", "PartialData"), []string{"incomplete", "PartialData"}},
 		"data forbidden":              {dataJSON(result("r", "read sum", "Forbidden", nil), result("r", "read sum", "Complete", both, 1, 1)), []string{"Forbidden"}},
+		"data piece unlabelled":       {dataJSON(result("r", "", "PartialData", []int{2}, 1), result("r", "read sum", "Complete", both, 1, 1)), []string{"incomplete"}},
 		"data next token":             {replace(data, `"Messages"`, `"NextToken":"x","Messages"`), []string{"incomplete", "NextToken"}},
 		"data message":                {replace(data, `"Messages":[]`, `"Messages":[{"Code":"MaxMetricsExceeded"}]`), []string{"MaxMetricsExceeded"}},
 		"data uneven lists":           {replace(data, "60,60", "60"), []string{"2 times and 1 values"}},
