@@ -128,7 +128,8 @@ func frame(r report.Report, names describe.Names) Digest {
 	return Digest{
 		Schema: Schema, GeneratedAt: r.GeneratedAt, Demo: r.Demo, Complete: r.Complete(),
 		Headline: describe.Headline(r), Totals: r.Totals, Scanned: scanned(r), Tables: []Item{},
-		Errors: tallyErrors(r, names), Skipped: tallySkipped(r), Notes: firstOf(r.Notes, maxNotes, "note"), Prices: r.Prices,
+		Errors:  tally(names.Failures(r), "Other causes, which the full report lists.", maxExamples),
+		Skipped: tally(names.Skips(r), "other reasons", 0), Notes: firstOf(r.Notes, maxNotes, "note"), Prices: r.Prices,
 	}
 }
 

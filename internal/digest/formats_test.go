@@ -83,11 +83,11 @@ func TestCostsIncludeStorageOnlyWhereTheReportDoes(t *testing.T) {
 }
 
 func TestAReasonThatRepeatsAFindingIsSaidOnce(t *testing.T) {
-	orders := change("orders", fixed(100), fixed(400), -30, hotKey)
-	orders.Reason = "One key takes most writes. Spread it."
+	orders := change("orders", fixed(100), fixed(400), -30, hotKey, idle)
+	orders.Reason = "One key takes most writes. Spread it. Nothing used it for 63 days."
 	email := digest.Everything(finished(scan(orders))).Email()
 	wantText(t, email, "Costs $30.00 more a month ($5,000.00 → $5,030.00).")
-	if strings.Count(email, orders.Reason) != 1 {
+	if strings.Count(email, hotKey.Summary) != 1 || strings.Contains(email, "Why:") {
 		t.Error(email)
 	}
 }

@@ -1,7 +1,7 @@
 package digest
 
 import (
-	"slices"
+	"strings"
 
 	"tablefit/internal/describe"
 	"tablefit/recommender"
@@ -67,9 +67,13 @@ func (item Item) changeLines() []string {
 	if !item.NotBefore.IsZero() {
 		lines = append(lines, "AWS accepts this switch from "+describe.Time(item.NotBefore)+".")
 	}
-	// The reason for a change that only answers a finding is that finding's own text.
-	if !slices.ContainsFunc(item.Findings, func(f recommender.Finding) bool { return describe.Finding(f) == item.Reason }) {
-		lines = append(lines, "Why: "+item.Reason)
+	// The reason for a change that answers findings repeats their text.
+	why := item.Reason
+	for _, finding := range item.Findings {
+		why = strings.Replace(why, describe.Finding(finding), "", 1)
+	}
+	if why = strings.TrimSpace(why); why != "" {
+		lines = append(lines, "Why: "+why)
 	}
 	if item.Confidence == recommender.Low {
 		lines = append(lines, "Confidence is low.")

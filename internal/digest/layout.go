@@ -60,7 +60,7 @@ func (d Digest) opening() []string {
 		lines = append(lines, "Since the last digest: "+d.News+".")
 	}
 	if open := d.StillOpen; open.AtRisk > 0 {
-		lines = append(lines, "Still at risk, as reported before: "+someOf(open.Examples, open.AtRisk)+".")
+		lines = append(lines, "Still at risk, as reported before: "+describe.SomeOf(open.Examples, open.AtRisk)+".")
 	}
 	return append(lines, d.Warnings...)
 }
@@ -134,7 +134,7 @@ func (d Digest) commitments() []entry {
 func (d Digest) failures() []entry {
 	var entries []entry
 	for _, tally := range d.Errors {
-		entries = append(entries, entry{lines: []string{someOf(tally.Examples, tally.Count) + ": " + tally.Message}})
+		entries = append(entries, entry{lines: []string{describe.SomeOf(tally.Examples, tally.Count) + ": " + tally.Message}})
 	}
 	return entries
 }

@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -25,68 +24,24 @@ type Tally struct {
 	Examples []string `json:"examples,omitempty"`
 }
 
-// tallies keeps causes in the order in which they first came.
-type tallies struct {
-	list  []Tally
-	index map[string]int
-}
-
-func (t *tallies) of(message string) *Tally {
-	if t.index == nil {
-		t.index = map[string]int{}
-	}
-	if _, known := t.index[message]; !known {
-		t.index[message] = len(t.list)
-		t.list = append(t.list, Tally{Message: sentence(message)})
-	}
-	return &t.list[t.index[message]]
-}
-
-// first returns the first few causes, and one more tally for all the others.
-func (t *tallies) first(others string) []Tally {
-	if len(t.list) <= maxCauses {
-		return append([]Tally{}, t.list...)
-	}
-	rest := Tally{Message: others}
-	for _, tally := range t.list[maxCauses:] {
-		rest.Count += tally.Count
-		rest.Examples = append(rest.Examples, tally.Examples[:min(len(tally.Examples), maxExamples-len(rest.Examples))]...)
-	}
-	return append(t.list[:maxCauses:maxCauses], rest)
-}
-
-func (t *tallies) commonestFirst(from int) {
-	slices.SortStableFunc(t.list[from:], func(a, b Tally) int { return cmp.Compare(b.Count, a.Count) })
-	t.index = nil
-}
-
-// tallyErrors puts unread accounts and regions first: each may hide any number of tables.
-func tallyErrors(r report.Report, names describe.Names) []Tally {
-	var causes tallies
-	for _, scopes := range []bool{true, false} {
-		start := len(causes.list)
-		for _, failure := range r.Errors {
-			if (failure.Name == "") != scopes {
-				continue
-			}
-			tally := causes.of(failure.Message)
-			tally.Count++
-			if len(tally.Examples) < maxExamples {
-				tally.Examples = append(tally.Examples, label(names.Failed(failure)))
-			}
+// tally counts the first few causes, and all the others as one more. Each gets at most this
+// many examples.
+func tally(causes []describe.Cause, others string, examples int) []Tally {
+	tallies := []Tally{}
+	for i, cause := range causes {
+		switch {
+		case i < maxCauses:
+			tallies = append(tallies, Tally{Message: sentence(cause.Message)})
+		case i == maxCauses:
+			tallies = append(tallies, Tally{Message: others})
 		}
-		causes.commonestFirst(start)
+		last := &tallies[len(tallies)-1]
+		last.Count += len(cause.Names)
+		for _, name := range cause.Names[:min(len(cause.Names), examples-len(last.Examples))] {
+			last.Examples = append(last.Examples, label(name))
+		}
 	}
-	return causes.first("Other causes, which the full report lists.")
-}
-
-func tallySkipped(r report.Report) []Tally {
-	var reasons tallies
-	for _, skipped := range r.Skipped {
-		reasons.of(skipped.Reason).Count++
-	}
-	reasons.commonestFirst(0)
-	return reasons.first("other reasons")
+	return tallies
 }
 
 // scanned tells apart the digests of several stacks, as in "account 111122223333, us-east-1".

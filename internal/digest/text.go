@@ -1,13 +1,6 @@
 package digest
 
-import (
-	"strings"
-
-	"github.com/dustin/go-humanize/english"
-
-	"tablefit/internal/describe"
-	"tablefit/recommender"
-)
+import "tablefit/internal/describe"
 
 const (
 	// A name has at most 255 characters, and an account and a region may follow it.
@@ -49,12 +42,4 @@ func firstOf(lines []string, limit int, noun string) []string {
 
 func moreInReport(count int, noun string) string {
 	return "And " + describe.Count(count, "more "+noun) + " in the full report."
-}
-
-// someOf lists examples, as in "a, b and 7 more".
-func someOf(examples []string, total int) string {
-	if more := total - len(examples); more > 0 {
-		return strings.Join(examples, ", ") + " and " + recommender.Quantity(more) + " more"
-	}
-	return english.WordSeries(examples, "and")
 }

@@ -34,9 +34,9 @@ func marksTheDemosThrottling(t *testing.T, browser context.Context) {
 	bottom := result(b, chromedp.Evaluate[int64](`{
 		const chart = document.querySelector("article .traffic:has(.throttled)");
 		for (const part of document.querySelectorAll(".totals, .panel.printed, #summary .note, #cards-title, article .card > :not(summary)")) part.hidden = part !== chart;
-		Math.round(chart.getBoundingClientRect().bottom + scrollY) + 16
+		Math.round(chart.getBoundingClientRect().bottom + scrollY) + 10
 	}`))
-	b.do(chromedp.EmulateViewport(1280, bottom), chromedp.Evaluate[chromedp.Void](`scrollTo(0, 0)`))
+	b.do(chromedp.EmulateViewport(1280, bottom), chromedp.Click(chromedp.CSS(".masthead")), chromedp.Evaluate[chromedp.Void](`scrollTo(0, 0)`))
 	if err := os.WriteFile("../../docs/images/report.png", result(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
 		t.Fatal(err)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"tablefit/internal/describe"
@@ -17,61 +16,27 @@ const Unlimited = 1 << 30
 
 // Failures lists what could not be read, up to limit causes and limit names for each.
 func Failures(r report.Report, names describe.Names, limit int) []Section {
-	var causes grouping
-	// A whole account or region matters more than a table, so it must not be cut off.
-	for _, wholeScope := range []bool{true, false} {
-		for _, failure := range r.Errors {
-			if (failure.Name == "") == wholeScope {
-				causes.add(failure.Message, names.Failed(failure))
-			}
-		}
-	}
-	return filled(Section{Title: "Could not be read", Items: causes.items(limit)})
+	return listing("Could not be read", names.Failures(r), limit)
 }
 
 // Skipped lists the tables that were left out on purpose, limited as Failures is.
 func Skipped(r report.Report, names describe.Names, limit int) []Section {
-	var reasons grouping
-	for _, skipped := range r.Skipped {
-		reasons.add(skipped.Reason, names.Of(skipped.TableID))
-	}
-	return filled(Section{Title: "Skipped", Items: reasons.items(limit)})
+	return listing("Skipped", names.Skips(r), limit)
 }
 
-// grouping gathers names under a shared reason, in order of first appearance.
-type grouping struct {
-	reasons []string
-	names   map[string][]string
-}
-
-func (g *grouping) add(reason, name string) {
-	if g.names == nil {
-		g.names = map[string][]string{}
-	}
-	if g.names[reason] == nil {
-		g.reasons = append(g.reasons, reason)
-	}
-	g.names[reason] = append(g.names[reason], name)
-}
-
-func (g *grouping) items(limit int) []string {
-	var items []string
-	leftOut := 0
-	for i, reason := range g.reasons {
-		names := g.names[reason]
-		switch {
-		case i >= limit:
-			leftOut += len(names)
-		case len(names) > limit:
-			items = append(items, fmt.Sprintf("%s and %s more: %s", strings.Join(names[:limit], ", "), recommender.Quantity(len(names)-limit), reason))
-		default:
-			items = append(items, strings.Join(names, ", ")+": "+reason)
+func listing(title string, causes []describe.Cause, limit int) []Section {
+	section, leftOut := Section{Title: title}, 0
+	for i, cause := range causes {
+		if i >= limit {
+			leftOut += len(cause.Names)
+			continue
 		}
+		section.Items = append(section.Items, describe.SomeOf(cause.Names[:min(limit, len(cause.Names))], len(cause.Names))+": "+cause.Message)
 	}
 	if leftOut > 0 {
-		items = append(items, recommender.Quantity(leftOut)+" more for other reasons, which the other formats list.")
+		section.Items = append(section.Items, recommender.Quantity(leftOut)+" more for other reasons, which the other formats list.")
 	}
-	return items
+	return filled(section)
 }
 
 // About says what the figures rest on and what the run cost.
