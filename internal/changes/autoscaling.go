@@ -41,18 +41,22 @@ func (c change) setRange(d dimension, lowest, highest int) command {
 		with("min-capacity", strconv.Itoa(lowest)).with("max-capacity", strconv.Itoa(highest))
 }
 
+// register is the call that sets a dimension's range, if it needs one.
 func (c change) register(d dimension) []string {
-	var commands []string
-	if !hasTarget(d.from) || d.dropsTarget() || d.rangeChanged() || d.suspensionChanged() {
-		commands = append(commands, c.withSuspension(c.setRange(d, d.to.Min, d.to.Max), d).String())
+	if d.keepsTarget() && !d.rangeChanged() && !d.suspensionChanged() {
+		return nil
 	}
-	if d.to.Target > 0 && d.policyChanged() {
-		commands = append(commands, c.target("put-scaling-policy", d).
-			with("policy-name", d.to.PolicyName).
-			with("policy-type", "TargetTrackingScaling").
-			withJSON("target-tracking-scaling-policy-configuration", c.trackingWithMetric(d)).String())
+	return []string{c.withSuspension(c.setRange(d, d.to.Min, d.to.Max), d).String()}
+}
+
+func (c change) putPolicy(d dimension) []string {
+	if !d.policyChanged() {
+		return nil
 	}
-	return commands
+	return []string{c.target("put-scaling-policy", d).
+		with("policy-name", d.to.PolicyName).
+		with("policy-type", "TargetTrackingScaling").
+		withJSON("target-tracking-scaling-policy-configuration", c.trackingWithMetric(d)).String()}
 }
 
 func (c change) withSuspension(register command, d dimension) command {
@@ -75,6 +79,14 @@ func tracking(capacity analyzer.Capacity) []member {
 		{"ScaleOutCooldown", number(capacity.ScaleOutSeconds)},
 		{"DisableScaleIn", when(capacity.NoScaleIn, boolean(true))},
 	}
+}
+
+func (c change) putActions(d dimension) []string {
+	var commands []string
+	for _, action := range d.newActions() {
+		commands = append(commands, c.putAction(d, action))
+	}
+	return commands
 }
 
 // putAction skips a one-time action whose time has passed. Catching up covers its effect.

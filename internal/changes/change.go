@@ -199,6 +199,10 @@ func (d dimension) dropsTarget() bool {
 	return hasTarget(d.from) && !hasTarget(d.to) || d.from.Target > 0 && d.to.Target == 0
 }
 
+func (d dimension) keepsTarget() bool {
+	return hasTarget(d.from) && !d.dropsTarget()
+}
+
 // start is the capacity to raise to by hand, or zero. A target lifts capacity only as far
 // as its minimum.
 func (d dimension) start() int {

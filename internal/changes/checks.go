@@ -29,7 +29,7 @@ func (c change) checks(findings []recommender.Finding, notBefore time.Time) []St
 		})
 	}
 	for _, d := range c.dimensions() {
-		if hasTarget(d.from) && !d.dropsTarget() && len(d.newActions()) > 0 {
+		if d.keepsTarget() && len(d.newActions()) > 0 {
 			steps = append(steps, c.suspensionCheck(d))
 		}
 	}

@@ -116,13 +116,21 @@ func (c change) reprovision(s *sequence) {
 	c.setCapacity(s)
 	c.setTargets(s)
 	for _, d := range c.dimensions() {
-		var commands []string
-		for _, action := range d.newActions() {
-			commands = append(commands, c.putAction(d, action))
+		if !c.schedulesBeforePolicy(d) {
+			s.scale(d.scheduling(), c.putActions(d)...)
 		}
-		s.scale(fmt.Sprintf("Schedule %s: %s.", d, describe.Schedule(d.newActions())), commands...)
 	}
 	c.catchUpWithSchedules(s)
+}
+
+// schedulesBeforePolicy is true where a first policy can wait for the schedule. If an action
+// is then refused, nothing lowers capacity to a minimum that relied on it.
+func (c change) schedulesBeforePolicy(d dimension) bool {
+	return !c.hasOwnScalingAPI() && d.from.Target == 0 && d.to.Target > 0 && len(d.newActions()) > 0
+}
+
+func (d dimension) scheduling() string {
+	return fmt.Sprintf("Schedule %s: %s.", d, describe.Schedule(d.newActions()))
 }
 
 // hasOwnScalingAPI reports whether policies are set through the service, which keeps
@@ -161,8 +169,10 @@ func (c change) setTargets(s *sequence) {
 		switch {
 		case d.to.Target == 0:
 			s.scale(fmt.Sprintf("Register %s as a scalable target, %s.", d, describe.Capacity(d.to)), c.register(d)...)
+		case c.schedulesBeforePolicy(d):
+			s.scale("Auto scale "+d.outcome()+". "+d.scheduling(), slices.Concat(c.register(d), c.putActions(d), c.putPolicy(d))...)
 		case !c.hasOwnScalingAPI():
-			s.scale("Auto scale "+d.outcome()+".", c.register(d)...)
+			s.scale("Auto scale "+d.outcome()+".", slices.Concat(c.register(d), c.putPolicy(d))...)
 		case d.suspensionChanged():
 			s.scale(fmt.Sprintf("Set which scaling of %s is suspended.", d), c.withSuspension(c.target("register-scalable-target", d), d).String())
 		}

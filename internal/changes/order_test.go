@@ -60,11 +60,11 @@ func TestGoingProvisionedClearsStaleScalingThenSendsEveryIndex(t *testing.T) {
 		"update-table PROVISIONED {ReadCapacityUnits:6200,WriteCapacityUnits:40} "+
 			"[{Update:{IndexName:by-user,ProvisionedThroughput:{ReadCapacityUnits:80,WriteCapacityUnits:20}}}]",
 		"register-scalable-target table/orders Read 650 40000",
+		"put-scheduled-action table/orders Read cron(55 1 * * ? *) {MinCapacity:6200}",
+		"put-scheduled-action table/orders Read cron(35 2 * * ? *) {MinCapacity:650}",
 		"put-scaling-policy table/orders Read tablefit-read {TargetValue:85,"+readMetric+"}",
 		"register-scalable-target table/orders/index/by-user Read 50 900",
 		"put-scaling-policy table/orders/index/by-user Read tablefit-read {TargetValue:60,"+readMetric+"}",
-		"put-scheduled-action table/orders Read cron(55 1 * * ? *) {MinCapacity:6200}",
-		"put-scheduled-action table/orders Read cron(35 2 * * ? *) {MinCapacity:650}",
 	)
 }
 
@@ -82,6 +82,21 @@ func TestRefusedSwitchLeavesAutoScalingInPlace(t *testing.T) {
 		t.Errorf("the refusal passed for success:\n%s", result.output)
 	}
 	expectChanges(t, result, "update-table PAY_PER_REQUEST")
+}
+
+func TestRefusedScheduleLeavesNoPolicyToLowerCapacityAndSaysSo(t *testing.T) {
+	for _, shell := range []string{"sh", "bash"} {
+		result := stub{shell: shell, answers: "*put-scheduled-action*) return 254 ;;"}.run(t, example("to-provisioned").Apply)
+		if calls := strings.Join(result.changes(), "\n"); !result.failed || strings.Contains(calls, "put-scaling-policy") {
+			t.Errorf("%s went on:\n%s", shell, calls)
+		}
+		if !strings.Contains(result.output, "half changed") {
+			t.Errorf("%s does not say that earlier steps stand:\n%s", shell, result.output)
+		}
+		if output := (stub{shell: shell}).succeed(t, example("to-provisioned").Apply).output; !strings.HasSuffix(output, "Done.\n") {
+			t.Errorf("%s ends a success with:\n%s", shell, output)
+		}
+	}
 }
 
 func TestNothingChangesWhenACheckFails(t *testing.T) {

@@ -11,6 +11,9 @@ import (
 // lineWidth is where commands wrap.
 const lineWidth = 88
 
+// partWayTrap follows the checks. AWS's own error does not say that earlier steps stand.
+const partWayTrap = `trap '[ $? = 0 ] || echo "Stopped, and the table may be half changed. Scan it again now." >&2' EXIT`
+
 // Shell writes the procedure as AWS CLI commands for sh, bash or zsh. The brackets make a
 // pasted block stop at the first failure without closing the terminal. It explains itself
 // with echo, because an interactive zsh would run a comment as a command.
@@ -27,7 +30,11 @@ func (p Procedure) Shell() string {
 			lines = append(lines, block(function.name+"() {", function.body, "}"))
 		}
 	}
+	changing := where(p.Steps, func(step Step) bool { return !step.check })
 	for i, step := range p.Steps {
+		if len(changing) > 1 && i == slices.IndexFunc(p.Steps, func(step Step) bool { return !step.check }) {
+			lines = append(lines, partWayTrap)
+		}
 		lines = append(lines, "", say(fmt.Sprintf("%d. %s", i+1, step.Summary)))
 		lines = append(lines, step.commands...)
 	}
