@@ -5,6 +5,7 @@ package analyzer
 
 import (
 	"cmp"
+	"regexp"
 	"time"
 )
 
@@ -23,6 +24,13 @@ func (s Service) Title() string {
 		return "Keyspaces"
 	}
 	return "DynamoDB"
+}
+
+var regionCode = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d{1,2}$`)
+
+// IsRegion reports whether text has the form of a region's code, such as us-gov-west-1.
+func IsRegion(text string) bool {
+	return regionCode.MatchString(text)
 }
 
 // TableID identifies a table. A Keyspaces table is named "keyspace.table". Account is

@@ -10,7 +10,6 @@ import (
 )
 
 var (
-	regionForm  = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d{1,2}$`)
 	accountForm = regexp.MustCompile(`^\d{12}$`)
 	roleForm    = regexp.MustCompile(`^/?([\w+=,.@-]+/)*[\w+=,.@-]{1,64}$`)
 	// STS also wants 2 to 1,224 characters, which is more than a pattern may count.
@@ -29,7 +28,7 @@ func parseService(text string) (analyzer.Service, error) {
 // ParseRegion reads a region's code. It checks the form alone, so that new regions pass.
 func ParseRegion(text string) (string, error) {
 	region := strings.ToLower(strings.TrimSpace(text))
-	if !regionForm.MatchString(region) {
+	if !analyzer.IsRegion(region) {
 		return "", fmt.Errorf("%q is not a region such as eu-west-1", text)
 	}
 	return region, nil

@@ -97,6 +97,7 @@ func (r *reader) readCSV(file, text string) error {
 func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []string) error {
 	var times []cell
 	values := make([][]cell, len(columns))
+	statisticAt := slices.IndexFunc(table.header, func(title string) bool { return fold(title) == "statistic" || fold(title) == "stat" })
 	for ; ; row = nil {
 		var err error
 		if row == nil {
@@ -111,7 +112,7 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 		case table.isHeader(row), table.isSummary(row), table.isRemark(row, columns):
 			continue
 		case len(times) == 0 && !slices.ContainsFunc(row, hasDigit):
-			takeUnits(columns, row)
+			takeStatistic(columns, func(i int) string { return cellAt(row, i) })
 			continue
 		case len(row) > len(columns) && slices.ContainsFunc(row[len(columns):], isNumber):
 			return saved.errorAt(line, "there are %d cells, and %d in the header: "+
@@ -119,6 +120,9 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 		}
 		if err := r.spend(saved.file, len(saved.columns)); err != nil {
 			return err
+		}
+		if statisticAt >= 0 {
+			takeStatistic(columns, func(int) string { return cellAt(row, statisticAt) })
 		}
 		times = append(times, cell{table.timeOf(row), line})
 		for i, column := range columns {
@@ -129,10 +133,14 @@ func (r *reader) readRows(saved *sheet, table grid, columns []*column, row []str
 	}
 }
 
-// takeUnits reads a row of units below the header, which may say "Average" or "per second".
-func takeUnits(columns []*column, row []string) {
+// takeStatistic reads what a row of units, or a column headed Statistic, says of each
+// column. It may say "Average" or "per second".
+func takeStatistic(columns []*column, saidOf func(column int) string) {
 	for i, column := range columns {
-		if statistic := parseLabel(cellAt(row, i)).statistic; column != nil && column.kind != provisioned && statistic != "" {
+		if column == nil || column.kind == provisioned {
+			continue
+		}
+		if statistic := parseLabel(saidOf(i)).statistic; statistic != "" {
 			column.takeStatistic(statistic)
 		}
 	}

@@ -83,7 +83,6 @@ var (
 	perTime    = regexp.MustCompile(`(?i)(/ ?|\bper[ _-]|_per_)(s|sec|second|min|minute|hour|\d+)s?\b|/ ?period\(`)
 	// spelledPeriod is a period with its unit, such as "5 min", which is neither 5 seconds nor a Minimum.
 	spelledPeriod = regexp.MustCompile(`(?i)[ (\[,](\d{1,4})[ -]?(?:(m)(?:in|inute)?|(h)(?:r|our)?|(s)(?:ec|econd)?)s?(?:$|[ )\],])`)
-	regionName    = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
 )
 
 func withDirections(kinds map[string]kind) map[string]metric {
@@ -130,7 +129,7 @@ func parseLabel(text string) label {
 	}
 	sliced := false
 	for _, word := range splitWords(text) {
-		if region, rest, _ := strings.Cut(word, ":"); regionName.MatchString(region) {
+		if region, rest, _ := strings.Cut(word, ":"); analyzer.IsRegion(region) {
 			parsed.region, word = region, rest
 		}
 		if at := strings.IndexAny(word, ":="); at > 0 && at < len(word)-1 {

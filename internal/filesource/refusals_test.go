@@ -82,6 +82,7 @@ func TestBadInputIsRefusedWithCausePlaceAndRemedy(t *testing.T) {
 		"stray future":                {cleanCSV + "2062-02-13T09:04:00Z,1,1\n", []string{"line 6", "2062"}},
 		"stray year":                  {cleanCSV + "2025-02-13T09:04:00Z,1,1\n", []string{"lines 6 and 2", "--idle-gaps"}},
 		"empty":                       {" \n", []string{"is empty"}},
+		"statistic column":            {"timestamp,Statistic,read\n2026-01-01T00:00:00Z,Average,5\n2026-01-01T00:01:00Z,Average,6\n", []string{"Average", "statistic Sum"}},
 		"workbook":                    {"PK\x03\x04\x00\x00", []string{"not a text file"}},
 		"endless header":              {"timestamp" + strings.Repeat(",read", maxColumns), []string{"10000 columns"}},
 		"endless rows":                {cleanCSV + strings.Repeat("\n", maxValues), []string{"5 million values"}},

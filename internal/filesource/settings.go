@@ -111,7 +111,7 @@ func (r *reader) addTable(file string, service analyzer.Service, name string, de
 
 // regionOfARN is empty where an ARN is absent, or was blanked out before the file was shared.
 func regionOfARN(text *string) string {
-	if parsed, err := arn.Parse(aws.ToString(text)); err == nil && regionName.MatchString(parsed.Region) {
+	if parsed, err := arn.Parse(aws.ToString(text)); err == nil && analyzer.IsRegion(parsed.Region) {
 		return parsed.Region
 	}
 	return ""

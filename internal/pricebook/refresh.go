@@ -31,7 +31,7 @@ func Refresh(ctx context.Context, config aws.Config) (table string, notes []stri
 			return "", nil, err
 		}
 		for _, product := range products {
-			if where := (market{service, product.Product.Attributes.RegionCode}); regionPattern.MatchString(where.region) {
+			if where := (market{service, product.Product.Attributes.RegionCode}); analyzer.IsRegion(where.region) {
 				listed[where] = append(listed[where], product)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +22,6 @@ const (
 	regionColumn  column = "region"
 	dateColumn    column = "date"
 )
-
-var regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
 
 // parseTable reads a CSV table of prices, and passes each rate to check.
 func parseTable(text, source string, check func(column, float64) error) (map[market]row, error) {
@@ -124,7 +121,7 @@ func parseRow(header []column, cells []string, check func(column, float64) error
 	if where.service != analyzer.DynamoDB && where.service != analyzer.Keyspaces {
 		return where, parsed, fmt.Errorf("the service is %q, but must be dynamodb or keyspaces", where.service)
 	}
-	if !regionPattern.MatchString(where.region) {
+	if !analyzer.IsRegion(where.region) {
 		return where, parsed, fmt.Errorf("the region is %q, but must be a code such as us-east-1", where.region)
 	}
 	return where, parsed, nil
