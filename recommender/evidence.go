@@ -6,6 +6,12 @@ import (
 	"tablefit/analyzer"
 )
 
+// The names of the two options that can be how a table runs now.
+const (
+	PresentOption  = "The present settings"
+	OnDemandOption = "On-demand"
+)
+
 func (s *subject) evidence(d decision) *Evidence {
 	evidence := &Evidence{CurrentRefused: d.present.refused(), RecommendedRefused: d.chosen.refused()}
 	if s.fidelity.known {
@@ -33,9 +39,9 @@ func (s *subject) evidence(d decision) *Evidence {
 		if len(d.dangers) > 0 {
 			why = capitalised(d.dangers[0].clause) + "."
 		}
-		reject("The present settings", d.present, why)
+		reject(PresentOption, d.present, why)
 	}
-	reject("On-demand", d.onDemand.trial, d.onDemand.barred)
+	reject(OnDemandOption, d.onDemand.trial, d.onDemand.barred)
 	if d.provisioning.impossible == "" && !s.sameThroughput(d.provisioned.settings, s.present) {
 		reject("The cheapest safe provisioned capacity", d.provisioned.trial, d.provisioned.barred)
 	}
@@ -71,7 +77,7 @@ func (s *subject) simpleOptions() []simpleOption {
 		*f.in(&atPeak) = analyzer.Fixed(min(max(analyzer.UnitsFor(f.demand.Peak(), 100), 1), quota))
 	}
 	return []simpleOption{
-		{"Auto scaling from 1 at 70%", "A minimum of 1 throttles when traffic returns from a lull.", usual},
+		{"Auto scaling from 1 at 70%", "A minimum of 1 would throttle when traffic returns from a lull.", usual},
 		{"Fixed capacity at the recorded peak", "It leaves no room for a higher peak.", atPeak},
 	}
 }

@@ -39,7 +39,7 @@ func Considered(table recommender.Recommendation) []recommender.Option {
 
 // isPresent goes by name, because different options can cost the same to the cent.
 func isPresent(option recommender.Option, mode analyzer.Mode) bool {
-	return strings.EqualFold(option.Name, "the present settings") || mode == analyzer.OnDemand && strings.EqualFold(option.Name, string(mode))
+	return strings.EqualFold(option.Name, recommender.PresentOption) || mode == analyzer.OnDemand && strings.EqualFold(option.Name, recommender.OnDemandOption)
 }
 
 // Options shows each considered option's cost beside its throttling.
