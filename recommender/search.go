@@ -48,21 +48,24 @@ func (z *sizing) costOf(capacity analyzer.Capacity, lane analyzer.Lane) float64 
 // trying every candidate would, and only spares work that cannot matter.
 func (z *sizing) search(f family, limit float64) found {
 	var safe []candidate
-	cheapest, lastFailed := limit, true
+	cheapest := limit
+	// Either stress or price can rule a candidate out, and most likely in the way that the one
+	// before it was, so that test goes first. fatal is the stress that it failed, if it did.
+	fatal := 0
 	for _, c := range z.candidates(f, limit*asGoodAs) {
 		if c.cost > cheapest*asGoodAs {
 			break
 		}
-		// Either test can rule a candidate out. A run of failures is quicker to get through by
-		// stress, which stops at the first refusal, and a run of dear ones by price.
-		lane, stressFirst := mustLane(z.track, c.Capacity), lastFailed
-		if lastFailed = stressFirst && z.failure(c.Capacity, lane) != ""; lastFailed {
+		lane, stresses := mustLane(z.track, c.Capacity), z.stressesFor(c.Capacity)
+		fails := func(s stress) bool { return !analyzer.Survives(s.Conditions, lane) }
+		if fatal >= 0 && fatal < len(stresses) && fails(stresses[fatal]) {
 			continue
 		}
 		if c.cost = z.costOf(c.Capacity, lane); c.cost > cheapest*asGoodAs {
+			fatal = -1
 			continue
 		}
-		if lastFailed = !stressFirst && z.failure(c.Capacity, lane) != ""; !lastFailed {
+		if fatal = slices.IndexFunc(stresses, fails); fatal < 0 {
 			safe, cheapest = append(safe, c), min(cheapest, c.cost)
 		}
 	}
