@@ -4,7 +4,6 @@
 package advisor
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +15,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"tablefit/internal/notify"
-	"tablefit/internal/render/htmlreport"
 	"tablefit/internal/report"
 )
 
@@ -66,8 +64,6 @@ func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
 	}
 }
 
-type publisher func(context.Context, report.Report, notify.Files) (notify.Receipt, error)
-
 // publish delivers the report that produce gives. It does not ask for one that is not owed.
 func (a Advisor) publish(ctx context.Context, p plan, produce func() (report.Report, error)) (Response, error) {
 	notifier, err := notify.New(a.AWS, p.delivery)
@@ -91,38 +87,23 @@ func (a Advisor) publish(ctx context.Context, p plan, produce func() (report.Rep
 	if err != nil {
 		return Response{}, err
 	}
-	return a.deliver(ctx, p, result, send)
+	receipt, err := send(ctx, result)
+	a.Log.Info("delivery finished", "sent", receipt.Sent, "quiet", receipt.Quiet, "report", receipt.Report)
+	if err != nil {
+		return Response{}, err
+	}
+	return conclude(p, result, receipt)
 }
 
-// deliver publishes a report and decides whether the run has failed. The digest of an
+// conclude decides whether a run whose digest has gone out has failed. The digest of an
 // incomplete scan names what was missed, so the run still succeeds: a retry would pay for
 // the scan and mail it again. A scan that could advise on nothing raises the alarm as well,
 // provided that the retries which follow will send nothing.
-func (a Advisor) deliver(ctx context.Context, p plan, result report.Report, publish publisher) (Response, error) {
-	var (
-		files     notify.Files
-		renderErr error
-	)
-	if p.delivery.Bucket != "" && !p.demo {
-		files, renderErr = renderFiles(result)
-	}
-	receipt, err := publish(ctx, result, files)
-	a.Log.Info("delivery finished", "sent", receipt.Sent, "quiet", receipt.Quiet, "report", receipt.Report)
-	if err := errors.Join(renderErr, err); err != nil {
-		return Response{}, err
-	}
+func conclude(p plan, result report.Report, receipt notify.Receipt) (Response, error) {
 	if !result.Complete() && result.Totals.Unknown == result.Totals.Tables && p.retryIsSilent() {
 		return Response{}, fmt.Errorf("the scan could advise on no table: %s", result.Errors[0].Message)
 	}
 	response := respond(result)
 	response.Receipt = receipt
 	return response, nil
-}
-
-func renderFiles(result report.Report) (notify.Files, error) {
-	var document, page bytes.Buffer
-	if err := errors.Join(result.WriteJSON(&document), htmlreport.Write(&page, result)); err != nil {
-		return notify.Files{}, err
-	}
-	return notify.Files{JSON: document.Bytes(), HTML: page.Bytes()}, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"tablefit/internal/config"
 	"tablefit/internal/notify"
+	"tablefit/internal/render/htmlreport"
 )
 
 // The variables that say where a run's results go. An event cannot change them.
@@ -55,7 +56,7 @@ func (a Advisor) plan(environ []string, payload []byte, now time.Time) (plan, er
 		event: asked, settings: settings, now: now, oneOff: asked.demo || !settings.Equal(deployed),
 		delivery: notify.Options{
 			TextTopic: a.variable(textTopicVariable), JSONTopic: a.variable(jsonTopicVariable),
-			ChatTopic: a.variable(chatTopicVariable), Bucket: a.variable(bucketVariable), Now: a.Now,
+			ChatTopic: a.variable(chatTopicVariable), Bucket: a.variable(bucketVariable), Now: a.Now, HTML: htmlreport.Write,
 		},
 	}, nil
 }

@@ -149,7 +149,7 @@ func TestAHolderThatLostItsLeaseSendsNothing(t *testing.T) {
 		r.fake.Heal()
 		r.mustInvoke(tick, incomplete)
 
-		if _, err := stalled.Publish(t.Context(), incomplete(), files); err == nil {
+		if _, err := stalled.Publish(t.Context(), incomplete()); err == nil {
 			t.Error("the stalled run reported success")
 		}
 		r.wantMessages(1, 1, 1)

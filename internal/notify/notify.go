@@ -1,23 +1,10 @@
 // Package notify delivers a report's digest to SNS: once for each schedule tick, and only
 // when there is something to say.
 //
-// A run with the deployed settings goes:
-//
-//	run, err := notifier.Begin(ctx, tick)
-//	if errors.Is(err, notify.ErrDelivered) { /* succeed without scanning */ }
-//	if err != nil { /* fail, so that Lambda tries again */ }
-//	defer run.End(ctx)
-//	/* scan, stopping ahead of the deadline */
-//	receipt, err := run.Publish(ctx, result, notify.Files{JSON: json, HTML: html})
-//
-// The lease lasts only while its process lives. A run that spans several invocations calls
-// Begin in the one that publishes. A demo or a one-off event calls Notifier.PublishOnce,
-// and a dry run calls Preview.
-//
-// It needs sns:Publish on the topics. With a bucket it also needs s3:GetObject and
-// s3:PutObject on state/*, s3:PutObject on reports/*, and s3:ListBucket on the bucket,
-// without which S3 reports a missing object as denied. A lifecycle rule may expire
-// reports/, but must leave state/ alone.
+// A run with the deployed settings calls Notifier.Begin, scans, and then calls Run.Publish
+// and Run.End. The lease lasts only while its process lives, so a run that spans several
+// invocations calls Begin in the one that publishes. A demo or a one-off event calls
+// Notifier.PublishOnce, and a dry run calls Preview.
 package notify
 
 import (
@@ -25,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -37,14 +25,16 @@ import (
 	"tablefit/internal/state"
 )
 
-// Options say where digests go. Only TextTopic is required.
+// Options say where digests go. TextTopic is required.
 type Options struct {
 	// The topics are ARNs, each in any region.
 	TextTopic, JSONTopic, ChatTopic string
 	// Bucket holds the state and the full reports. Without it, every run sends its digest.
 	Bucket string
-	// Now is the lease's clock, time.Now by default. Reminders go by the report's own time.
-	Now func() time.Time
+	// Now and HTML are needed with a bucket. Now is the lease's clock: reminders go by the
+	// report's own time. HTML writes the page that is stored beside the JSON.
+	Now  func() time.Time
+	HTML func(io.Writer, report.Report) error
 }
 
 // Notifier publishes digests.
@@ -54,11 +44,7 @@ type Notifier struct {
 	// store is nil without a bucket.
 	store *state.Store
 	now   func() time.Time
-}
-
-// Files are a run's full report. Either both are given, or neither and nothing is stored.
-type Files struct {
-	JSON, HTML []byte
+	html  func(io.Writer, report.Report) error
 }
 
 // Receipt says what a call to publish did, even if it also returned an error.
@@ -75,10 +61,7 @@ func New(config aws.Config, options Options) (*Notifier, error) {
 	if options.TextTopic == "" {
 		return nil, errors.New("there is no topic to publish to: set TABLEFIT_TOPIC_ARN, or ask for a dry run")
 	}
-	notifier := &Notifier{client: sns.NewFromConfig(config), now: options.Now}
-	if notifier.now == nil {
-		notifier.now = time.Now
-	}
+	notifier := &Notifier{client: sns.NewFromConfig(config), now: options.Now, html: options.HTML}
 	for _, kind := range []struct {
 		name, arn string
 		format    func(digest.Digest) (string, error)
@@ -121,8 +104,8 @@ func (n *Notifier) parseTopic(text string) (arn.ARN, error) {
 
 // PublishOnce sends all of a report's advice to every topic, and neither reads nor changes
 // what is remembered. It is for demos and one-off events.
-func (n *Notifier) PublishOnce(ctx context.Context, result report.Report, files Files) (Receipt, error) {
-	return (&Run{notifier: n, oneOff: true}).Publish(ctx, result, files)
+func (n *Notifier) PublishOnce(ctx context.Context, result report.Report) (Receipt, error) {
+	return (&Run{notifier: n, oneOff: true}).Publish(ctx, result)
 }
 
 // Email is a digest as the text topic gets it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 	"tablefit/internal/report"
 	"tablefit/internal/state"
 )
+
+// sendingTime is enough for a slow SNS, and then to record what it accepted.
+const sendingTime = publishTimeout + 10*time.Second
 
 // parcel is one topic's share of a run.
 type parcel struct {
@@ -30,23 +34,16 @@ type parcel struct {
 //
 // Whatever fails, everything that can be sent is sent, and the error lists the failures.
 // Return it, so that the alarm is raised and Lambda tries the topics that are left.
-func (r *Run) Publish(ctx context.Context, result report.Report, files Files) (Receipt, error) {
-	if result.Demo && !r.oneOff {
-		return r.notifier.PublishOnce(ctx, result, files)
-	}
-	preparing, cancel := halfOfTimeLeft(ctx)
+func (r *Run) Publish(ctx context.Context, result report.Report) (Receipt, error) {
+	preparing, cancel := aheadOfSending(ctx)
 	defer cancel()
-	if r.lease != nil && errors.Is(r.lease.Renew(preparing), state.ErrHeld) {
-		return Receipt{}, fmt.Errorf("this run's lease expired, so it sent nothing and should be tried again: %w", state.ErrHeld)
-	}
-
 	var (
 		parcels  []*parcel
 		receipt  Receipt
 		storeErr error
 		group    sync.WaitGroup
 	)
-	group.Go(func() { receipt.Report, storeErr = r.storeReport(preparing, result, files) })
+	group.Go(func() { receipt.Report, storeErr = r.storeReport(preparing, result) })
 	for _, to := range r.notifier.topics {
 		if r.owes(to) {
 			p := &parcel{topic: to}
@@ -55,6 +52,9 @@ func (r *Run) Publish(ctx context.Context, result report.Report, files Files) (R
 		}
 	}
 	group.Wait()
+	if r.lease != nil && errors.Is(r.lease.Renew(preparing), state.ErrHeld) {
+		return Receipt{}, fmt.Errorf("this run's lease expired, so it sent nothing and should be tried again: %w", state.ErrHeld)
+	}
 
 	for _, p := range parcels {
 		p.news.FullReport = receipt.Report
@@ -79,24 +79,25 @@ func (r *Run) Publish(ctx context.Context, result report.Report, files Files) (R
 	return receipt, errors.Join(failures...)
 }
 
-// halfOfTimeLeft bounds the work in S3, so that there is always time left for SNS.
-func halfOfTimeLeft(ctx context.Context) (context.Context, context.CancelFunc) {
+// aheadOfSending bounds rendering and the work in S3, so that there is always time left for SNS.
+func aheadOfSending(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, limited := ctx.Deadline(); limited {
-		return context.WithTimeout(ctx, time.Until(deadline)/2)
+		return context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/2, sendingTime)))
 	}
 	return context.WithCancel(ctx)
 }
 
-func (r *Run) storeReport(ctx context.Context, result report.Report, files Files) (digest.FullReport, error) {
+func (r *Run) storeReport(ctx context.Context, result report.Report) (digest.FullReport, error) {
 	store := r.notifier.store
-	if store == nil || (files.JSON == nil && files.HTML == nil) {
+	if store == nil || result.Demo {
 		return digest.FullReport{}, nil
 	}
 	name := result.GeneratedAt.UTC().Format("2006-01-02T150405Z")
 	if r.oneOff {
 		name += "-one-off"
 	}
-	return store.SaveReport(ctx, name, r.notifier.topics[0].arn.Partition, files.JSON, files.HTML)
+	html := func(w io.Writer) error { return r.notifier.html(w, result) }
+	return store.SaveReport(ctx, name, r.notifier.topics[0].arn.Partition, result.WriteJSON, html)
 }
 
 func (r *Run) prepare(ctx context.Context, p *parcel, result report.Report) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -49,10 +50,8 @@ func TestEachTopicGetsItsFormatInItsRegionWithAPointerToTheStoredReport(t *testi
 		wantText(t, r.fake.Messages(chatTopic)[0].Body, `"source":"custom"`)
 		objects := r.fake.Objects()
 		got := [2]fakedelivery.Object{objects["bucket/"+folder+"report.json"], objects["bucket/"+folder+"report.html"]}
-		want := [2]fakedelivery.Object{{Body: files.JSON, ContentType: "application/json"}, {Body: files.HTML, ContentType: "text/html; charset=utf-8"}}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Error(diff)
-		}
+		wantText(t, got[0].ContentType+" "+string(got[0].Body), "application/json {", `"name": "orders"`)
+		wantText(t, got[1].ContentType+" "+string(got[1].Body), "text/html; charset=utf-8 <p>1 at risk")
 		attributes := map[string]string{"severity": "risk", "complete": "true", "demo": "false", "at_risk": "1", "saving_usd": "0.00"}
 		for _, topic := range receipt.Sent {
 			if diff := cmp.Diff(attributes, r.fake.Messages(topic)[0].Attributes); diff != "" {
@@ -99,11 +98,13 @@ func TestOneOffsAndDemosLeaveTheStateAlone(t *testing.T) {
 
 		sameSecond := oneRisk()
 		sameSecond.GeneratedAt = demo.GeneratedAt
-		once, err := r.PublishOnce(t.Context(), sameSecond, files)
+		once, err := r.PublishOnce(t.Context(), sameSecond)
 		if err != nil || once.Report == scheduled.Report {
 			t.Fatalf("got %+v and %v", once, err)
 		}
-		r.mustInvoke(time.Now(), func() report.Report { return demo })
+		if once, err := r.PublishOnce(t.Context(), demo); err != nil || once.Report.JSON != "" {
+			t.Fatalf("want a demo that stores no report, got %+v and %v", once, err)
+		}
 		r.wantMessages(3, 3, 3)
 		wantText(t, r.lastEmail().Subject, "Demo")
 		if !bytes.Equal(before.Body, r.fake.Objects()[textState].Body) {
@@ -180,10 +181,51 @@ func TestAHungS3LeavesTimeForSNS(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 		defer cancel()
-		receipt, err := run.Publish(ctx, oneRisk(), files)
+		receipt, err := run.Publish(ctx, oneRisk())
 		if err == nil || len(receipt.Sent) != 3 {
 			t.Errorf("got %+v and %v", receipt, err)
 		}
+	})
+}
+
+// slowPage is a deployment whose HTML report takes this long to render.
+func slowPage(takes time.Duration) notify.Options {
+	options := allTopics
+	options.HTML = func(io.Writer, report.Report) error {
+		time.Sleep(takes)
+		return nil
+	}
+	return options
+}
+
+func TestAReportTooSlowToRenderDoesNotCostTheDigest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, slowPage(80*time.Second))
+		_, err := r.invoke(time.Now(), 14*time.Minute, oneRisk)
+		wantError(t, err, "the time ran out", "report.html")
+		r.wantMessages(1, 1, 1)
+		wantText(t, r.lastEmail().Body, "orders: Spread a hot key", "could not be stored")
+		// synctest wants the abandoned rendering to have ended.
+		time.Sleep(time.Minute)
+	})
+}
+
+func TestAMergeMayRenderUntilHalfAMinuteIsLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if receipt := newRig(t, slowPage(14*time.Minute)).mustInvoke(time.Now(), oneRisk); receipt.Report.HTML == "" {
+			t.Errorf("no report was stored: %+v", receipt)
+		}
+	})
+}
+
+func TestAReportThatCannotBeRenderedIsNamedInTheDigest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		options := allTopics
+		options.HTML = func(io.Writer, report.Report) error { return errors.New("no such template") }
+		r := newRig(t, options)
+		_, err := r.invoke(time.Now(), 0, oneRisk)
+		wantError(t, err, "no such template")
+		wantText(t, r.lastEmail().Body, "orders: Spread a hot key", "could not be stored")
 	})
 }
 
@@ -271,7 +313,7 @@ func TestWrongTopicsAreRefusedByName(t *testing.T) {
 
 func TestPreviewIsTheEmailThatWouldBeSent(t *testing.T) {
 	r, result := newRig(t, notify.Options{TextTopic: textTopic}), oneRisk()
-	if _, err := r.PublishOnce(t.Context(), result, notify.Files{}); err != nil {
+	if _, err := r.PublishOnce(t.Context(), result); err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(notify.Email{Subject: r.lastEmail().Subject, Body: r.lastEmail().Body}, notify.Preview(result)); diff != "" {

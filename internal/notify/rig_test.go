@@ -2,6 +2,8 @@ package notify_test
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"testing"
 	"time"
 
@@ -21,10 +23,13 @@ const (
 	week      = 7 * 24 * time.Hour
 )
 
-var (
-	allTopics = notify.Options{TextTopic: textTopic, JSONTopic: jsonTopic, ChatTopic: chatTopic, Bucket: "bucket"}
-	files     = notify.Files{JSON: []byte(`{"schema":1}`), HTML: []byte("<!doctype html>")}
-)
+var allTopics = notify.Options{
+	TextTopic: textTopic, JSONTopic: jsonTopic, ChatTopic: chatTopic, Bucket: "bucket", Now: time.Now,
+	HTML: func(w io.Writer, result report.Report) error {
+		_, err := fmt.Fprintf(w, "<p>%d at risk", result.Totals.AtRisk)
+		return err
+	},
+}
 
 // rig is a notifier in front of the fake. Its tests run under synctest, so that leases,
 // retries and weeks pass in no time.
@@ -55,7 +60,7 @@ func (r rig) invoke(tick time.Time, scanTakes time.Duration, scan func() report.
 	defer run.End(ctx)
 	result := scan()
 	time.Sleep(scanTakes)
-	return run.Publish(ctx, result, files)
+	return run.Publish(ctx, result)
 }
 
 func (r rig) mustInvoke(tick time.Time, scan func() report.Report) notify.Receipt {

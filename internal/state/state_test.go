@@ -3,6 +3,7 @@ package state_test
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"testing"
 	"time"
@@ -127,11 +128,12 @@ func TestAStaleWriteIsRefusedByMotoToo(t *testing.T) {
 }
 
 func TestTheReportsLinkStaysInItsPartition(t *testing.T) {
+	empty := func(io.Writer) error { return nil }
 	for partition, want := range map[string]string{
 		"aws-cn":  "https://console.amazonaws.cn/s3/object/bucket?region=cn-north-1&prefix=reports/run/report.html",
 		"aws-iso": "",
 	} {
-		full, err := state.New(fakedelivery.New().Config("cn-north-1"), "bucket").SaveReport(t.Context(), "run", partition, []byte("{}"), []byte("<p>"))
+		full, err := state.New(fakedelivery.New().Config("cn-north-1"), "bucket").SaveReport(t.Context(), "run", partition, empty, empty)
 		if err != nil || full.Link != want {
 			t.Errorf("%s: got %q and %v, want %q", partition, full.Link, err, want)
 		}
