@@ -3,6 +3,7 @@ package advisor_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -41,6 +42,25 @@ func TestEverySampleEventDoesWhatItsNameSays(t *testing.T) {
 				t.Errorf("want %q and not %q in:\n%s", want.names, want.leftOut, digest)
 			}
 		})
+	}
+}
+
+// A tick is delivered once, so a sample with a coming Monday in it would silence that run,
+// and a launch whose date has passed would stop being announced.
+func TestSampleEventsHoldNoDateThatIsStillToCome(t *testing.T) {
+	const firstRelease = "2026-12-31"
+	files, err := filepath.Glob("../../events/*")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %v: %v", files, err)
+	}
+	for _, file := range files {
+		event, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if date := regexp.MustCompile(`\d{4}-\d\d-\d\d`).Find(event); string(date) >= firstRelease {
+			t.Errorf("%s holds the date %s", file, date)
+		}
 	}
 }
 
