@@ -32,12 +32,13 @@ zip-%:
 PRICES = $(wildcard prices.csv)
 
 build-AdvisorFunction: function-advisor
-	$(if $(PRICES),cp "$(PRICES)" "$(ARTIFACTS_DIR)/prices.csv")
+	$(if $(PRICES),install -m 644 "$(PRICES)" "$(ARTIFACTS_DIR)/prices.csv")
 
 build-SlackFunction: function-slack
 
-# SAM does not tell make the architecture, and sam deploy can change that parameter after
-# the build. So a function holds a binary for each, and its bootstrap picks one.
+# SAM gives make nothing but ARTIFACTS_DIR (github.com/aws/aws-sam-cli/issues/3349), and sam
+# deploy can change the architecture after the build. So a function holds a binary for each,
+# and its bootstrap picks one. Lambda runs them as another user, whatever the builder's umask.
 GOARCH_arm64 = arm64
 GOARCH_x86_64 = amd64
 
@@ -46,4 +47,5 @@ function-%:
 	$(if $(filter-out arm64 x86_64,$(ARCHITECTURES)),$(error ARCHITECTURES takes arm64 and x86_64))
 	$(foreach architecture,$(ARCHITECTURES),GOOS=linux GOARCH=$(GOARCH_$(architecture)) $(GO_BUILD) -tags lambda.norpc \
 		-ldflags "-s -w" -o "$(ARTIFACTS_DIR)/bootstrap-$(architecture)" ./functions/$* &&) true
-	install -m 755 functions/bootstrap "$(ARTIFACTS_DIR)/bootstrap"
+	cp functions/bootstrap "$(ARTIFACTS_DIR)/bootstrap"
+	chmod 755 "$(ARTIFACTS_DIR)"/bootstrap*

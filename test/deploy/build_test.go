@@ -92,20 +92,26 @@ func TestOneBuildServesEitherArchitecture(t *testing.T) {
 	}
 }
 
-func TestPricesBesideTheTemplateReachTheFunction(t *testing.T) {
+func TestLambdaCanReadAllOfAPackageThatWasBuiltInPrivate(t *testing.T) {
 	makeProgram := tools.Need(t, "make")
 	source, artifacts := t.TempDir(), t.TempDir()
 	if err := os.CopyFS(filepath.Join(source, "functions"), os.DirFS(filepath.Join(root, "functions"))); err != nil {
 		t.Fatal(err)
 	}
-	name := newStack(t, mainTemplate, nil).Parameters["PricesFile"].AllowedValues[1]
-	for file, content := range map[string][]byte{"Makefile": readFile(t, "Makefile"), name: []byte("own rates")} {
-		if err := os.WriteFile(filepath.Join(source, file), content, 0o644); err != nil {
+	prices := newStack(t, mainTemplate, nil).Parameters["PricesFile"].AllowedValues[1]
+	for file, content := range map[string][]byte{"Makefile": readFile(t, "Makefile"), prices: []byte("own rates")} {
+		if err := os.WriteFile(filepath.Join(source, file), content, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	run(t, source, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), makeProgram, "build-AdvisorFunction")
-	if packaged, err := os.ReadFile(filepath.Join(artifacts, name)); string(packaged) != "own rates" {
-		t.Errorf("the package's %s holds %q: %v", name, packaged, err)
+	run(t, source, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), "sh", "-c", `umask 077; "$0" build-AdvisorFunction`, makeProgram)
+	for name, want := range map[string]os.FileMode{prices: 0o644, "bootstrap": 0o755, "bootstrap-arm64": 0o755, "bootstrap-x86_64": 0o755} {
+		info, err := os.Stat(filepath.Join(artifacts, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if info.Mode() != want {
+			t.Errorf("%s has the mode %v, want %v", name, info.Mode(), want)
+		}
 	}
 }
