@@ -87,6 +87,7 @@ func (a Advisor) publish(ctx context.Context, p plan, produce func() (report.Rep
 	if err != nil {
 		return Response{}, err
 	}
+	defer collectSooner()()
 	receipt, err := send(ctx, result)
 	a.Log.Info("delivery finished", "sent", receipt.Sent, "quiet", receipt.Quiet, "report", receipt.Report)
 	if err != nil {
