@@ -156,6 +156,18 @@ func TestAHolderThatLostItsLeaseSendsNothing(t *testing.T) {
 	})
 }
 
+func TestAHolderThatLostItsLeaseWhileRenderingSendsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, slowPage(15*time.Minute))
+		time.AfterFunc(time.Minute+time.Second, func() { r.fake.SetObject(leasePath, []byte(`{"version":1,"holder":"another"}`)) })
+		_, err := r.invoke(time.Now(), 0, oneRisk)
+		wantError(t, err, "lease expired")
+		r.wantMessages(0, 0, 0)
+		// synctest wants the abandoned rendering to have ended.
+		time.Sleep(time.Minute)
+	})
+}
+
 func TestAWriteWhoseReplyWasLostIsNotTakenForAnotherRun(t *testing.T) {
 	for _, path := range []string{leasePath, textState} {
 		synctest.Test(t, func(t *testing.T) {

@@ -52,7 +52,7 @@ func (r *Run) Publish(ctx context.Context, result report.Report) (Receipt, error
 		}
 	}
 	group.Wait()
-	if r.lease != nil && errors.Is(r.lease.Renew(preparing), state.ErrHeld) {
+	if r.overtaken(ctx) {
 		return Receipt{}, fmt.Errorf("this run's lease expired, so it sent nothing and should be tried again: %w", state.ErrHeld)
 	}
 
@@ -85,6 +85,13 @@ func aheadOfSending(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/2, sendingTime)))
 	}
 	return context.WithCancel(ctx)
+}
+
+// overtaken reports whether another run is known to have taken the lease.
+func (r *Run) overtaken(ctx context.Context) bool {
+	ctx, cancel := aheadOfSending(ctx)
+	defer cancel()
+	return r.lease != nil && errors.Is(r.lease.Renew(ctx), state.ErrHeld)
 }
 
 func (r *Run) storeReport(ctx context.Context, result report.Report) (digest.FullReport, error) {
