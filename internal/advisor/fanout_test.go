@@ -137,15 +137,16 @@ func TestWorkerThatGetsNowhereEndsItsShard(t *testing.T) {
 			if legs++; legs > 1 {
 				t.Fatal("a second leg was started")
 			}
-			r.cloud.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Operation: "GetMetricData"})
-			ctx, cancel := context.WithTimeout(ctx, time.Second)
-			defer cancel()
+			ctx, expire := fakestates.Deadline(ctx)
+			r.cloud.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Operation: "GetMetricData", Before: expire})
 			return r.Handle(ctx, payload)
 		}))
 	if *response.Complete {
 		t.Errorf("want an incomplete run, got %+v", response)
 	}
-	r.wantEmails(1)
+	if body := r.wantEmails(1)[0].Body; !strings.Contains(body, "ran out of time") {
+		t.Errorf("the digest does not say what was missed:\n%s", body)
+	}
 }
 
 func TestWorkersKeepThePlansTimeSettingsAndPrices(t *testing.T) {

@@ -20,16 +20,21 @@ func ShortOfTime(handle Handler, cloud *fakeaws.Server, shard awssource.Shard) H
 		if json.Unmarshal(payload, &asked) != nil || asked.Step != "scan" || asked.Task.Shard != shard || asked.Task.Leg > 0 {
 			return handle(ctx, payload)
 		}
-		short := deadline{Context: context.WithoutCancel(ctx), passed: make(chan struct{})}
+		short, expire := Deadline(ctx)
 		defer cloud.Heal()
 		cloud.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "cassandra:Select"})
 		// A leg reads its brief, then looks for its own result, and then for the prices.
-		cloud.Inject(fakeaws.Fault{Action: "s3:GetObject", After: 2, Before: sync.OnceFunc(func() { close(short.passed) })})
+		cloud.Inject(fakeaws.Fault{Action: "s3:GetObject", After: 2, Before: expire})
 		return handle(short, payload)
 	}
 }
 
-// deadline is a context whose time is up when its channel is closed.
+// Deadline returns a context whose time is up when expire is first called.
+func Deadline(parent context.Context) (ctx context.Context, expire func()) {
+	passed := make(chan struct{})
+	return deadline{Context: context.WithoutCancel(parent), passed: passed}, sync.OnceFunc(func() { close(passed) })
+}
+
 type deadline struct {
 	context.Context
 	passed chan struct{}
