@@ -42,7 +42,8 @@ Resources:
             Principal: {AWS: !Ref TrustedRoleArns}
             Condition: !If
               - HasExternalId
-              - StringEquals: {sts:ExternalId: !Ref ExternalId}
+              - StringEquals:
+                  sts:ExternalId: !Ref ExternalId
               - !Ref AWS::NoValue
       Policies:
         # The same as in template.yaml. It covers every region, because a table's
@@ -64,7 +65,9 @@ Resources:
                   - tag:GetResources
                 Resource: "*"
               - Effect: Allow
-                Action: [dynamodb:DescribeTable, dynamodb:ListTagsOfResource]
+                Action:
+                  - dynamodb:DescribeTable
+                  - dynamodb:ListTagsOfResource
                 Resource: !Sub arn:${AWS::Partition}:dynamodb:*:${AWS::AccountId}:table/*
               # Not system*, which would take in the rows of a keyspace named system_of_record.
               - Effect: Allow

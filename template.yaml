@@ -259,7 +259,9 @@ Resources:
                   - tag:GetResources
                 Resource: "*"
               - Effect: Allow
-                Action: [dynamodb:DescribeTable, dynamodb:ListTagsOfResource]
+                Action:
+                  - dynamodb:DescribeTable
+                  - dynamodb:ListTagsOfResource
                 Resource: !Sub arn:${AWS::Partition}:dynamodb:*:${AWS::AccountId}:table/*
               # Not system*, which would take in the rows of a keyspace named system_of_record.
               - Effect: Allow

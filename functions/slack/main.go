@@ -1,16 +1,6 @@
 // Command slack is the Lambda function that posts digests to a Slack incoming webhook.
-//
-// Subscribe it to the JSON topic. Set exactly one of these to a name or an ARN:
-//
-//	TABLEFIT_SLACK_WEBHOOK_PARAMETER  a Parameter Store parameter; needs ssm:GetParameter
-//	TABLEFIT_SLACK_WEBHOOK_SECRET     a Secrets Manager secret; needs secretsmanager:GetSecretValue
-//
-// A value encrypted with the owner's own KMS key also needs kms:Decrypt on that key.
-//
-// A digest that cannot be posted fails the invocation. SNS invokes asynchronously, so Lambda
-// tries twice more and then hands the event to the function's on-failure destination, which
-// should be a queue with an alarm. The function waits out Slack's Retry-After for as long as
-// its own timeout allows; two minutes is enough.
+// A digest that cannot be posted fails the invocation, so Lambda tries twice more and then
+// hands it to the dead-letter queue.
 package main
 
 import (

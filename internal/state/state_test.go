@@ -8,9 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/google/go-cmp/cmp"
 
@@ -118,9 +116,7 @@ func TestAStaleWriteIsRefused(t *testing.T) {
 }
 
 func TestAStaleWriteIsRefusedByMotoToo(t *testing.T) {
-	config := aws.Config{
-		Region: "us-east-1", BaseEndpoint: new(tools.StartMoto(t)), Credentials: credentials.NewStaticCredentialsProvider("test", "test", ""),
-	}
+	config := tools.Config(tools.StartMoto(t))
 	if _, err := s3.NewFromConfig(config).CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new("bucket")}); err != nil {
 		t.Fatal(err)
 	}
