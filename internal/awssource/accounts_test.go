@@ -153,3 +153,40 @@ func TestTagOnAnyReplicaCountsForTheTable(t *testing.T) {
 		t.Errorf("%d tables, skipped %v", len(got.Tables), got.Skipped)
 	}
 }
+
+func TestGlobalTableIsPassedOnOnceWhicheverRegionIsDenied(t *testing.T) {
+	regions := []string{"ap-south-1", "eu-west-1", "us-east-1"}
+	for _, region := range regions {
+		for _, operation := range []string{"ListTables", "DescribeTable"} {
+			fake := start(t, fakeaws.World{}, global("orders"))
+			fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Region: region, Operation: operation})
+			got := observe(t, source(fake, brief(awssource.Options{Regions: regions}))).table(t, "orders")
+			if operation == "DescribeTable" {
+				mentions(t, got.Of(analyzer.Part{Replica: region}).Failure, "denied dynamodb:DescribeTable")
+			}
+		}
+	}
+}
+
+func TestNamesakeInAnotherRegionDoesNotHideADeniedTable(t *testing.T) {
+	fake := start(t, fakeaws.World{}, busy("orders"), placed(busy("orders"), fakeaws.Account, "eu-west-1"))
+	fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Region: "eu-west-1", Operation: "DescribeTable"})
+	got := observe(t, source(fake, brief(awssource.Options{Regions: []string{"eu-west-1", "us-east-1"}})))
+	if len(got.Tables) != 2 || got.Tables[0].Failure == "" {
+		t.Errorf("%d tables", len(got.Tables))
+	}
+}
+
+func TestExcludedGlobalTableIsCountedOnceAndNamesakesEach(t *testing.T) {
+	fake := start(t, fakeaws.World{}, global("orders"), busy("users"), placed(busy("users"), fakeaws.Account, "eu-west-1"))
+	got := observe(t, source(fake, brief(awssource.Options{
+		Regions: []string{"ap-south-1", "eu-west-1", "us-east-1"}, Filter: owner.Filter{Exclude: []string{"*"}},
+	})))
+	var skipped []string
+	for _, table := range got.Skipped {
+		skipped = append(skipped, table.Region+" "+table.Name)
+	}
+	if want := []string{"ap-south-1 orders", "eu-west-1 users", "us-east-1 users"}; !slices.Equal(skipped, want) {
+		t.Errorf("skipped %q, want %q", skipped, want)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -163,39 +162,19 @@ func (m *metricReader) list(ctx context.Context, name string, take func(dimensio
 			take(named)
 		}
 		return len(page.Metrics), page.NextToken
-	})
+	}, func(options *cloudwatch.Options) { options.RetryMaxAttempts = fewAttempts })
 }
 
-// anyConsumed reports whether any table of the namespace has been seen lately.
-func (m *metricReader) anyConsumed(ctx context.Context) (bool, error) {
+// inUse reports whether the namespace's service has been used lately. Where series cannot
+// be listed it goes by a quota, which is the kind of series that needs no table's name.
+func (m *metricReader) inUse(ctx context.Context) (bool, error) {
 	found := false
 	for _, direction := range analyzer.Directions {
 		if err := m.list(ctx, consumedMetric(direction), func(map[string]string) { found = true }); err != nil {
-			return false, err
+			quota := m.level("AccountMaxTableLevelReads", nil)
+			fetch(ctx, []*query{quota})
+			return found || quota.latest() > 0, quota.err
 		}
 	}
 	return found, nil
-}
-
-// operationsKey names a Keyspaces table in one direction.
-type operationsKey struct {
-	table     string
-	direction analyzer.Direction
-}
-
-// throttledOperations lists the operations that each Keyspaces table was throttled on.
-func (m *metricReader) throttledOperations(ctx context.Context) (map[operationsKey][]string, error) {
-	operations := map[operationsKey][]string{}
-	for _, direction := range analyzer.Directions {
-		err := m.list(ctx, throttleMetric(direction), func(of map[string]string) {
-			key := operationsKey{of["Keyspace"] + "." + of["TableName"], direction}
-			if operation := of["Operation"]; operation != "" && !slices.Contains(operations[key], operation) {
-				operations[key] = append(operations[key], operation)
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return operations, nil
 }

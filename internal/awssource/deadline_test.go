@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -75,15 +76,15 @@ func (f *found) upTo(tables int, expire func()) *found {
 }
 
 func TestScanStopsAheadOfItsDeadlineAndSaysWhatItMissed(t *testing.T) {
-	fake := start(t, fakeaws.World{}, busy("orders"), busy("shop.events"))
-	fake.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Operation: "GetMetricData"})
-	fake.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Operation: "ListKeyspaces"})
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
-	defer cancel()
-	got := new(found).from(ctx, t, source(fake, awssource.Options{}))
-	if ctx.Err() != nil {
-		t.Error("no time was left to publish")
-	}
+	client := direct{fake: start(t, fakeaws.World{}, busy("orders"), busy("shop.events")), hung: []string{"GetMetricData", "ListKeyspaces"}}
+	got := new(found)
+	synctest.Test(t, func(t *testing.T) {
+		deadline := time.Now().Add(30 * time.Second)
+		ctx, cancel := context.WithDeadline(t.Context(), deadline)
+		defer cancel()
+		got.from(ctx, t, client.source(awssource.Options{}))
+		near(t, "the seconds left to publish", time.Until(deadline).Seconds(), 6)
+	})
 	mentions(t, got.table(t, "orders").Failure, "ran out of time")
 	if len(got.Failures) != 1 || got.Failures[0].Service != analyzer.Keyspaces || len(got.Scopes) != 1 {
 		t.Fatalf("failed %v, listed %v", got.Failures, got.Scopes)

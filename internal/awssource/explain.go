@@ -28,19 +28,21 @@ var iamPrefixes = map[string]string{
 // that one cause reads the same for every table that it struck.
 func explain(err error, principal string) string {
 	call := innermostCall(err)
-	action := "a call"
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return errOutOfTime.Error()
 	case call == nil:
 		return err.Error()
-	case call.ServiceID == "Keyspaces":
-		action = "cassandra:Select (" + call.OperationName + ")"
-	case call.ServiceID != "":
-		action = cmp.Or(iamPrefixes[call.ServiceID], call.ServiceID) + ":" + call.OperationName
+	}
+	action := actionOf(call)
+	if unserved(err) {
+		return action + " is not served at this endpoint"
 	}
 	refusal, answered := errors.AsType[smithy.APIError](err)
 	if !answered {
+		if status := statusOf(err); status >= http.StatusBadRequest {
+			return fmt.Sprintf("%s failed: %d %s", action, status, http.StatusText(status))
+		}
 		cause := call.Err
 		if unsent, found := errors.AsType[*url.Error](err); found {
 			cause = unsent.Err
@@ -62,6 +64,14 @@ func explain(err error, principal string) string {
 	default:
 		return fmt.Sprintf("%s failed: %s: %s", action, refusal.ErrorCode(), said)
 	}
+}
+
+// actionOf names a call as a policy would.
+func actionOf(call *smithy.OperationError) string {
+	if call.ServiceID == "Keyspaces" {
+		return "cassandra:Select (" + call.OperationName + ")"
+	}
+	return cmp.Or(iamPrefixes[call.ServiceID], call.ServiceID) + ":" + call.OperationName
 }
 
 // innermostCall finds the call that failed, which may be the AssumeRole behind another.
@@ -90,11 +100,27 @@ func gone(err error) bool {
 	return hasCode(err, "ResourceNotFoundException")
 }
 
-// noEndpoint reports whether a service has no address, or none that knows its calls.
-func noEndpoint(err error) bool {
-	if lookup, found := errors.AsType[*net.DNSError](err); found {
-		return lookup.IsNotFound
+// statusOf is the HTTP status of a failed call, or zero if it got no answer.
+func statusOf(err error) int {
+	if answer, found := errors.AsType[*smithyhttp.ResponseError](err); found {
+		return answer.HTTPStatusCode()
 	}
-	answer, found := errors.AsType[*smithyhttp.ResponseError](err)
-	return found && (answer.HTTPStatusCode() == http.StatusNotFound || answer.HTTPStatusCode() == http.StatusNotImplemented)
+	return 0
+}
+
+// unserved reports whether the endpoint answered that it does not know the call.
+func unserved(err error) bool {
+	status := statusOf(err)
+	return hasCode(err, "UnknownOperationException", "UnknownOperation", "InvalidAction", "NotImplemented") ||
+		status == http.StatusNotImplemented || status == http.StatusNotFound && !gone(err)
+}
+
+// refused reports whether asking again, now or in the next run, would get the same answer.
+func refused(err error) bool {
+	return denied(err) || unserved(err)
+}
+
+func unresolved(err error) bool {
+	lookup, found := errors.AsType[*net.DNSError](err)
+	return found && lookup.IsNotFound
 }

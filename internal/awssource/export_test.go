@@ -8,12 +8,6 @@ func (s *Source) Hasten() *Source {
 	return s
 }
 
-// WithQuota sets the point quota that the source believes in.
-func (s *Source) WithQuota(pointsPerSecond float64) *Source {
-	s.pointsPerSecond = pointsPerSecond
-	return s
-}
-
 // WithTimeout sets how long one attempt at any call may take.
 func (s *Source) WithTimeout(timeout time.Duration) *Source {
 	s.patience.answer, s.patience.metricsAnswer = timeout, timeout

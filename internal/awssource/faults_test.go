@@ -2,18 +2,20 @@ package awssource_test
 
 import (
 	"fmt"
-	"net"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/google/go-cmp/cmp"
 
 	"tablefit/analyzer"
 	"tablefit/internal/awssource"
-	"tablefit/internal/report"
 	"tablefit/test/fakeaws"
 )
 
@@ -52,11 +54,36 @@ func TestPassingFaultsChangeNothing(t *testing.T) {
 	}
 }
 
+// hangsOnce leaves the first page of metrics unanswered.
+type hangsOnce struct {
+	direct
+	struck atomic.Bool
+}
+
+func (h *hangsOnce) Do(request *http.Request) (*http.Response, error) {
+	if path.Base(request.URL.Path) == "GetMetricData" && !h.struck.Swap(true) {
+		return direct{hung: []string{"GetMetricData"}}.Do(request)
+	}
+	return h.direct.Do(request)
+}
+
 func TestHungAnswerIsGivenUpAndAskedAgain(t *testing.T) {
 	fake := start(t, fakeaws.World{}, busy("orders"))
-	fake.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Operation: "GetMetricData", Times: 1})
-	got := observe(t, source(fake, brief(awssource.Options{})).WithTimeout(time.Second))
-	near(t, "the mean", got.read(t, "orders").Traffic[0].Read.Consumed.Mean(), 100)
+	config := fake.Config()
+	config.HTTPClient = &hangsOnce{direct: direct{fake: fake}}
+	synctest.Test(t, func(t *testing.T) {
+		got := observe(t, awssource.New(config, brief(awssource.Options{Now: now})))
+		near(t, "the mean", got.read(t, "orders").Traffic[0].Read.Consumed.Mean(), 100)
+	})
+}
+
+func TestCredentialsThatStayExpiredAreNotRetriedForLong(t *testing.T) {
+	fake := start(t, fakeaws.World{})
+	fake.Inject(fakeaws.Fault{Kind: fakeaws.ExpiredToken})
+	config := fake.Config()
+	config.Credentials = aws.NewCredentialsCache(config.Credentials)
+	mentions(t, fmt.Sprint(awssource.New(config, awssource.Options{Now: now}).Hasten().Observe(t.Context(), new(found))), "expired")
+	near(t, "the attempts", float64(len(fake.Calls())), 3)
 }
 
 func TestAnswerThatNeverComesIsNamedAsSuch(t *testing.T) {
@@ -121,10 +148,9 @@ func TestLastingFaultInAnySeriesFailsItsTableAlone(t *testing.T) {
 
 func TestLastingFaultInAnyCallIsNeverAllClear(t *testing.T) {
 	pagers := []string{
-		"ListTables", "ListKeyspaces", "ListTagsForResource", "ListMetrics", "GetMetricData",
-		"DescribeScalableTargets", "DescribeScalingPolicies", "DescribeScheduledActions",
+		"ListTables", "ListKeyspaces", "GetMetricData", "DescribeScalableTargets", "DescribeScalingPolicies", "DescribeScheduledActions",
 	}
-	all := append([]string{"DescribeTable", "GetTable", "ListTagsOfResource"}, pagers...)
+	all := append([]string{"DescribeTable", "GetTable"}, pagers...)
 	for kind, test := range map[fakeaws.Kind]struct {
 		operations []string
 		cause      string
@@ -180,44 +206,6 @@ func TestOneDeniedKeyspaceDoesNotHideTheOthers(t *testing.T) {
 	got.read(t, "shop.events")
 	if len(got.Failures) != 1 || len(got.Scopes) != 0 {
 		t.Errorf("failed %v, listed %v", got.Failures, got.Scopes)
-	}
-}
-
-// unresolved fails the calls to some services, by their signing names, as DNS would.
-type unresolved struct {
-	services []string
-	err      *net.DNSError
-}
-
-func (u unresolved) Do(request *http.Request) (*http.Response, error) {
-	for _, service := range u.services {
-		if strings.Contains(request.Header.Get("Authorization"), "/"+service+"/") {
-			return nil, u.err
-		}
-	}
-	return http.DefaultClient.Do(request)
-}
-
-func TestOutageIsNotMistakenForARegionWithoutTheService(t *testing.T) {
-	noSuchHost, timedOut := &net.DNSError{Err: "no such host", IsNotFound: true}, &net.DNSError{Err: "i/o timeout", IsTimeout: true}
-	for name, test := range map[string]struct {
-		client   unresolved
-		tables   []fakeaws.Table
-		complete bool
-	}{
-		"not offered":               {unresolved{[]string{"cassandra"}, noSuchHost}, nil, true},
-		"nothing resolves":          {unresolved{[]string{"cassandra", "monitoring"}, noSuchHost}, nil, false},
-		"the resolver is down":      {unresolved{[]string{"cassandra"}, timedOut}, nil, false},
-		"CloudWatch knows of table": {unresolved{[]string{"cassandra"}, noSuchHost}, []fakeaws.Table{busy("shop.events")}, false},
-	} {
-		config := start(t, fakeaws.World{}, test.tables...).Config()
-		config.HTTPClient = test.client
-		got := observe(t, awssource.New(config, awssource.Options{Now: now}).Hasten())
-		noted := slices.Contains(got.Notes, "Keyspaces is not offered in us-east-1.")
-		listed := slices.Contains(got.Scopes, report.Scope{Account: fakeaws.Account, Region: fakeaws.Region, Service: analyzer.Keyspaces})
-		if complete := len(got.Failures) == 0; complete != test.complete || noted != complete || listed != complete {
-			t.Errorf("%s: failed %v, listed %v, notes %q", name, got.Failures, got.Scopes, got.Notes)
-		}
 	}
 }
 

@@ -36,10 +36,10 @@ func (c *count) refine(window window, spans []span) {
 	}
 }
 
-// addTo spreads the fine data evenly over a series of minutes.
+// addTo spreads the fine data evenly over a series of minutes, and checks it against the
+// hours. Only whole hours count: the sum of the last may hold minutes after the window.
 func (c *count) addTo(minutes analyzer.Series) error {
-	checked := upToHour(minutes.Start)
-	total := 0.0
+	hours := c.hours.series.Between(upToHour(minutes.Start), minutes.End().Truncate(time.Hour))
 	for _, piece := range c.fine {
 		if piece.err != nil {
 			return piece.err
@@ -49,12 +49,25 @@ func (c *count) addTo(minutes analyzer.Series) error {
 		for i := range covered.Values {
 			covered.Values[i] += piece.series.Values[(skipped+i)/each]
 		}
-		total += piece.series.Between(checked, piece.end).Total()
 	}
-	if hourly := c.hours.series.Between(checked, minutes.End()).Total(); total < leastAgreement*hourly {
-		return fmt.Errorf("the minutes of %s add up to %.0f, but its hours to %.0f", c.hours.name, total, hourly)
+	if total := c.fineTotal(hours.Start, hours.End()); total < leastAgreement*hours.Total() {
+		return fmt.Errorf("the minutes of %s add up to %.0f, but its hours to %.0f", c.hours.name, total, hours.Total())
+	}
+	// A hole that is small beside the total may still be where the peak was.
+	for i, value := range hours.Values {
+		if value > 0 && c.fineTotal(hours.Time(i), hours.Time(i+1)) == 0 {
+			return fmt.Errorf("%s has no minutes for the hour from %s, which was not idle", c.hours.name, hours.Time(i).Format(timeLayout))
+		}
 	}
 	return nil
+}
+
+func (c *count) fineTotal(from, to time.Time) float64 {
+	total := 0.0
+	for _, piece := range c.fine {
+		total += piece.series.Between(from, to).Total()
+	}
+	return total
 }
 
 // flow reads one part's metrics in one direction.

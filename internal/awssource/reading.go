@@ -101,11 +101,7 @@ func (p *part) overview(id analyzer.TableID, window window) []*query {
 	for _, direction := range analyzer.Directions {
 		flow := p.flows.At(direction)
 		flow.direction, flow.provisioned = direction, p.of.Mode == analyzer.Provisioned
-		var err error
-		if flow.throttles, err = site.throttlingOf(id.Name, of, direction, window); err != nil {
-			p.failure = site.explain(err)
-			return nil
-		}
+		flow.throttles = site.throttlingOf(id.Name, of, direction, window)
 		queries = append(queries, flow.overview(site.metrics, of, window)...)
 	}
 	p.overviews = slices.Clone(queries)
@@ -173,6 +169,9 @@ func (r *reading) observation(at time.Time, quotas analyzer.Quotas) analyzer.Obs
 	if r.failure != "" {
 		return observation
 	}
+	if r.tagsRefused {
+		observation.Notes = append(observation.Notes, untaggedNote)
+	}
 	stitched := false
 	for _, part := range r.parts {
 		traffic := analyzer.Traffic{Part: part.Part, SizeBytes: part.of.Sizes[part.Index], Failure: part.failure}
@@ -201,7 +200,7 @@ func (r *reading) observation(at time.Time, quotas analyzer.Quotas) analyzer.Obs
 	if stitched {
 		observation.Notes = append(observation.Notes, fmt.Sprintf(
 			"CloudWatch keeps minutes for 15 days. Traffic before %s is spread evenly from 5-minute sums, which hide shorter spikes.",
-			r.window.minutesFrom.Format("2006-01-02 15:04 UTC")))
+			r.window.minutesFrom.Format(timeLayout)))
 	}
 	return observation
 }

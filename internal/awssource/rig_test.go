@@ -5,10 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net/http"
+	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
@@ -48,6 +52,41 @@ func start(t *testing.T, world fakeaws.World, tables ...fakeaws.Table) *fakeaws.
 func source(fake *fakeaws.Server, options awssource.Options) *awssource.Source {
 	options.Now = now
 	return awssource.New(fake.Config(), options).Hasten()
+}
+
+// direct reaches a fake without the network, so that a test can run on synctest's clock.
+type direct struct {
+	fake *fakeaws.Server
+	// hung are operations of CloudWatch or Keyspaces that never answer.
+	hung []string
+}
+
+func (d direct) Do(request *http.Request) (*http.Response, error) {
+	if slices.Contains(d.hung, path.Base(request.URL.Path)) {
+		<-request.Context().Done()
+		return nil, request.Context().Err()
+	}
+	answer := httptest.NewRecorder()
+	d.fake.ServeHTTP(answer, request)
+	return answer.Result(), nil
+}
+
+// source has its real pace and patience, which cost nothing on a simulated clock.
+func (d direct) source(options awssource.Options) *awssource.Source {
+	config := d.fake.Config()
+	config.HTTPClient, options.Now = d, now
+	return awssource.New(config, options)
+}
+
+// simulated observes on a simulated clock, and says how long that took.
+func simulated(t *testing.T, fake *fakeaws.Server, options awssource.Options) (got *found, took time.Duration) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		got = observe(t, direct{fake: fake}.source(options))
+		took = time.Since(began)
+	})
+	return got, took
 }
 
 // brief keeps the data small where its length does not matter.

@@ -13,7 +13,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"golang.org/x/time/rate"
 
 	"tablefit/analyzer"
 	"tablefit/internal/awstable"
@@ -44,8 +43,8 @@ type account struct {
 	// principal is who the calls are made as.
 	principal string
 	// enter assumes the role, once. Its error is worded for the owner.
-	enter    func() error
-	tagCalls *rate.Limiter
+	enter   func() error
+	tagPace *tagPace
 }
 
 // site is one service in one account and region.
@@ -55,9 +54,11 @@ type site struct {
 	catalog catalog
 	scaling *applicationautoscaling.Client
 	metrics *metricReader
-	// targets and operations are read once, when the first table needs them.
+	note    func(string)
+	// These are read once, when they are first needed.
+	names      func() ([]string, error)
 	targets    func() (map[awstable.TargetKey]awstable.Target, error)
-	operations func() (map[operationsKey][]string, error)
+	operations func() map[operationsKey][]string
 }
 
 // newRun binds what is read only once to ctx, and not to the first table that asks for it.
@@ -75,7 +76,7 @@ func (s *Source) newRun(ctx context.Context, caller arn.ARN, sink scan.Sink) *ru
 func (r *run) newAccount(ctx context.Context, id string) *account {
 	created := &account{
 		credentials: r.config.Credentials, principal: r.caller.String(),
-		enter: func() error { return nil }, tagCalls: rate.NewLimiter(tagCallsPerSecond, directTagCalls),
+		enter: func() error { return nil }, tagPace: newTagPace(),
 	}
 	if id == r.caller.AccountID {
 		return created
@@ -102,7 +103,7 @@ func (r *run) newSite(ctx context.Context, scope report.Scope) *site {
 	account := r.accounts.get(scope.Account)
 	config := r.configIn(scope.Region, account.credentials, r.patience.answer)
 	s := &site{
-		Scope: scope, account: account, scaling: applicationautoscaling.NewFromConfig(config),
+		Scope: scope, account: account, note: r.sink.Note, scaling: applicationautoscaling.NewFromConfig(config),
 		metrics: &metricReader{
 			client:   cloudwatch.NewFromConfig(r.configIn(scope.Region, account.credentials, r.patience.metricsAnswer)),
 			pacer:    r.pacers.get(Shard{Account: scope.Account, Region: scope.Region}),
@@ -112,15 +113,28 @@ func (r *run) newSite(ctx context.Context, scope report.Scope) *site {
 	if scope.Service == analyzer.Keyspaces {
 		s.catalog = newKeyspacesCatalog(config, s.metrics)
 	} else {
-		s.catalog = newDynamoCatalog(ctx, config, account.tagCalls)
+		s.catalog = newDynamoCatalog(ctx, config, account.tagPace)
 	}
 	s.targets = sync.OnceValues(func() (map[awstable.TargetKey]awstable.Target, error) { return s.readTargets(ctx, r.options.Now) })
-	s.operations = sync.OnceValues(func() (map[operationsKey][]string, error) { return s.metrics.throttledOperations(ctx) })
+	s.operations = sync.OnceValue(func() map[operationsKey][]string { return s.throttledOperations(ctx) })
+	s.names = sync.OnceValues(func() ([]string, error) {
+		names, err := s.catalog.list(ctx)
+		return distinct(names), err
+	})
 	return s
 }
 
 func (s *site) explain(err error) string {
 	return explain(err, s.account.principal)
+}
+
+// explainRefusal leaves out AWS's own words, which name the table, so that a note about
+// many tables is one note.
+func (s *site) explainRefusal(err error) string {
+	if denied(err) {
+		return fmt.Sprintf("%s was denied %s", s.account.principal, actionOf(innermostCall(err)))
+	}
+	return s.explain(err)
 }
 
 func (s *site) String() string {

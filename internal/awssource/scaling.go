@@ -3,6 +3,7 @@ package awssource
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,7 +42,16 @@ func (s *site) readTargets(ctx context.Context, now time.Time) (map[awstable.Tar
 		}
 		return len(page.ScheduledActions), page.NextToken
 	})
-	return targets, err
+	if unserved(err) {
+		s.note(fmt.Sprintf("%s is taken to have no scheduled scaling: %s.", s, s.explain(err)))
+	} else if err != nil {
+		// A schedule needs a target, so tables with fixed capacity lose nothing.
+		for key, target := range targets {
+			target.Err = err
+			targets[key] = target
+		}
+	}
+	return targets, nil
 }
 
 // scalingOf returns a resource's targets with their policies. A direction that has no

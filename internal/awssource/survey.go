@@ -3,7 +3,6 @@ package awssource
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -28,7 +27,9 @@ type table struct {
 	// copies has the table's own region first, then the others in order.
 	copies []regionalCopy
 	tags   map[string]string
-	weight float64
+	// tagsRefused means that some or all of its tags are missing.
+	tagsRefused bool
+	weight      float64
 	// settled means that the sink has had it.
 	settled bool
 }
@@ -64,12 +65,12 @@ func (r *run) survey(ctx context.Context, q *queue) {
 		q.failure, q.surveyed = &report.Failure{Scope: report.Scope{Account: site.Account}, Message: err.Error()}, ctx.Err() == nil
 		return
 	}
-	names, err := site.catalog.list(ctx)
+	names, err := site.names()
 	if err != nil && len(names) == 0 && site.notOffered(ctx, err) {
 		r.sink.Note(fmt.Sprintf("%s is not offered in %s.", site.Service.Title(), site.Region))
 		err = nil
 	}
-	names = slices.DeleteFunc(distinct(names), q.from.passed)
+	names = slices.DeleteFunc(slices.Clone(names), q.from.passed)
 
 	var background sync.WaitGroup
 	if slices.ContainsFunc(names, func(name string) bool { return r.options.Filter.SkipByName(name) == "" }) {
@@ -98,10 +99,10 @@ func (r *run) survey(ctx context.Context, q *queue) {
 // notOffered tells a region without the service from an outage. A missing endpoint alone
 // proves nothing: CloudWatch must answer in the same region, and know of no such table.
 func (s *site) notOffered(ctx context.Context, err error) bool {
-	if !noEndpoint(err) {
+	if !unresolved(err) && !unserved(err) {
 		return false
 	}
-	used, err := s.metrics.anyConsumed(ctx)
+	used, err := s.metrics.inUse(ctx)
 	return err == nil && !used
 }
 
@@ -117,12 +118,17 @@ func (r *run) quotas(ctx context.Context, site *site) analyzer.Quotas {
 func (r *run) examine(ctx context.Context, site *site, name string) *table {
 	found := &table{id: analyzer.TableID{Service: site.Service, Account: site.Account, Region: site.Region, Name: name}}
 	if found.skip = r.options.Filter.SkipByName(name); found.skip != "" {
+		if r.skippedElsewhere(ctx, site, name) {
+			return nil
+		}
 		return found
 	}
 	own, err := site.catalog.describe(ctx, name)
 	switch {
 	case gone(err):
 		found.skip = deletedReason
+	case denied(err) && r.describedElsewhere(ctx, site, name):
+		return nil
 	case err != nil:
 		found.failure = site.explain(err)
 	default:
@@ -136,33 +142,10 @@ func (r *run) examine(ctx context.Context, site *site, name string) *table {
 		return nil
 	}
 	found.copies = append([]regionalCopy{{Description: own, site: site}}, replicas...)
-	if found.readTags(ctx); found.readable() {
+	if r.readTags(ctx, found); found.readable() {
 		found.skip, found.failure = r.options.Filter.SkipByTags(found.tags), own.Obstacle()
 	}
 	return found
-}
-
-// readTags joins the tags of all regions, because AWS does not replicate them and an
-// owner may have tagged any one. Where they differ, the earlier copy's value holds.
-func (t *table) readTags(ctx context.Context) {
-	for i := range slices.Backward(t.copies) {
-		regional := &t.copies[i]
-		if regional.failure != "" {
-			continue
-		}
-		tags, err := regional.site.catalog.tags(ctx, regional.ARN)
-		switch {
-		case err == nil && len(tags) > 0 && t.tags == nil:
-			t.tags = maps.Clone(tags)
-		case err == nil:
-			maps.Copy(t.tags, tags)
-		case i == 0 && gone(err):
-			t.skip = deletedReason
-		default:
-			// Tags may opt the table out or pin its mode, so advice without them is not safe.
-			*t.failureOf(i) = "its tags could not be read: " + regional.site.explain(err)
-		}
-	}
 }
 
 // failureOf points to where a copy's failure is kept: that of the first fails the table.

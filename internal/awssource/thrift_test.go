@@ -1,7 +1,7 @@
 package awssource_test
 
 import (
-	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -61,22 +61,27 @@ func TestCallsFillOnePageAndNeverNeedASecond(t *testing.T) {
 	}
 }
 
-func TestPacingKeepsUnderTheQuota(t *testing.T) {
-	// The scan needs 440,000 points, and the fake allows no more than 300,000 at once.
-	const quota = 300_000
-	fake := start(t, fakeaws.World{PointsPerSecond: quota}, numbered(10)...)
-	got := observe(t, source(fake, awssource.Options{}).WithQuota(quota))
-	got.read(t, "table-009")
+func TestPacingLeavesAShareOfTheQuota(t *testing.T) {
+	fake := start(t, fakeaws.World{PointsPerSecond: 396_000}, numbered(12)...)
+	got, took := simulated(t, fake, awssource.Options{})
+	got.read(t, "table-011")
 	if slices.ContainsFunc(callsTo(fake, "GetMetricData"), func(call fakeaws.Call) bool { return call.Refused != "" }) {
 		t.Error("the quota was exceeded")
+	}
+	// One page is free, and the rest come at four fifths of the quota.
+	if want := float64(got.metering.Points-100_800) / 316_800; math.Abs(took.Seconds()-want) > 0.01 {
+		t.Errorf("%d points took %v, want %.2fs", got.metering.Points, took, want)
 	}
 }
 
 func TestScanBacksOffAndFinishesWhenOthersUseMostOfTheQuota(t *testing.T) {
-	fake := start(t, fakeaws.World{PointsPerSecond: 150_000}, numbered(6)...)
-	got := observe(t, source(fake, awssource.Options{}).WithQuota(600_000))
-	for _, table := range numbered(6) {
+	fake := start(t, fakeaws.World{PointsPerSecond: 110_000}, numbered(8)...)
+	got, _ := simulated(t, fake, awssource.Options{})
+	for _, table := range numbered(8) {
 		near(t, table.Name, got.read(t, table.Name).Traffic[0].Read.Consumed.Mean(), 100)
+	}
+	if !slices.ContainsFunc(callsTo(fake, "GetMetricData"), func(call fakeaws.Call) bool { return call.Refused != "" }) {
+		t.Error("no call was throttled")
 	}
 }
 
@@ -105,24 +110,6 @@ func TestFilteredTablesCostNoMetricsAndAreCountedWithTheirReason(t *testing.T) {
 		t.Errorf("asked for %v", wasted)
 	}
 	near(t, "the calls for one table's tags", float64(len(callsTo(fake, "ListTagsOfResource"))), 5)
-}
-
-func TestTagsAreReadOneByOneWithinTheLimitIfTheTaggingAPIIsDenied(t *testing.T) {
-	tables := numbered(14)
-	for i := range tables {
-		tables[i].Tags = map[string]string{"n": fmt.Sprint(i)}
-	}
-	for i := range 12 {
-		tables[0].Tags[fmt.Sprint("key", i)] = "value"
-	}
-	fake := start(t, fakeaws.World{TagCallsPerSecond: 10}, tables...)
-	fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "tag:GetResources"})
-	got := observe(t, source(fake, brief(awssource.Options{})))
-	for _, table := range tables {
-		if diff := cmp.Diff(table.Tags, got.read(t, table.Name).Table.Tags); diff != "" {
-			t.Errorf("%s: %s", table.Name, diff)
-		}
-	}
 }
 
 func TestNothingButTheDocumentedActionsIsCalled(t *testing.T) {

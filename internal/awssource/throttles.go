@@ -1,8 +1,11 @@
 package awssource
 
 import (
+	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"tablefit/analyzer"
@@ -14,6 +17,30 @@ var usualOperations = analyzer.PerDirection[[]string]{Read: []string{"SELECT"}, 
 
 func throttleMetric(direction analyzer.Direction) string {
 	return spelt(direction) + "ThrottleEvents"
+}
+
+// operationsKey names a Keyspaces table in one direction.
+type operationsKey struct {
+	table     string
+	direction analyzer.Direction
+}
+
+// throttledOperations lists the operations that each Keyspaces table was throttled on.
+func (s *site) throttledOperations(ctx context.Context) map[operationsKey][]string {
+	operations := map[operationsKey][]string{}
+	for _, direction := range analyzer.Directions {
+		err := s.metrics.list(ctx, throttleMetric(direction), func(of map[string]string) {
+			if key := (operationsKey{of["Keyspace"] + "." + of["TableName"], direction}); of["Operation"] != "" {
+				operations[key] = append(operations[key], of["Operation"])
+			}
+		})
+		if err != nil && ctx.Err() == nil {
+			s.note(fmt.Sprintf("Throttles of %s are counted for %s alone: %s.",
+				s, strings.Join(slices.Concat(usualOperations.Read, usualOperations.Write), ", "), s.explain(err)))
+			break
+		}
+	}
+	return operations
 }
 
 // cause is a metric that explains some throttle events.
@@ -30,7 +57,7 @@ type throttling struct {
 }
 
 // throttlingOf prepares a part's throttle series. Keyspaces has one for each operation.
-func (s *site) throttlingOf(name string, of dimensions, direction analyzer.Direction, window window) ([]*throttling, error) {
+func (s *site) throttlingOf(name string, of dimensions, direction analyzer.Direction, window window) []*throttling {
 	series := func(of dimensions, causes ...cause) *throttling {
 		return &throttling{count: count{hours: s.metrics.ask(throttleMetric(direction), of, sum, time.Hour, window.span)}, causes: causes}
 	}
@@ -42,17 +69,16 @@ func (s *site) throttlingOf(name string, of dimensions, direction analyzer.Direc
 			cause{metric: named("KeyRangeThroughput"), field: partition},
 			cause{metric: named("MaxOnDemandThroughput"), field: func(c *analyzer.ThrottleCauses) *float64 { return &c.OnDemandMax }},
 			cause{metric: named("AccountLimit"), field: func(c *analyzer.ThrottleCauses) *float64 { return &c.AccountQuota }},
-		)}, nil
+		)}
 	}
-	listed, err := s.operations()
 	var all []*throttling
-	for _, operation := range distinct(slices.Concat(usualOperations.Get(direction), listed[operationsKey{name, direction}])) {
+	for _, operation := range distinct(slices.Concat(usualOperations.Get(direction), s.operations()[operationsKey{name, direction}])) {
 		all = append(all, series(of.with("Operation", operation),
 			cause{metric: "StoragePartitionThroughputCapacityExceeded", field: partition},
 			cause{metric: "PerConnectionRequestRateExceeded", field: func(c *analyzer.ThrottleCauses) *float64 { return &c.Connection }},
 		))
 	}
-	return all, err
+	return all
 }
 
 func (t *throttling) detail(window window, existed span) []*query {

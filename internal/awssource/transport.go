@@ -28,8 +28,9 @@ var defaultPatience = patience{answer: 15 * time.Second, metricsAnswer: time.Min
 const (
 	// attempts outlast a spell of throttling. AWS_MAX_ATTEMPTS overrides the figure.
 	attempts = 8
-	// silentAttempts are fewer, because each takes a whole time limit.
-	silentAttempts = 3
+	// fewAttempts are for a call that the scan can do without, and for failures that are
+	// slow to show or unlikely to pass.
+	fewAttempts = 3
 	// retryBudget lets some 200 calls use all their attempts before a client stops retrying
 	// and the rest fail fast. With the SDK's own, one bad second would fail a whole survey.
 	retryBudget = 20_000
@@ -71,13 +72,14 @@ func (s *Source) configIn(region string, credentials aws.CredentialsProvider, ti
 	return config
 }
 
-// impatient gives up sooner on a call that gets no answer at all.
+// impatient gives up sooner on a call that gets no answer at all, or whose credentials
+// are still expired after they were renewed.
 type impatient struct {
 	*retry.Standard
 }
 
 func (i impatient) RetryDelay(attempt int, err error) (time.Duration, error) {
-	if _, silent := errors.AsType[silenceError](err); silent && attempt >= silentAttempts {
+	if _, silent := errors.AsType[silenceError](err); (silent || expired(err)) && attempt >= fewAttempts {
 		return 0, err
 	}
 	return i.Standard.RetryDelay(attempt, err)

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	day = 24 * time.Hour
+	day        = 24 * time.Hour
+	timeLayout = "2006-01-02 15:04 UTC"
 	// unfinished minutes are left out: their sums are still arriving and would read as a lull.
 	unfinished = 5 * time.Minute
 	// CloudWatch answers a period that it no longer keeps with nothing, not with an error.

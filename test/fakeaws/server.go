@@ -88,7 +88,7 @@ func Listen(world World) *Server {
 	for _, table := range world.Tables {
 		s.Put(table)
 	}
-	s.listener = httptest.NewServer(http.HandlerFunc(s.serve))
+	s.listener = httptest.NewServer(s)
 	s.URL = s.listener.URL
 	return s
 }
@@ -160,7 +160,9 @@ func (s *Server) now() time.Time {
 	return s.world.Now
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP answers one call. A test on a simulated clock, which cannot wait for the
+// network, calls it directly.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	arrived := time.Now()
 	body, err := io.ReadAll(r.Body)
 	if err != nil {

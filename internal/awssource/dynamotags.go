@@ -1,0 +1,121 @@
+package awssource
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
+	"golang.org/x/time/rate"
+)
+
+// ListTagsOfResource takes 10 calls a second in an account, which is four minutes for
+// 2,500 tables. So only the first few tables of a region use it, and the rest come from
+// one listing of the tagging API. Each way stands in for the other.
+const (
+	directTagCalls    = 5
+	tagCallsPerSecond = 8
+)
+
+// dynamoTags reads the tags of one region's DynamoDB tables.
+type dynamoTags struct {
+	client  *dynamodb.Client
+	pace    *tagPace
+	lookUps atomic.Int64
+	listing func() (map[string]map[string]string, error)
+}
+
+func newDynamoTags(ctx context.Context, client *dynamodb.Client, lister *tagging.Client, pace *tagPace) *dynamoTags {
+	return &dynamoTags{
+		client: client, pace: pace,
+		listing: sync.OnceValues(func() (map[string]map[string]string, error) { return listTags(ctx, lister) }),
+	}
+}
+
+func (d *dynamoTags) tags(ctx context.Context, arn string) (map[string]string, error) {
+	if d.lookUps.Add(1) > directTagCalls {
+		if all, err := d.listing(); err == nil {
+			return all[arn], nil
+		}
+	}
+	tags := map[string]string{}
+	pages := &tagPages{of: d, input: dynamodb.ListTagsOfResourceInput{ResourceArn: &arn}}
+	err := eachPage(ctx, "dynamodb:ListTagsOfResource", pages, func(page *dynamodb.ListTagsOfResourceOutput) (int, *string) {
+		for _, tag := range page.Tags {
+			tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+		}
+		return len(page.Tags), page.NextToken
+	})
+	if err != nil && !gone(err) {
+		if all, err := d.listing(); err == nil {
+			return all[arn], nil
+		}
+	}
+	return tags, err
+}
+
+// tagPages is the paginator that the SDK lacks for ListTagsOfResource.
+type tagPages struct {
+	of    *dynamoTags
+	input dynamodb.ListTagsOfResourceInput
+	ended bool
+}
+
+func (p *tagPages) HasMorePages() bool { return !p.ended }
+
+func (p *tagPages) NextPage(ctx context.Context, options ...func(*dynamodb.Options)) (*dynamodb.ListTagsOfResourceOutput, error) {
+	if err := p.of.pace.wait(ctx); err != nil {
+		return nil, err
+	}
+	page, err := p.of.client.ListTagsOfResource(ctx, &p.input, options...)
+	p.of.pace.refusing.Store(refused(err))
+	if err != nil {
+		return nil, err
+	}
+	p.input.NextToken, p.ended = page.NextToken, aws.ToString(page.NextToken) == ""
+	return page, nil
+}
+
+// tagPace keeps an account's calls to ListTagsOfResource within their limit. It lets calls
+// through while they are being refused, or it would take minutes to learn nothing. Each
+// table is still asked, since a policy may allow some.
+type tagPace struct {
+	limiter  *rate.Limiter
+	refusing atomic.Bool
+	// turn admits one waiter at a time, so that a refusal frees those in line.
+	turn chan struct{}
+}
+
+func newTagPace() *tagPace {
+	return &tagPace{limiter: rate.NewLimiter(tagCallsPerSecond, directTagCalls), turn: make(chan struct{}, 1)}
+}
+
+func (p *tagPace) wait(ctx context.Context) error {
+	p.turn <- struct{}{}
+	defer func() { <-p.turn }()
+	if p.refusing.Load() {
+		return nil
+	}
+	return await(ctx, p.limiter, 1)
+}
+
+// listTags returns the tags of a region's tables by ARN. Untagged tables are not in it.
+func listTags(ctx context.Context, client *tagging.Client) (map[string]map[string]string, error) {
+	all := map[string]map[string]string{}
+	pages := tagging.NewGetResourcesPaginator(client, &tagging.GetResourcesInput{
+		ResourceTypeFilters: []string{"dynamodb:table"}, ResourcesPerPage: aws.Int32(100),
+	})
+	err := eachPage(ctx, "tag:GetResources", pages, func(page *tagging.GetResourcesOutput) (int, *string) {
+		for _, resource := range page.ResourceTagMappingList {
+			tags := map[string]string{}
+			for _, tag := range resource.Tags {
+				tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+			}
+			all[aws.ToString(resource.ResourceARN)] = tags
+		}
+		return len(page.ResourceTagMappingList), page.PaginationToken
+	}, func(options *tagging.Options) { options.RetryMaxAttempts = fewAttempts })
+	return all, err
+}
