@@ -65,12 +65,14 @@ func TestAShiftIsAStepThatLasted(t *testing.T) {
 		// day is zero for no shift.
 		day int
 	}{
-		"weekends":           {slices.Concat(week, week), 0},
-		"a crowd, now gone":  {slices.Concat(level(100, 11), level(900, 2), level(100, 1)), 0},
-		"doubling each week": {grown(level(100, 14), 2), 0},
-		"a launch":           {slices.Concat(level(0, 13), level(500, 1)), 13},
-		"a stop":             {slices.Concat(level(100, 12), level(5, 2)), 12},
-		"a step a week ago":  {slices.Concat(level(100, 30), level(300, 8)), 30},
+		"weekends":                         {slices.Concat(week, week), 0},
+		"a crowd, now gone":                {slices.Concat(level(100, 11), level(900, 2), level(100, 1)), 0},
+		"doubling each week":               {grown(level(100, 14), 2), 0},
+		"a launch":                         {slices.Concat(level(0, 13), level(500, 1)), 13},
+		"a start early in the window":      {slices.Concat(level(0, 5), level(100, 9)), 5},
+		"a window that opens on a weekend": {slices.Concat(level(20, 2), week, level(100, 5)), 0},
+		"a stop":                           {slices.Concat(level(100, 12), level(5, 2)), 12},
+		"a step a week ago":                {slices.Concat(level(100, 30), level(300, 8)), 30},
 	} {
 		var want time.Time
 		if test.day > 0 {

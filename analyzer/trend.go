@@ -115,8 +115,9 @@ func ShiftOf(s Series) Shift {
 		means[i] = day.Mean()
 	}
 	var shift Shift
-	for first := len(days) - 1; first >= 7; first-- {
-		if stepsAt(means, first) {
+	for first := len(days) - 1; first >= 1; first-- {
+		// One side needs a whole week, or the step could be part of every week.
+		if (first >= 7 || len(days)-first >= 7) && stepsAt(means, first) {
 			at := days[first].Start
 			shift = Shift{At: at, Before: s.Between(s.Start, at).Mean(), After: s.Between(at, s.End()).Mean()}
 		} else if !shift.At.IsZero() {
@@ -132,7 +133,10 @@ func stepsAt(means []float64, first int) bool {
 	up, down := true, true
 	for i, mean := range means[first:] {
 		// A weekend or a weekly busy day is beyond the other days every week.
-		sameWeekday := means[first-7+i%7]
+		sameWeekday := before[len(before)-1]
+		if first >= 7 {
+			sameWeekday = means[first-7+i%7]
+		}
 		up = up && mean > shiftFactor*max(high, sameWeekday)
 		down = down && mean < min(low, sameWeekday)/shiftFactor
 	}
