@@ -27,13 +27,8 @@ func (a Advisor) scan(ctx context.Context, p plan) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, err
 	}
-	options.Demo = p.demo
-	partial, err := scan.Collect(ctx, source, options)
-	if err != nil {
-		return report.Report{}, err
-	}
-	partial.Notes = append(partial.Notes, priceNotes()...)
-	result, err := scan.Merge([]report.Report{partial}, options)
+	options.Demo, options.LateNotes = p.demo, priceNotes
+	result, err := scan.Run(ctx, source, options)
 	if err != nil {
 		return report.Report{}, err
 	}

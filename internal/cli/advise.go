@@ -181,14 +181,13 @@ func keepSnapshot(saved *draft, result report.Report) error {
 func (a *app) scan(ctx context.Context, source scan.Source, options scan.Options, priceNotes func() []string) (report.Report, error) {
 	progress := startProgress(a.stderr, progressDelay)
 	defer progress.stop()
-	options.Progress = progress.update
-	partial, err := scan.Collect(ctx, source, options)
+	options.Progress, options.LateNotes = progress.update, priceNotes
+	result, err := scan.Run(ctx, source, options)
 	// A source may report an interrupt as tables that it missed, but Ctrl-C asks for no report.
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return report.Report{}, err
 	}
-	partial.Notes = append(partial.Notes, priceNotes()...)
-	return scan.Merge([]report.Report{partial}, options)
+	return result, nil
 }
 
 // incompleteness repeats a report's errors for stderr, where a script's log will show them.

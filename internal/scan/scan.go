@@ -46,6 +46,9 @@ type Options struct {
 	Demo     bool
 	// Progress, if set, is called after each table, by one goroutine at a time.
 	Progress func(done, expected int)
+	// LateNotes, if set, gives notes that are known only once every table has been advised
+	// on, such as which live prices were missing.
+	LateNotes func() []string
 }
 
 // Run observes a source and returns the finished report.
@@ -63,6 +66,9 @@ func Collect(ctx context.Context, source Source, options Options) (report.Report
 	sink := &collector{options: options}
 	if err := source.Observe(ctx, sink); err != nil {
 		return report.Report{}, err
+	}
+	if options.LateNotes != nil {
+		sink.report.Notes = append(sink.report.Notes, options.LateNotes()...)
 	}
 	return sink.report, nil
 }
