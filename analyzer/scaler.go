@@ -110,8 +110,9 @@ func (s *scaler) run(end int, quota *decreaseQuota) bool {
 	return true
 }
 
-// serve plays minutes at one capacity, until the end or an alarm that may change it.
-// Nearly all of a search's time is spent here.
+// serve plays minutes at one capacity, until the end, a refusal or an alarm that may change it.
+// Nearly all of a search's time is spent in this loop, which makes no call so that its state
+// can stay in registers.
 func (s *scaler) serve(end int, quota *decreaseQuota) bool {
 	units := float64(s.units)
 	bank, scale := units*s.bankMinutes, s.scale
@@ -122,28 +123,34 @@ func (s *scaler) serve(end int, quota *decreaseQuota) bool {
 
 	var served, demanded float64
 	demand, minute, alarmed := s.demand[:end], s.minute, false
-	for ; minute < len(demand) && !alarmed; minute++ {
+	for minute < len(demand) {
 		served = demand[minute] * scale
 		demanded += served
-		credit += units - served
-		if credit > bank {
+		if credit += units - served; credit > bank {
 			credit = bank
 		} else if credit < 0 {
-			if credit < -roundingSlack && s.onTrial {
-				return false
-			}
-			if credit < -roundingSlack && s.record {
-				s.replay.Refused -= credit * 60
-				s.replay.RefusedMinutes = append(s.replay.RefusedMinutes, minute)
-			}
 			// Alarms see only what was served, so a throttled table climbs in several steps.
-			served, credit = served+credit, 0
+			served += credit
 		}
 		highRun, lowRun = extendRun(highRun, served > highLine), extendRun(lowRun, served < lowLine)
-		alarmed = highRun >= highAlarmMinutes && minute >= increaseFrom || lowRun >= lowAlarmMinutes && minute >= reduceFrom
+		minute++
+		if highRun >= highAlarmMinutes && minute > increaseFrom || lowRun >= lowAlarmMinutes && minute > reduceFrom {
+			alarmed = true
+			break
+		}
+		if credit < 0 {
+			break
+		}
 	}
-	s.minute, s.credit, s.highRun, s.lowRun = minute, credit, highRun, lowRun
+	s.minute, s.credit, s.highRun, s.lowRun = minute, max(credit, 0), highRun, lowRun
 	s.replay.Demanded += demanded * 60
+	if credit < -roundingSlack && s.onTrial {
+		return false
+	}
+	if credit < -roundingSlack && s.record {
+		s.replay.Refused -= credit * 60
+		s.replay.RefusedMinutes = append(s.replay.RefusedMinutes, minute-1)
+	}
 	if alarmed {
 		s.answerAlarm(served)
 	}

@@ -10,7 +10,7 @@ import (
 
 // targets are the utilisations that the search tries, highest first. Below 30%, provisioned
 // capacity costs more than on-demand.
-var targets = []float64{90, 85, 80, 75, 70, 60, 50, 40, 30}
+var targets = []float64{90, 85, 80, 70, 60, 50, 30}
 
 // asGoodAs is how much dearer than the cheapest safe capacity another may be and still be
 // preferred for its margin. So small a difference is within the replay's own error.
@@ -19,7 +19,10 @@ const asGoodAs = 1.01
 // candidate is a capacity with its cost, as the mean of each hour's highest units.
 type candidate struct {
 	analyzer.Capacity
+	// cost is only a lower bound until the candidate has been priced.
 	cost float64
+	// failed means that it is known not to survive a stress.
+	failed bool
 }
 
 // found is the outcome of a search. Its zero value means that nothing was safe.
@@ -44,52 +47,60 @@ func (z *sizing) costOf(capacity analyzer.Capacity, lane analyzer.Lane) float64 
 	return cost
 }
 
-// search finds the best safe capacity of a family that costs under limit. It gives what
-// trying every candidate would, and only spares work that cannot matter.
+// search finds the best safe capacity of a family that costs under limit: of those that are
+// about as cheap as any, the one with most margin. It gives what trying every candidate would,
+// and only spares work that cannot matter.
 func (z *sizing) search(f family, limit float64) found {
-	var safe []candidate
-	cheapest := limit
-	// Either stress or price can rule a candidate out, and most likely in the way that the one
-	// before it was, so that test goes first. fatal is the stress that it failed, if it did.
-	fatal := 0
-	for _, c := range z.candidates(f, limit*asGoodAs) {
-		if c.cost > cheapest*asGoodAs {
-			break
+	candidates := z.candidates(f, limit*asGoodAs)
+	trials := screening{sizing: z}
+	cheapest := candidate{cost: limit}
+	for i := 0; i < len(candidates) && candidates[i].cost <= cheapest.cost; i++ {
+		c := &candidates[i]
+		beats := func() bool {
+			return c.cost < cheapest.cost || c.cost == cheapest.cost && cheapest.Max > 0 && compareMargin(c.Capacity, cheapest.Capacity) < 0
 		}
-		lane, stresses := mustLane(z.track, c.Capacity), z.stressesFor(c.Capacity)
-		fails := func(s stress) bool { return !analyzer.Survives(s.Conditions, lane) }
-		if fatal >= 0 && fatal < len(stresses) && fails(stresses[fatal]) {
-			continue
-		}
-		if c.cost = z.costOf(c.Capacity, lane); c.cost > cheapest*asGoodAs {
-			fatal = -1
-			continue
-		}
-		if fatal = slices.IndexFunc(stresses, fails); fatal < 0 {
-			safe, cheapest = append(safe, c), min(cheapest, c.cost)
+		if trials.passes(c, beats) {
+			cheapest = *c
 		}
 	}
-	return z.choose(f, safe, limit)
-}
+	if cheapest.Max == 0 {
+		return found{}
+	}
 
-// choose takes, of the safe candidates that are about as cheap as any, the one with most margin.
-func (z *sizing) choose(f family, safe []candidate, limit float64) found {
-	if len(safe) == 0 {
-		return found{}
-	}
-	cheapest := slices.MinFunc(safe, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.cost, b.cost), compareMargin(a.Capacity, b.Capacity))
-	})
-	if cheapest.cost >= limit {
-		return found{}
-	}
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.failed || c.cost > cheapest.cost*asGoodAs })
+	slices.SortFunc(candidates, func(a, b candidate) int { return compareMargin(b.Capacity, a.Capacity) })
 	best := cheapest
-	for _, c := range safe {
-		if c.cost <= cheapest.cost*asGoodAs && compareMargin(c.Capacity, best.Capacity) > 0 {
-			best = c
+	for i := range candidates {
+		if c := &candidates[i]; trials.passes(c, func() bool { return c.cost <= cheapest.cost*asGoodAs }) {
+			best = *c
+			break
 		}
 	}
 	return found{candidate: best, bound: z.boundOn(f, cheapest.Capacity, best.Capacity)}
+}
+
+// screening tests candidates by price and by stress. One most likely falls in the way that
+// the one before it did, so that test goes first.
+type screening struct {
+	*sizing
+	// fatal is the stress that the last candidate failed, or -1 if it failed none.
+	fatal int
+}
+
+// passes reports whether a candidate is safe and, once its cost is known, cheap enough.
+func (s *screening) passes(c *candidate, cheapEnough func() bool) bool {
+	lane, stresses := mustLane(s.track, c.Capacity), s.stressesFor(c.Capacity)
+	fails := func(under stress) bool { return !analyzer.Survives(under.Conditions, lane) }
+	if c.failed = s.fatal >= 0 && s.fatal < len(stresses) && fails(stresses[s.fatal]); c.failed {
+		return false
+	}
+	if c.cost = s.costOf(c.Capacity, lane); !cheapEnough() {
+		s.fatal = -1
+		return false
+	}
+	s.fatal = slices.IndexFunc(stresses, fails)
+	c.failed = s.fatal >= 0
+	return !c.failed
 }
 
 // compareMargin prefers capacity that can scale, then higher minimums, then a lower target.

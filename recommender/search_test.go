@@ -1,12 +1,14 @@
 package recommender
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"tablefit/analyzer"
 )
@@ -47,7 +49,15 @@ func (z *sizing) exhaustive(f family) found {
 			}
 		}
 	}
-	return z.choose(f, safe, math.Inf(1))
+	if len(safe) == 0 {
+		return found{}
+	}
+	cheapest := slices.MinFunc(safe, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.cost, b.cost), compareMargin(a.Capacity, b.Capacity))
+	})
+	safe = slices.DeleteFunc(safe, func(c candidate) bool { return c.cost > cheapest.cost*asGoodAs })
+	best := slices.MaxFunc(safe, func(a, b candidate) int { return compareMargin(a.Capacity, b.Capacity) })
+	return found{candidate: best, bound: z.boundOn(f, cheapest.Capacity, best.Capacity)}
 }
 
 func TestTheFastSearchFindsWhatAnExhaustiveOneDoes(t *testing.T) {
@@ -62,7 +72,7 @@ func TestTheFastSearchFindsWhatAnExhaustiveOneDoes(t *testing.T) {
 		}
 		for _, f := range families {
 			want, got := z.exhaustive(f), z.search(f, math.Inf(1))
-			if diff := cmp.Diff(want, got, cmp.AllowUnexported(found{}, candidate{})); diff != "" || f.peaks == nil && !want.ok() {
+			if diff := gocmp.Diff(want, got, gocmp.AllowUnexported(found{}, candidate{})); diff != "" || f.peaks == nil && !want.ok() {
 				t.Errorf("round %d, safe: %v (-exhaustive +fast):\n%s", round, want.ok(), diff)
 			}
 		}
