@@ -23,6 +23,14 @@ const (
 	StandardIA Class = "standard-ia"
 )
 
+// Title is the class's name as AWS spells it.
+func (c Class) Title() string {
+	if c == StandardIA {
+		return "Standard-IA"
+	}
+	return "Standard"
+}
+
 // Settings is a whole table's configuration. Present, candidate and advised settings
 // share this type, so advice is the difference between two values.
 type Settings struct {

@@ -45,7 +45,7 @@ func (s *subject) savingReason(d decision) string {
 	before, after := s.bill(d.present, everyFlow), s.bill(d.chosen, everyFlow)
 	class := ""
 	if before.storage != after.storage {
-		class = fmt.Sprintf("Storage is %s of the bill, so the %s class is cheaper.", Percent(before.storage/before.total()), classTitle(chosen.Class))
+		class = fmt.Sprintf("Storage is %s of the bill, so the %s class is cheaper.", Percent(before.storage/before.total()), chosen.Class.Title())
 	}
 	if s.sameThroughput(chosen, s.present) {
 		return class

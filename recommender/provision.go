@@ -147,16 +147,10 @@ func (s *subject) survivesInPair(f *flow, settings *analyzer.Settings, z *sizing
 		return true
 	}
 	lane, other := mustLane(f.track, capacity), mustLane(partner.track, *partner.in(settings)).Bystander()
-	for _, stress := range z.stressesFor(capacity) {
-		lanes := []analyzer.Lane{lane, other}
-		if f.direction == analyzer.Write {
-			slices.Reverse(lanes)
-		}
-		if !analyzer.Survives(stress.Conditions, lanes...) {
-			return false
-		}
+	if f.direction == analyzer.Write {
+		return z.failure(capacity, other, lane) == ""
 	}
-	return true
+	return z.failure(capacity, lane, other) == ""
 }
 
 // partner is the same part's flow in the other direction.

@@ -12,6 +12,8 @@ import (
 // replicas where they must share it.
 type sizing struct {
 	ordeal
+	// unseen is a peak that is not in the window but may come at any time.
+	unseen unseenPeak
 	demand analyzer.Series
 	track  analyzer.Track
 	// peak is the demand's highest rate, and lastDayPeak that of its last day.
@@ -37,7 +39,7 @@ type sizing struct {
 func (s *subject) sizingFor(group []*flow) *sizing {
 	busiest := slices.MaxFunc(group, func(a, b *flow) int { return cmp.Compare(a.demand.Mean(), b.demand.Mean()) })
 	z := &sizing{
-		ordeal: s.ordealFor(busiest), demand: envelope(group),
+		ordeal: s.ordealFor(busiest), unseen: s.unseenPeakOf(busiest), demand: envelope(group),
 		ceiling: s.quotas.Table.Get(busiest.direction), maximumMultiple: s.MaximumMultiple,
 		lowestMin: 1, highestTarget: targets[0], mayScale: true,
 		// AWS refuses a provisioned global table without write auto scaling.
@@ -48,7 +50,7 @@ func (s *subject) sizingFor(group []*flow) *sizing {
 		z.highestTarget = targets[1]
 	}
 	for _, f := range group {
-		if unseen := s.ordealFor(f).unseen; unseen.rate > z.unseen.rate {
+		if unseen := s.unseenPeakOf(f); unseen.rate > z.unseen.rate {
 			z.unseen = unseen
 		}
 		if limit := s.present.Of(f.Part).OnDemandMax.Get(f.direction); limit > 0 && !s.outgrows(f, limit) {
@@ -150,9 +152,9 @@ func (z *sizing) scaled(minimum int, target float64, schedule []analyzer.Schedul
 }
 
 // failure names the first stress that a capacity fails, or is empty if it survives them all.
-func (z *sizing) failure(capacity analyzer.Capacity, lane analyzer.Lane) string {
+func (z *sizing) failure(capacity analyzer.Capacity, lanes ...analyzer.Lane) string {
 	for _, stress := range z.stressesFor(capacity) {
-		if !analyzer.Survives(stress.Conditions, lane) {
+		if !analyzer.Survives(stress.Conditions, lanes...) {
 			return stress.name
 		}
 	}

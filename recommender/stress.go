@@ -20,8 +20,6 @@ type ordeal struct {
 	scaling, fixed []stress
 	// lull holds the mechanics and scale at which the minimum must carry a cold start.
 	lull analyzer.Conditions
-	// unseen is a peak that is not in the window but may come at any time.
-	unseen unseenPeak
 	// doubtful means that the data may be hiding something.
 	doubtful bool
 }
@@ -37,7 +35,7 @@ func (s *subject) ordealFor(f *flow) ordeal {
 	weak := analyzer.Mechanics{BurstSeconds: s.StressBurstSeconds, DelayMinutes: slow.DelayMinutes}
 	recorded := stress{"the recorded traffic", analyzer.AsRecorded}
 
-	o := ordeal{
+	return ordeal{
 		scaling: []stress{
 			{fmt.Sprintf("%s more traffic with slow scaling", Percent(growth*doubt-1)), analyzer.Conditions{Mechanics: slow, Scale: growth * doubt}},
 			{"slow scaling with less burst credit", analyzer.Conditions{Mechanics: weak, Scale: doubt}},
@@ -53,14 +51,19 @@ func (s *subject) ordealFor(f *flow) ordeal {
 		lull:     analyzer.Conditions{Mechanics: slow, Scale: doubt * max(1, f.peakGrowth(7)*coldStartShare(analyzer.Ordinary)/coldStartShare(slow))},
 		doubtful: doubt > 1,
 	}
+}
+
+// unseenPeakOf is the higher of a flow's earlier peak and an announced one that cannot be scheduled.
+func (s *subject) unseenPeakOf(f *flow) unseenPeak {
+	var peak unseenPeak
 	if f.earlier.rate > 0 {
 		// The hour's excess may have come in half of it; the window shows how even the rest is.
-		o.unseen = unseenPeak{name: "a return of the peak of " + day(f.earlier.at), rate: f.earlier.rate + f.earlier.excess, at: f.earlier.at}
+		peak = unseenPeak{name: "a return of the peak of " + day(f.earlier.at), rate: f.earlier.rate + f.earlier.excess, at: f.earlier.at}
 	}
-	if rate := f.announced.rate * (1 + s.HeadroomPercent/100); !f.announced.scheduled && rate > o.unseen.rate {
-		o.unseen = unseenPeak{name: "the announced peak", rate: rate}
+	if rate := f.announced.rate * (1 + s.HeadroomPercent/100); !f.announced.scheduled && rate > peak.rate {
+		peak = unseenPeak{name: "the announced peak", rate: rate}
 	}
-	return o
+	return peak
 }
 
 // doubt multiplies demand by as much as the data may be hiding.

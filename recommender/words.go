@@ -41,10 +41,3 @@ func lengthOfTime(span time.Duration) string {
 		return english.Plural(int(math.Ceil(span.Minutes())), "minute", "")
 	}
 }
-
-func classTitle(class analyzer.Class) string {
-	if class == analyzer.StandardIA {
-		return "Standard-IA"
-	}
-	return "Standard"
-}

@@ -23,11 +23,11 @@ func (a Advisor) scan(ctx context.Context, p plan) (report.Report, error) {
 	} else {
 		source, livePrices = awssource.New(a.AWS, p.settings.SourceOptions(p.now)), &a.AWS
 	}
-	options, priceNotes, err := p.settings.ScanOptions(ctx, p.now, livePrices)
+	options, err := p.settings.ScanOptions(ctx, p.now, livePrices)
 	if err != nil {
 		return report.Report{}, err
 	}
-	options.Demo, options.LateNotes = p.demo, priceNotes
+	options.Demo = p.demo
 	result, err := scan.Run(ctx, source, options)
 	if err != nil {
 		return report.Report{}, err

@@ -81,7 +81,7 @@ func (a Advisor) planStep(ctx context.Context, store fanout.Store, event []byte)
 	if _, err := notify.New(a.AWS, p.delivery); err != nil {
 		return Response{}, err
 	}
-	if _, _, err := p.settings.ScanOptions(ctx, p.now, &a.AWS); err != nil {
+	if _, err := p.settings.ScanOptions(ctx, p.now, &a.AWS); err != nil {
 		return Response{}, err
 	}
 	division, err := awssource.New(a.AWS, p.settings.SourceOptions(p.now)).Plan(ctx)
@@ -103,14 +103,14 @@ func (a Advisor) scanStep(ctx context.Context, run fanout.Run, asked step) (Resp
 	}
 	// Only the merge uses reservations. Checking them would send every worker to the Price List API.
 	p.settings.Reservations = nil
-	options, notes, err := p.settings.ScanOptions(ctx, p.now, &a.AWS)
+	options, err := p.settings.ScanOptions(ctx, p.now, &a.AWS)
 	if err != nil {
 		return Response{}, err
 	}
 	source := awssource.New(a.AWS, p.settings.SourceOptions(p.now))
 	next, err := run.Work(ctx, asked.Task, fanout.Job{
 		Start:   func(from awssource.Cursor) fanout.Worker { return source.Worker(asked.Task.Shard, from) },
-		Options: options, Pricing: fanout.Pricing{Book: options.Prices, Notes: notes}, Began: a.Now(),
+		Options: options, Pricing: fanout.Pricing{Book: options.Prices, Notes: options.LateNotes}, Began: a.Now(),
 	})
 	if err != nil {
 		return Response{}, err
@@ -130,11 +130,11 @@ func (a Advisor) mergeStep(ctx context.Context, run fanout.Run, _ step) (Respons
 		return Response{}, err
 	}
 	return a.publish(ctx, p, func() (report.Report, error) {
-		options, notes, err := p.settings.ScanOptions(ctx, p.now, &a.AWS)
+		options, err := p.settings.ScanOptions(ctx, p.now, &a.AWS)
 		if err != nil {
 			return report.Report{}, err
 		}
-		result, err := run.Gather(ctx, options, fanout.Pricing{Book: options.Prices, Notes: notes})
+		result, err := run.Gather(ctx, options, fanout.Pricing{Book: options.Prices, Notes: options.LateNotes})
 		if err == nil {
 			a.logScan(p, result)
 		}

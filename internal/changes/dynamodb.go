@@ -151,7 +151,7 @@ func summariseCaps(part analyzer.Part, caps analyzer.PerDirection[int]) string {
 func (c change) changeClass(s *sequence) {
 	together := sameEverywhere(c, c.copiesOf(""), classOf)
 	for _, part := range c.reclassed() {
-		step := Step{Summary: fmt.Sprintf("Change the class of %s to %s.", part, describe.Class(c.to.In(part.Replica).Class))}
+		step := Step{Summary: fmt.Sprintf("Change the class of %s to %s.", part, c.to.In(part.Replica).Class.Title())}
 		if together {
 			step.commands = []string{dynamoDB{c}.updateTable(c.table.Region).with("table-class", classOf(c.to, part)).String()}
 			c.update(s, step)

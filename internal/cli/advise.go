@@ -79,7 +79,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 	if err != nil {
 		return err
 	}
-	options, priceNotes, err := settings.ScanOptions(ctx, subject.at, subject.aws)
+	options, err := settings.ScanOptions(ctx, subject.at, subject.aws)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, find subjectFinder
 	} else if refusal := settings.CheckFleet(); refusal != nil {
 		subject.source = subject.limitedToOneTable(refusal)
 	}
-	result, err := a.scan(ctx, subject.source, options, priceNotes)
+	result, err := a.scan(ctx, subject.source, options)
 	if err != nil {
 		return err
 	}
@@ -178,10 +178,10 @@ func keepSnapshot(saved *draft, result report.Report) error {
 	return saved.commit()
 }
 
-func (a *app) scan(ctx context.Context, source scan.Source, options scan.Options, priceNotes func() []string) (report.Report, error) {
+func (a *app) scan(ctx context.Context, source scan.Source, options scan.Options) (report.Report, error) {
 	progress := startProgress(a.stderr, progressDelay)
 	defer progress.stop()
-	options.Progress, options.LateNotes = progress.update, priceNotes
+	options.Progress = progress.update
 	result, err := scan.Run(ctx, source, options)
 	// A source may report an interrupt as tables that it missed, but Ctrl-C asks for no report.
 	if err = errors.Join(err, ctx.Err()); err != nil {

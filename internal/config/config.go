@@ -7,7 +7,7 @@
 //	deployed, err := config.FromEnvironment(os.Environ(), "TABLEFIT_TOPIC_ARN", ...)
 //	settings, err := deployed.WithEvent(keysThatAreLeft)
 //	oneOff := !settings.Equal(deployed)
-//	options, notes, err := settings.ScanOptions(ctx, now, &awsConfig)
+//	options, err := settings.ScanOptions(ctx, now, &awsConfig)
 //	source := awssource.New(awsConfig, settings.SourceOptions(now)) // or settings.Narrow(demo.Fleet(now))
 package config
 

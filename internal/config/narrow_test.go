@@ -25,7 +25,7 @@ func TestNarrowingNeverHidesATableThatCouldNotBeRead(t *testing.T) {
 		return analyzer.Observation{Table: analyzer.Table{TableID: id, Tags: map[string]string{"team": team}}, Failure: failure}
 	}
 	settings := mustWithEvent(t, Default(), `{"services": "dynamodb", "exclude": "tmp-*", "include_tags": "team=shop"}`)
-	options, _, _ := settings.ScanOptions(t.Context(), now, nil)
+	options, _ := settings.ScanOptions(t.Context(), now, nil)
 	result, err := scan.Run(t.Context(), settings.Narrow(fixedSource{
 		table(analyzer.DynamoDB, "orders", "shop", ""), table(analyzer.DynamoDB, "tmp-orders", "shop", ""),
 		table(analyzer.DynamoDB, "logs", "ops", ""), table(analyzer.DynamoDB, "secret", "", "denied"),

@@ -29,28 +29,27 @@ func (c Config) PriceBook() (*pricebook.Book, error) {
 }
 
 // ScanOptions say how to advise. Live prices are asked for with the credentials in live,
-// so a run that must stay offline passes nil. After the run, notes says where they were not
-// to be had; that belongs in the report's Notes.
-func (c Config) ScanOptions(ctx context.Context, now time.Time, live *aws.Config) (options scan.Options, notes func() []string, err error) {
+// so a run that must stay offline passes nil. LateNotes says where they were not to be had.
+func (c Config) ScanOptions(ctx context.Context, now time.Time, live *aws.Config) (scan.Options, error) {
 	book, err := c.PriceBook()
 	if err != nil {
-		return scan.Options{}, nil, err
+		return scan.Options{}, err
 	}
 	if live != nil && c.LivePrices {
 		book = book.WithLive(ctx, *live)
 	}
-	options = scan.Options{
+	options := scan.Options{
 		Request: recommender.Request{Thresholds: c.Thresholds},
 		Prices:  book,
 		Holdings: recommender.Holdings{
 			Reserved: c.Reservations, Unshared: !c.ReservationSharing, NoFreeTier: !c.FreeTier,
 			Thresholds: c.Thresholds,
 		},
-		Now: now,
+		Now: now, LateNotes: book.Notes,
 	}
 	if c.Peak != (recommender.Peak{}) {
 		options.Request.Peaks = []recommender.Peak{c.Peak}
 	}
 	// A run would find the same fault, but only after all its metrics were fetched and paid for.
-	return options, book.Notes, named("reservations", options.Holdings.Check(book))
+	return options, named("reservations", options.Holdings.Check(book))
 }

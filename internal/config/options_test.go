@@ -37,7 +37,7 @@ func TestSettingsReachTheSource(t *testing.T) {
 }
 
 func TestSettingsReachTheAdvice(t *testing.T) {
-	got, _, err := mustWithEvent(t, Default(), `{
+	got, err := mustWithEvent(t, Default(), `{
 		"table": "orders", "peak_write": "8k", "peak_multiple": 3, "peak_date": "2027-11-26", "min_saving_usd": 50,
 		"discount_percent": 20, "reservation_sharing": false, "free_tier": false,
 		"reservations": ["111122223333 us-east-1: 1,200 WCU", "500 RCU"]
@@ -67,7 +67,7 @@ func TestFaultsAreFoundBeforeAnyMetricIsPaidFor(t *testing.T) {
 		`{"reservations": "us-eats-1: 100 WCU"}`: "us-eats-1",
 		`{"prices_file": "absent.csv"}`:          "absent.csv",
 	} {
-		if _, _, err := mustWithEvent(t, Default(), event).ScanOptions(t.Context(), now, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := mustWithEvent(t, Default(), event).ScanOptions(t.Context(), now, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error = %v, want it to say %q", event, err, want)
 		}
 	}

@@ -90,8 +90,8 @@ func changeLabel(current, advised analyzer.Settings) string {
 		if before == nil {
 			continue
 		}
-		if class := advised.In(part.Replica).Class; Class(class) != Class(current.In(part.Replica).Class) {
-			return "Switch to " + Class(class)
+		if class := advised.In(part.Replica).Class; class.Title() != current.In(part.Replica).Class.Title() {
+			return "Switch to " + class.Title()
 		}
 		for _, direction := range analyzer.Directions {
 			steps = append(steps, stepsBetween(*before, *after, direction)...)

@@ -39,7 +39,7 @@ func SideBySide(current, advised analyzer.Settings) []Difference {
 		}
 		if part.Index == "" {
 			rows = append(rows, Difference{
-				"Table class" + placeOf(part), Class(current.In(part.Replica).Class), Class(advised.In(part.Replica).Class),
+				"Table class" + placeOf(part), current.In(part.Replica).Class.Title(), advised.In(part.Replica).Class.Title(),
 			})
 		}
 		for _, direction := range analyzer.Directions {
@@ -123,14 +123,6 @@ func placeOf(part analyzer.Part) string {
 // Traffic names one part's reads or writes, as in "Reads of index by-user in eu-west-1".
 func Traffic(part analyzer.Part, direction analyzer.Direction) string {
 	return Sentence(string(direction)) + "s" + placeOf(part)
-}
-
-// Class spells a table class as AWS does.
-func Class(class analyzer.Class) string {
-	if class == analyzer.StandardIA {
-		return "Standard-IA"
-	}
-	return "Standard"
 }
 
 // Capacity describes a capacity without its schedule, as in "fixed at 40" or

@@ -42,11 +42,11 @@ type rig struct {
 
 func defaultOptions(tb testing.TB) (scan.Options, fanout.Pricing) {
 	tb.Helper()
-	options, notes, err := config.Default().ScanOptions(tb.Context(), now, nil)
+	options, err := config.Default().ScanOptions(tb.Context(), now, nil)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return options, fanout.Pricing{Book: options.Prices, Notes: notes}
+	return options, fanout.Pricing{Book: options.Prices, Notes: options.LateNotes}
 }
 
 func newRig(t *testing.T, failures ...report.Failure) rig {

@@ -45,12 +45,11 @@ func (r Run) Work(ctx context.Context, task Task, job Job) (*Task, error) {
 	storing := context.WithoutCancel(ctx)
 	return r.settle(storing, task, func(from awssource.Cursor) (leg, error) {
 		book, worker := r.share(storing, job.Pricing), job.Start(from)
-		job.Options.Prices = book
+		job.Options.Prices, job.Options.LateNotes = book, func() []string { return book.notes }
 		partial, err := scan.Collect(ctx, worker, job.Options)
 		if err := cmp.Or(err, book.err); err != nil {
 			return leg{}, err
 		}
-		partial.Notes = append(partial.Notes, book.notes...)
 		return newLeg(partial, worker.Next())
 	})
 }
