@@ -77,8 +77,9 @@ func (s *subject) warmNeed(f *flow, mode analyzer.Mode, level int) (target int, 
 	switch {
 	case projected >= reach:
 		target = withHeadroom(max(projected, peak))
-		why = fmt.Sprintf("%s are growing %s a week, and %s the %s/s that can be served at once.",
-			name, Percent(f.weeklyGrowth()-1), whenReached(f.last(analyzer.Week).Peak(), reach, f.weeklyGrowth()), Quantity(reach))
+		why = fmt.Sprintf("%s are growing %s a week, and %s the %s/s that can be served at once, on its way to %s/s within %s days.",
+			name, Percent(f.weeklyGrowth()-1), whenReached(f.last(analyzer.Week).Peak(), reach, f.weeklyGrowth()), Quantity(reach),
+			Quantity(rungAtLeast(projected)), Quantity(s.PrewarmDays))
 	case mode == analyzer.OnDemand && peak >= reach*s.PrewarmPercent/100:
 		target = withHeadroom(peak)
 		why = fmt.Sprintf("%s peak at %s/s, which is %s of the %s/s that can be served at once.", name, Quantity(peak), Percent(peak/reach), Quantity(reach))
