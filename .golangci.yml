@@ -48,6 +48,7 @@ linters:
             - github.com/dustin/go-humanize
             - github.com/montanaflynn/stats
             - golang.org/x/text
+            - tablefit/advice
             - tablefit/analyzer
             - tablefit/human
             - tablefit/recommender

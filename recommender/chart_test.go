@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
-func codesOf(trace recommender.Trace) []int64 {
+func codesOf(trace advice.Trace) []int64 {
 	var codes []int64
 	for code, packed := int64(0), trace.Packed; len(packed) > 0; {
 		change, length := binary.Varint(packed)
@@ -23,7 +23,7 @@ func codesOf(trace recommender.Trace) []int64 {
 func TestATraceLosesNeitherATrickleNorAHugeRate(t *testing.T) {
 	rates := analyzer.Series{Values: []float64{0, 0.0001, 0.999, 1, 9.996, 5414, 2e9, 0}}
 	want := []int64{0, 1, 999, 1000, 1900, 4141, 9200, 0}
-	if got := codesOf(recommender.TraceOfRates(rates)); !slices.Equal(got, want) {
+	if got := codesOf(advice.TraceOfRates(rates)); !slices.Equal(got, want) {
 		t.Errorf("the codes are %v, want %v", got, want)
 	}
 }
@@ -81,9 +81,9 @@ func TestAFindingThatCountsOneCauseGivesTheTotalOfTheStatistics(t *testing.T) {
 	// Throttling from before the window is in neither count.
 	s.reads().Throttles = flat(0).once(10, 600, 10).once(50, -100, 1).between(-dayMinutes, fortnight)
 	s.reads().Causes = analyzer.ThrottleCauses{Capacity: 4000, Partition: 2000}
-	advice := s.recommend()
-	wantSaid(t, wantFinding(t, advice, recommender.KindHotKey, recommender.CausePartition).Summary, "2,000 times (of 6,000 in all)")
-	if events := *advice.Stats.Read.ThrottleEvents; events != 6000 {
+	advised := s.recommend()
+	wantSaid(t, wantFinding(t, advised, advice.KindHotKey, advice.CausePartition).Summary, "2,000 times (of 6,000 in all)")
+	if events := *advised.Stats.Read.ThrottleEvents; events != 6000 {
 		t.Errorf("the statistics count %v events", events)
 	}
 }

@@ -7,59 +7,6 @@ import (
 	"tablefit/human"
 )
 
-// Result is what a check makes of a change.
-type Result string
-
-// The results.
-const (
-	Pass     Result = "pass"
-	Warn     Result = "warn"
-	NotKnown Result = "unknown"
-	Fail     Result = "fail"
-)
-
-// Gravity orders results: a certain failure outranks a doubt, and a doubt a warning.
-func (r Result) Gravity() int {
-	return slices.Index([]Result{Pass, Warn, NotKnown, Fail}, r)
-}
-
-// Remark is one thing that a check found. One whose result is Pass only informs.
-type Remark struct {
-	Result  Result `json:"result"`
-	Message string `json:"message"`
-}
-
-// Review is a proposal set against a table's traffic and its current settings.
-// A figure that could not be worked out is nil.
-type Review struct {
-	Remarks    []Remark      `json:"findings"`
-	MonthlyUSD ProposedCosts `json:"monthly_usd"`
-	// Refused is under the proposal, and CurrentRefused under the current settings.
-	Refused        RefusedShares  `json:"refused"`
-	CurrentRefused RefusedShares  `json:"current_refused"`
-	Episodes       []Episode      `json:"episodes"`
-	Stresses       []FailedStress `json:"stresses"`
-	Window         Window         `json:"window,omitzero"`
-	// HigherPeaks are the sum of each part's highest capacity in the replay, in the regions where
-	// that is more than today.
-	HigherPeaks analyzer.PerDirection[map[string]int] `json:"-"`
-}
-
-// ProposedCosts are as in Costs. Storage is given only if the table class changes.
-type ProposedCosts struct {
-	Current  *float64 `json:"current"`
-	Proposed *float64 `json:"proposed"`
-
-	CurrentStorage  float64 `json:"current_storage,omitempty"`
-	ProposedStorage float64 `json:"proposed_storage,omitempty"`
-}
-
-// RefusedShares are shares of demand, from 0 to 1, over all parts.
-type RefusedShares struct {
-	Read  *float64 `json:"read"`
-	Write *float64 `json:"write"`
-}
-
 func remark(result Result, format string, values ...any) Remark {
 	return Remark{Result: result, Message: say(format, values...)}
 }
@@ -73,7 +20,7 @@ func Check(
 	rejected := rejections(observation, proposed)
 	before, err := NewProfile(observation, request, book)
 	if err != nil {
-		return Review{Remarks: append(rejected, Remark{NotKnown, sayFailure(err)})}
+		return Review{Remarks: append(rejected, Remark{Result: NotKnown, Message: sayFailure(err)})}
 	}
 	current := judge(before, before.current, asRecorded)
 	review := Review{Remarks: rejected, Window: before.window()}
@@ -85,7 +32,7 @@ func Check(
 	}
 	if err != nil {
 		if len(rejected) == 0 {
-			review.Remarks = []Remark{{NotKnown, sayFailure(err)}}
+			review.Remarks = []Remark{{Result: NotKnown, Message: sayFailure(err)}}
 		}
 		return review
 	}
@@ -111,7 +58,7 @@ func Check(
 func CheckRemoval(observation analyzer.Observation, request Request, book PriceBook, parts ...analyzer.Part) Review {
 	p, err := NewProfile(observation, request, book)
 	if err != nil {
-		return Review{Remarks: []Remark{{NotKnown, sayFailure(err)}}}
+		return Review{Remarks: []Remark{{Result: NotKnown, Message: sayFailure(err)}}}
 	}
 	review := Review{Window: p.window()}
 	review.MonthlyUSD.Current = monthly(judge(p, p.current, asRecorded))
@@ -159,7 +106,7 @@ func CheckNew(id analyzer.TableID, quotas analyzer.Quotas, proposed analyzer.Set
 			d := &dimension{Part: part, direction: direction, replicated: billsAsReplicated(table, part, direction)}
 			var err error
 			if d.rates, err = ratesOf(table, d, book); err != nil {
-				review.Remarks = append(review.Remarks, Remark{NotKnown, sayFailure(err)})
+				review.Remarks = append(review.Remarks, Remark{Result: NotKnown, Message: sayFailure(err)})
 				return review
 			}
 			capacity, rates := *d.in(&proposed), d.ratesIn(proposed)

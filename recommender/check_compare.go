@@ -108,7 +108,7 @@ func (p pair) episodes() []Episode {
 	}
 	var episodes []Episode
 	for _, episode := range p.after.replay.Episodes() {
-		episodes = append(episodes, Episode{p.Part, p.direction, episode})
+		episodes = append(episodes, Episode{Part: p.Part, Direction: p.direction, Episode: episode})
 	}
 	return episodes
 }

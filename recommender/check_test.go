@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
@@ -14,7 +15,7 @@ import (
 
 type proposal func(*analyzer.Settings)
 
-func (s *scenario) check(edits ...proposal) recommender.Review {
+func (s *scenario) check(edits ...proposal) advice.Review {
 	proposed := s.Table.Settings.Clone()
 	for _, edit := range edits {
 		edit(&proposed)
@@ -49,9 +50,9 @@ func (s *scenario) edited(edit func(*scenario)) *scenario {
 }
 
 // wantResult checks the gravest result, and that a remark of that result has some words.
-func wantResult(t *testing.T, name string, review recommender.Review, want recommender.Result, words string) {
+func wantResult(t *testing.T, name string, review advice.Review, want advice.Result, words string) {
 	t.Helper()
-	got, said := recommender.Pass, words == ""
+	got, said := advice.Pass, words == ""
 	for _, remark := range review.Remarks {
 		if remark.Result.Gravity() > got.Gravity() {
 			got = remark.Result
@@ -65,7 +66,7 @@ func wantResult(t *testing.T, name string, review recommender.Review, want recom
 
 func TestCheckSaysWhenAndHowMuchACutWouldRefuse(t *testing.T) {
 	review := tableWith(flat(100).once(400, 600, 15), flat(0)).fixed(1000, 1).check(fixedAt(200, 1))
-	wantResult(t, "cut", review, recommender.Fail, "of reads, against 0% today")
+	wantResult(t, "cut", review, advice.Fail, "of reads, against 0% today")
 	// A read unit is $0.0949 a month, and a write unit $0.4745.
 	wantDollars(t, "current", *review.MonthlyUSD.Current, 95.37)
 	wantDollars(t, "proposed", *review.MonthlyUSD.Proposed, 19.45)
@@ -104,11 +105,11 @@ func TestCheckResults(t *testing.T) {
 	}
 	wentOnDemand := func(s *scenario) { s.Table.LastWentOnDemand = today.Add(-time.Hour) }
 	noWrites := func(s *scenario) { s.writes().Consumed = analyzer.Series{} }
-	const pass, warn, fail, unknown = recommender.Pass, recommender.Warn, recommender.Fail, recommender.NotKnown
+	const pass, warn, fail, unknown = advice.Pass, advice.Warn, advice.Fail, advice.NotKnown
 
 	for name, c := range map[string]struct {
-		review recommender.Review
-		want   recommender.Result
+		review advice.Review
+		want   advice.Result
 		words  string
 	}{
 		"roomy cut":        {steady().fixed(1000, 20).check(fixedAt(200, 20)), pass, ""},
@@ -206,32 +207,32 @@ func TestOurOwnAdvicePassesItsCheck(t *testing.T) {
 		"sale": tableWith(flat(500), flat(50)).fixed(1000, 100).
 			announcing(peakOf(20_000, 0, today.Add(10*analyzer.Day))),
 	} {
-		advice := s.recommend()
-		if advice.Verdict != recommender.Change {
+		advised := s.recommend()
+		if advised.Verdict != advice.Change {
 			t.Fatalf("%s: nothing was advised", name)
 		}
-		review := s.check(func(proposed *analyzer.Settings) { *proposed = advice.Recommended })
-		wantResult(t, name, review, recommender.Pass, "")
-		wantDollars(t, name, *review.MonthlyUSD.Proposed, advice.MonthlyUSD.Recommended)
+		review := s.check(func(proposed *analyzer.Settings) { *proposed = advised.Recommended })
+		wantResult(t, name, review, advice.Pass, "")
+		wantDollars(t, name, *review.MonthlyUSD.Proposed, advised.MonthlyUSD.Recommended)
 	}
 }
 
 func TestRemovalFailsOnlyForWhatIsInUse(t *testing.T) {
-	remove := func(s *scenario, parts ...analyzer.Part) recommender.Review {
+	remove := func(s *scenario, parts ...analyzer.Part) advice.Review {
 		return recommender.CheckRemoval(s.Observation, s.request, pricebook.Builtin(), parts...)
 	}
 	idle := func() *scenario { return tableWith(flat(0), flat(0)) }
 	usedLastMonth := idle()
 	usedLastMonth.reads().LookBack = flat(0).once(50, -20*dayMinutes, 60).
 		between(-30*dayMinutes, fortnight).Means(time.Hour)
-	wantResult(t, "written to", remove(tableWith(flat(0), flat(1))), recommender.Fail, "in use")
-	wantResult(t, "idle", remove(idle()), recommender.Pass, "14 days")
-	wantResult(t, "young", remove(idle().lastDays(2)), recommender.NotKnown, "2 days")
-	wantResult(t, "used last month", remove(usedLastMonth), recommender.Warn, "idle now")
-	wantResult(t, "index read", remove(idle().withIndex(flat(1), flat(1)), byUser), recommender.Fail, "index by-user")
+	wantResult(t, "written to", remove(tableWith(flat(0), flat(1))), advice.Fail, "in use")
+	wantResult(t, "idle", remove(idle()), advice.Pass, "14 days")
+	wantResult(t, "young", remove(idle().lastDays(2)), advice.NotKnown, "2 days")
+	wantResult(t, "used last month", remove(usedLastMonth), advice.Warn, "idle now")
+	wantResult(t, "index read", remove(idle().withIndex(flat(1), flat(1)), byUser), advice.Fail, "index by-user")
 	wantResult(t, "index unread", remove(tableWith(flat(9), flat(9)).withIndex(flat(0), flat(9)), byUser),
-		recommender.Pass, "")
-	wantResult(t, "replica read", remove(idle().withReplica(flat(1), flat(0)), inOregon), recommender.Fail, "us-west-2")
+		advice.Pass, "")
+	wantResult(t, "replica read", remove(idle().withReplica(flat(1), flat(0)), inOregon), advice.Fail, "us-west-2")
 }
 
 func TestUnobservedTrafficGetsNoFigure(t *testing.T) {
@@ -240,14 +241,14 @@ func TestUnobservedTrafficGetsNoFigure(t *testing.T) {
 	review := s.check(inMode(analyzer.OnDemand))
 	if review.Refused.Write != nil || review.MonthlyUSD.Proposed != nil || review.Refused.Read == nil ||
 		!slices.ContainsFunc(review.Remarks,
-			func(r recommender.Remark) bool { return r.Result == recommender.NotKnown }) {
+			func(r advice.Remark) bool { return r.Result == advice.NotKnown }) {
 		t.Errorf("%+v", review)
 	}
 }
 
 func TestCheckSaysWhatAStressIsMadeOf(t *testing.T) {
 	// 1.25 × 1.5 is 1.875.
-	wantResult(t, "fixed", tableWith(flat(100), flat(0)).fixed(1000, 1).check(fixedAt(150, 1)), recommender.Warn,
+	wantResult(t, "fixed", tableWith(flat(100), flat(0)).fixed(1000, 1).check(fixedAt(150, 1)), advice.Warn,
 		"The 88% compounds 25% of headroom and a rise by half")
 }
 
@@ -255,7 +256,7 @@ func TestCheckKeepsStorageApartFromThroughputAsAdviceDoes(t *testing.T) {
 	s := tableWith(flat(100), flat(0)).fixed(1000, 1)
 	s.Traffic[0].SizeBytes = 1000 << 30
 	review := s.check(func(s *analyzer.Settings) { s.Class = analyzer.StandardIA })
-	wantResult(t, "to Standard-IA", review, recommender.Pass, "")
+	wantResult(t, "to Standard-IA", review, advice.Pass, "")
 	// 1,000 GB cost $0.25 each, or $0.10 in Standard-IA.
 	wantDollars(t, "current", *review.MonthlyUSD.Current, 95.37)
 	wantDollars(t, "as advice has it", s.recommend().MonthlyUSD.Current, 95.37)
@@ -265,24 +266,24 @@ func TestCheckKeepsStorageApartFromThroughputAsAdviceDoes(t *testing.T) {
 
 func TestCheckReplaysAScheduledCutThatIsStillToCome(t *testing.T) {
 	s := tableWith(flat(100), flat(0)).fixed(200, 1)
-	with := func(schedule ...analyzer.ScheduledAction) recommender.Review {
+	with := func(schedule ...analyzer.ScheduledAction) advice.Review {
 		capacity := ranged(150, 1000, 70)
 		capacity.Schedule = schedule
 		return s.check(readsAt(capacity))
 	}
 	day := s.At.AddDate(0, 1, 0)
 	cut := analyzer.ScheduledAction{At: day, Min: 1, Max: 20}
-	wantResult(t, "once", with(cut), recommender.Fail, "1 to 20, which would have refused 80%")
+	wantResult(t, "once", with(cut), advice.Fail, "1 to 20, which would have refused 80%")
 	wantResult(t, "daily from then on",
-		with(analyzer.ScheduledAction{Cron: "cron(0 0 * * ? *)", Start: day, Min: 1, Max: 20}), recommender.Fail, "80%")
+		with(analyzer.ScheduledAction{Cron: "cron(0 0 * * ? *)", Start: day, Min: 1, Max: 20}), advice.Fail, "80%")
 	wantResult(t, "for a day", with(cut, analyzer.ScheduledAction{At: day.AddDate(0, 0, 1), Min: 150, Max: 1000}),
-		recommender.Warn, "80%")
-	wantResult(t, "with room", with(analyzer.ScheduledAction{At: day, Max: 500}), recommender.Pass, "")
+		advice.Warn, "80%")
+	wantResult(t, "with room", with(analyzer.ScheduledAction{At: day, Max: 500}), advice.Pass, "")
 }
 
 func TestCheckSeesACutThatComesBeforeAnAnnouncedPeak(t *testing.T) {
 	roomy := ranged(10_000, 20_000, 70)
 	s := tableWith(flat(500), flat(0)).provisioned(roomy, analyzer.Fixed(1)).announcing(peakOf(8000, 0, launch))
 	roomy.Schedule = []analyzer.ScheduledAction{{At: launch.Add(-analyzer.Day), Min: 1000, Max: 4000}}
-	wantResult(t, "the day before", s.check(readsAt(roomy)), recommender.Warn, "announced")
+	wantResult(t, "the day before", s.check(readsAt(roomy)), advice.Warn, "announced")
 }

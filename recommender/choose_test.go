@@ -5,102 +5,102 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 func TestSteadyWritesGoProvisionedAtTodaysPrices(t *testing.T) {
 	for _, service := range bothService {
-		advice := tableWith(flat(0), flat(100)).on(service).advice(t)
-		wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
-		wantDollars(t, "on-demand", advice.MonthlyUSD.OnDemand, 164.25)
+		advised := tableWith(flat(0), flat(100)).on(service).advice(t)
+		wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
+		wantDollars(t, "on-demand", advised.MonthlyUSD.OnDemand, 164.25)
 		// 112 WCU hold 100/s at 90%: $53.14. One RCU is $0.09, and eight alarms are $0.80.
-		wantDollars(t, "advised", advice.MonthlyUSD.Recommended, 54.04)
-		wantDollars(t, "saving", advice.Saving(), 110.21)
-		if reads := advice.Recommended.Read; reads.Target == 0 || reads.Max < 1000 {
+		wantDollars(t, "advised", advised.MonthlyUSD.Recommended, 54.04)
+		wantDollars(t, "saving", advised.Saving(), 110.21)
+		if reads := advised.Recommended.Read; reads.Target == 0 || reads.Max < 1000 {
 			t.Errorf("idle reads cannot grow: %+v", reads)
 		}
 	}
 }
 
 func TestIndexTrafficIsNotLost(t *testing.T) {
-	advice := tableWith(flat(0), flat(0)).withIndex(flat(500), flat(0)).advice(t)
-	wantDollars(t, "on-demand", advice.MonthlyUSD.OnDemand, 164.25)
-	wantNoFinding(t, advice, recommender.KindIdle)
-	if got := advice.Recommended.Of(byUser).Read; got.Max < 5000 || advice.Parts[0].Stats.Read.Mean != 500 {
-		t.Errorf("index advice %+v, statistics %+v", got, advice.Parts[0].Stats.Read)
+	advised := tableWith(flat(0), flat(0)).withIndex(flat(500), flat(0)).advice(t)
+	wantDollars(t, "on-demand", advised.MonthlyUSD.OnDemand, 164.25)
+	wantNoFinding(t, advised, advice.KindIdle)
+	if got := advised.Recommended.Of(byUser).Read; got.Max < 5000 || advised.Parts[0].Stats.Read.Mean != 500 {
+		t.Errorf("index advice %+v, statistics %+v", got, advised.Parts[0].Stats.Read)
 	}
 }
 
 func TestTheModeComesFromTheWholeTablesTotal(t *testing.T) {
 	// Reads alone would save about $110. The bursts, at no set time, need over 2,000 WCU: $949.
-	advice := tableWith(flat(500), flat(0).with(4000, 100, 5, 1500)).advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
+	advised := tableWith(flat(500), flat(0).with(4000, 100, 5, 1500)).advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
 	// Small bursts cost less than the reads save.
-	advice = tableWith(flat(5000), flat(0).with(100, 100, 5, 1500)).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
+	advised = tableWith(flat(5000), flat(0).with(100, 100, 5, 1500)).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
 }
 
 func TestCheapBecauseItThrottlesIsShownAndRejected(t *testing.T) {
-	advice := tableWith(flat(200).with(4000, 355, 5, 360), flat(0)).advice(t)
-	at := slices.IndexFunc(advice.Evidence.Rejected, func(o recommender.Option) bool { return o.Name == "Auto scaling from 1 at 70%" })
-	if got := advice.Evidence.Rejected[at]; got.Refused < 0.18 || got.Refused > 0.20 || got.MonthlyUSD >= advice.MonthlyUSD.Recommended {
+	advised := tableWith(flat(200).with(4000, 355, 5, 360), flat(0)).advice(t)
+	at := slices.IndexFunc(advised.Evidence.Rejected, func(o advice.Option) bool { return o.Name == "Auto scaling from 1 at 70%" })
+	if got := advised.Evidence.Rejected[at]; got.Refused < 0.18 || got.Refused > 0.20 || got.MonthlyUSD >= advised.MonthlyUSD.Recommended {
 		t.Errorf("got %+v, want cheaper and about 19%% refused", got)
 	}
 }
 
 func TestSpikyOrIdleCapacityGoesOnDemand(t *testing.T) {
-	advice := tableWith(unscheduledSpikes, flat(0)).fixed(4000, 1).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
+	advised := tableWith(unscheduledSpikes, flat(0)).fixed(4000, 1).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.OnDemand)
 
-	advice = tableWith(flat(0), flat(0)).fixed(100, 100).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
-	wantDollars(t, "saving", advice.Saving(), 56.94)
-	wantSaid(t, wantFinding(t, advice, recommender.KindIdle, "").Summary, "14 days", "$56.94")
+	advised = tableWith(flat(0), flat(0)).fixed(100, 100).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.OnDemand)
+	wantDollars(t, "saving", advised.Saving(), 56.94)
+	wantSaid(t, wantFinding(t, advised, advice.KindIdle, "").Summary, "14 days", "$56.94")
 }
 
 func TestSmallSavingsAreKeep(t *testing.T) {
 	// 5 RCU and 5 WCU cost $2.85, which is under $5.
-	wantAdvice(t, tableWith(flat(0), flat(0)).fixed(5, 5).advice(t), recommender.Keep, analyzer.Provisioned)
+	wantAdvice(t, tableWith(flat(0), flat(0)).fixed(5, 5).advice(t), advice.Keep, analyzer.Provisioned)
 	// 11,112 units would do for 12,000: $84, but only 7%.
-	wantAdvice(t, tableWith(flat(10_000), flat(0)).fixed(12_000, 1).advice(t), recommender.Keep, analyzer.Provisioned)
+	wantAdvice(t, tableWith(flat(10_000), flat(0)).fixed(12_000, 1).advice(t), advice.Keep, analyzer.Provisioned)
 
 	eager := tableWith(flat(0), flat(0)).fixed(5, 5)
 	eager.request.Thresholds.MinSavingUSD = 1
-	wantAdvice(t, eager.advice(t), recommender.Change, analyzer.OnDemand)
+	wantAdvice(t, eager.advice(t), advice.Change, analyzer.OnDemand)
 }
 
 func TestARiskIsReportedWhateverItCosts(t *testing.T) {
-	advice := tableWith(flat(500), flat(0)).fixed(400, 1).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
-	if !advice.AtRisk() || advice.Saving() >= 0 || advice.Motive != recommender.ForSafety {
-		t.Errorf("risk %v, saving %v, motive %s", advice.AtRisk(), advice.Saving(), advice.Motive)
+	advised := tableWith(flat(500), flat(0)).fixed(400, 1).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
+	if !advised.AtRisk() || advised.Saving() >= 0 || advised.Motive != advice.ForSafety {
+		t.Errorf("risk %v, saving %v, motive %s", advised.AtRisk(), advised.Saving(), advised.Motive)
 	}
-	if got := advice.Evidence.CurrentRefused; got < 0.199 || got > 0.2 {
+	if got := advised.Evidence.CurrentRefused; got < 0.199 || got > 0.2 {
 		t.Errorf("refused %v, want a fifth, less the burst credit", got)
 	}
 }
 
 func TestThinHistoryNeverLeadsToProvisionedOrLessCapacity(t *testing.T) {
-	wantAdvice(t, tableWith(flat(500), flat(100)).lastDays(6).advice(t), recommender.Keep, analyzer.OnDemand)
-	wantAdvice(t, tableWith(flat(500), flat(100)).lastDays(7).advice(t), recommender.Change, analyzer.Provisioned)
-	wantAdvice(t, tableWith(flat(0), flat(0)).fixed(5000, 5000).lastDays(6).advice(t), recommender.Keep, analyzer.Provisioned)
-	wantAdvice(t, tableWith(flat(500), flat(0)).fixed(100, 1).lastDays(2).advice(t), recommender.Change, analyzer.OnDemand)
+	wantAdvice(t, tableWith(flat(500), flat(100)).lastDays(6).advice(t), advice.Keep, analyzer.OnDemand)
+	wantAdvice(t, tableWith(flat(500), flat(100)).lastDays(7).advice(t), advice.Change, analyzer.Provisioned)
+	wantAdvice(t, tableWith(flat(0), flat(0)).fixed(5000, 5000).lastDays(6).advice(t), advice.Keep, analyzer.Provisioned)
+	wantAdvice(t, tableWith(flat(500), flat(0)).fixed(100, 1).lastDays(2).advice(t), advice.Change, analyzer.OnDemand)
 
 	pinned := tableWith(flat(500), flat(100)).lastDays(6)
 	pinned.request.PinnedMode = analyzer.Provisioned
-	wantAdvice(t, pinned.advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, pinned.advice(t), advice.Keep, analyzer.OnDemand)
 
 	youngIndex := tableWith(flat(500), flat(100)).withIndex(flat(50), flat(50))
 	index := youngIndex.Of(byUser)
 	index.Read.Consumed, index.Write.Consumed = flat(50).between(12*dayMinutes, fortnight), flat(50).between(12*dayMinutes, fortnight)
-	wantAdvice(t, youngIndex.advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, youngIndex.advice(t), advice.Keep, analyzer.OnDemand)
 }
 
 func TestAFallIsCostedAndNotVetoed(t *testing.T) {
-	wantAdvice(t, tableWith(flat(500).growing(0.7), flat(0)).advice(t), recommender.Change, analyzer.Provisioned)
+	wantAdvice(t, tableWith(flat(500).growing(0.7), flat(0)).advice(t), advice.Change, analyzer.Provisioned)
 	stopped := flat(500).once(5, 12*dayMinutes, 2*dayMinutes)
-	wantAdvice(t, tableWith(stopped, flat(0)).advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, tableWith(stopped, flat(0)).advice(t), advice.Keep, analyzer.OnDemand)
 }
 
 func TestTrafficThatHasJustStartedIsNotPricedOnItsQuietPast(t *testing.T) {
@@ -112,15 +112,15 @@ func TestTrafficThatHasJustStartedIsNotPricedOnItsQuietPast(t *testing.T) {
 }
 
 func TestGrowthThatWillPassFixedCapacityIsARisk(t *testing.T) {
-	advice := tableWith(flat(500).growing(1.2), flat(0)).fixed(600, 1).advice(t)
-	wantFinding(t, advice, recommender.KindTrend, recommender.CauseCapacity)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
+	advised := tableWith(flat(500).growing(1.2), flat(0)).fixed(600, 1).advice(t)
+	wantFinding(t, advised, advice.KindTrend, advice.CauseCapacity)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
 }
 
 func TestAWorkingTableWithLittleMarginIsToldButLeftAlone(t *testing.T) {
-	advice := tableWith(flat(500), flat(0)).fixed(520, 1).advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-	wantFinding(t, advice, recommender.KindHeadroom, "")
+	advised := tableWith(flat(500), flat(0)).fixed(520, 1).advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+	wantFinding(t, advised, advice.KindHeadroom, "")
 }
 
 func TestASavingMustAlsoHoldWithTimeWeightedBilling(t *testing.T) {
@@ -130,20 +130,20 @@ func TestASavingMustAlsoHoldWithTimeWeightedBilling(t *testing.T) {
 		{Cron: "cron(10 * * * ? *)", Min: 6000, Max: 6000}, {Cron: "cron(20 * * * ? *)", Min: 1000, Max: 1000},
 	}}
 	table := tableWith(flat(600).with(4200, 14, 5, 60), flat(0)).provisioned(present, analyzer.Fixed(1))
-	advice := table.advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-	if costs := advice.MonthlyUSD; costs.OnDemand > 0.6*costs.Current || costs.OnDemand < costs.CurrentTimeWeighted {
+	advised := table.advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+	if costs := advised.MonthlyUSD; costs.OnDemand > 0.6*costs.Current || costs.OnDemand < costs.CurrentTimeWeighted {
 		t.Errorf("the case is not the one intended: %+v", costs)
 	}
 }
 
 func TestAGlobalTableGetsOneModeAndWriteAutoScaling(t *testing.T) {
 	for _, service := range bothService {
-		advice := tableWith(flat(500), flat(0.1)).withReplica(flat(100), flat(0.1)).on(service).advice(t)
-		wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
+		advised := tableWith(flat(500), flat(0.1)).withReplica(flat(100), flat(0.1)).on(service).advice(t)
+		wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
 		// 600 reads/s are $197.10, and 0.1 writes/s in each of two regions $0.33.
-		wantDollars(t, "on-demand", advice.MonthlyUSD.OnDemand, 197.43)
-		home, away := advice.Recommended.Throughput, *advice.Recommended.Of(inOregon)
+		wantDollars(t, "on-demand", advised.MonthlyUSD.OnDemand, 197.43)
+		home, away := advised.Recommended.Throughput, *advised.Recommended.Of(inOregon)
 		if home.Write.Target == 0 || home.Write.Min != away.Write.Min || home.Write.Target != away.Write.Target || away.Read.Min >= home.Read.Min {
 			t.Errorf("home %+v, replica %+v", home, away)
 		}
@@ -168,12 +168,12 @@ func TestWhatCannotBeSeenIsUnknownNeverIdle(t *testing.T) {
 	} {
 		table := tableWith(flat(0), flat(0)).withIndex(flat(0), flat(0)).fixed(100, 100)
 		spoil(table)
-		advice := table.advice(t)
-		wantAdvice(t, advice, recommender.Unknown, analyzer.Provisioned)
-		wantSaid(t, advice.Reason, cause)
-		wantNoFinding(t, advice, recommender.KindIdle)
-		if advice.MonthlyUSD != nil {
-			t.Errorf("%s: has costs %+v", cause, advice.MonthlyUSD)
+		advised := table.advice(t)
+		wantAdvice(t, advised, advice.Unknown, analyzer.Provisioned)
+		wantSaid(t, advised.Reason, cause)
+		wantNoFinding(t, advised, advice.KindIdle)
+		if advised.MonthlyUSD != nil {
+			t.Errorf("%s: has costs %+v", cause, advised.MonthlyUSD)
 		}
 	}
 }
@@ -181,17 +181,17 @@ func TestWhatCannotBeSeenIsUnknownNeverIdle(t *testing.T) {
 func TestAVectorIndexOrAPinDecidesTheMode(t *testing.T) {
 	vector := tableWith(flat(500), flat(100))
 	vector.Table.VectorIndex = true
-	wantAdvice(t, vector.advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, vector.advice(t), advice.Keep, analyzer.OnDemand)
 
 	for _, test := range []struct {
 		table   *scenario
 		pin     analyzer.Mode
-		verdict recommender.Verdict
+		verdict advice.Verdict
 	}{
-		{tableWith(flat(500), flat(100)), analyzer.OnDemand, recommender.Keep},
-		{tableWith(flat(500), flat(100)).fixed(600, 120), analyzer.OnDemand, recommender.Change},
-		{tableWith(unscheduledSpikes, flat(0)), analyzer.Provisioned, recommender.Change},
-		{tableWith(unscheduledSpikes, flat(0)).fixed(9000, 1), analyzer.Provisioned, recommender.Change},
+		{tableWith(flat(500), flat(100)), analyzer.OnDemand, advice.Keep},
+		{tableWith(flat(500), flat(100)).fixed(600, 120), analyzer.OnDemand, advice.Change},
+		{tableWith(unscheduledSpikes, flat(0)), analyzer.Provisioned, advice.Change},
+		{tableWith(unscheduledSpikes, flat(0)).fixed(9000, 1), analyzer.Provisioned, advice.Change},
 	} {
 		test.table.request.PinnedMode = test.pin
 		wantAdvice(t, test.table.advice(t), test.verdict, test.pin)
@@ -201,16 +201,16 @@ func TestAVectorIndexOrAPinDecidesTheMode(t *testing.T) {
 func TestAPinHoldsEvenWhenNoProvisionedCapacityIsSafe(t *testing.T) {
 	table := tableWith(flat(30_000), flat(0)).fixed(20_000, 1)
 	table.request.PinnedMode = analyzer.Provisioned
-	advice := table.advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-	wantSaid(t, wantFinding(t, advice, recommender.KindThrottling, recommender.CauseCapacity).Remedy, "Raise the capacity")
+	advised := table.advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+	wantSaid(t, wantFinding(t, advised, advice.KindThrottling, advice.CauseCapacity).Remedy, "Raise the capacity")
 }
 
 func TestFastGrowthIsLeftToAutoScaling(t *testing.T) {
 	traffic := dailyCycle(500, 200).growing(1.45)
-	advice := tableWith(traffic, flat(0)).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
-	wantServed(t, "two more weeks", traffic.between(fortnight, 2*fortnight), advice.Recommended.Read)
+	advised := tableWith(traffic, flat(0)).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
+	wantServed(t, "two more weeks", traffic.between(fortnight, 2*fortnight), advised.Recommended.Read)
 }
 
 func TestTheEvidenceNamesWhatBoundTheCapacity(t *testing.T) {
@@ -222,12 +222,12 @@ func TestKeyspacesWaitsOutItsSwitchLimit(t *testing.T) {
 	for service, want := range map[analyzer.Service]time.Time{analyzer.Keyspaces: today.Add(21 * time.Hour), analyzer.DynamoDB: {}} {
 		table := tableWith(flat(0), flat(0)).fixed(100, 100).on(service)
 		table.Table.LastWentOnDemand = today.Add(-3 * time.Hour)
-		advice := table.advice(t)
-		if !advice.NotBefore.Equal(want) {
-			t.Errorf("%s: not before %s, want %s", service, advice.NotBefore, want)
+		advised := table.advice(t)
+		if !advised.NotBefore.Equal(want) {
+			t.Errorf("%s: not before %s, want %s", service, advised.NotBefore, want)
 		}
 		if !want.IsZero() {
-			wantSaid(t, wantFinding(t, advice, recommender.KindModeSwitch, "").Summary, "21 hours")
+			wantSaid(t, wantFinding(t, advised, advice.KindModeSwitch, "").Summary, "21 hours")
 		}
 	}
 }
@@ -236,11 +236,11 @@ func TestTheClassIsChosenWithTheMode(t *testing.T) {
 	const terabyte = 1 << 40
 	cold := tableWith(unscheduledSpikes, flat(0))
 	cold.Traffic[0].SizeBytes = terabyte
-	advice := cold.advice(t)
-	if costs := advice.MonthlyUSD; advice.Recommended.Class != analyzer.StandardIA || costs.CurrentStorage != 256 || costs.RecommendedStorage != 102.4 {
-		t.Errorf("class %s, costs %+v", advice.Recommended.Class, costs)
+	advised := cold.advice(t)
+	if costs := advised.MonthlyUSD; advised.Recommended.Class != analyzer.StandardIA || costs.CurrentStorage != 256 || costs.RecommendedStorage != 102.4 {
+		t.Errorf("class %s, costs %+v", advised.Recommended.Class, costs)
 	}
-	wantAdvice(t, cold.on(analyzer.Keyspaces).advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, cold.on(analyzer.Keyspaces).advice(t), advice.Keep, analyzer.OnDemand)
 
 	// On-demand, Standard-IA would add $158 to 400 writes/s to save $154. Provisioned, it adds $52.
 	steady := tableWith(flat(0), flat(400))
@@ -260,10 +260,10 @@ func TestIdleMeansTheWholeLookBack(t *testing.T) {
 	unread := tableWith(flat(10), flat(10)).withIndex(flat(0), flat(10))
 	unread.Of(byUser).SizeBytes = 4 << 30
 	// 10 writes/s are $16.43, and 4 GB $1.
-	finding := wantFinding(t, unread.advice(t), recommender.KindIdle, "")
+	finding := wantFinding(t, unread.advice(t), advice.KindIdle, "")
 	wantSaid(t, finding.Summary, "by-user", "$17.4")
 
 	monthly := tableWith(flat(0), flat(0))
 	monthly.reads().LookBack = flat(0).once(50, -10*dayMinutes, 60).between(-49*dayMinutes, fortnight).Means(time.Hour)
-	wantNoFinding(t, monthly.advice(t), recommender.KindIdle)
+	wantNoFinding(t, monthly.advice(t), advice.KindIdle)
 }

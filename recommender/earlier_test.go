@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -46,12 +47,12 @@ func TestAMonthlyRunCountsAgainstOnDemandAndInfrequentAccess(t *testing.T) {
 		// The window costs $32.85 on-demand at most, but a month, with 8 days at 2,500, over $1,095.
 		history := flat(between).with(2500, -10*dayMinutes, 8*dayMinutes, 30*dayMinutes)
 		table := livingThrough(history).provisioned(analyzer.Fixed(1), analyzer.Capacity{Min: 1150, Max: 6000, Target: 90})
-		wantAdvice(t, table.advice(t), recommender.Keep, analyzer.Provisioned)
+		wantAdvice(t, table.advice(t), advice.Keep, analyzer.Provisioned)
 
 		// That class saves $150 on 1,000 GB, and adds a quarter of those $1,095.
 		table = livingThrough(history)
 		table.Traffic[0].SizeBytes = 1000 << 30
-		wantAdvice(t, table.advice(t), recommender.Keep, analyzer.OnDemand)
+		wantAdvice(t, table.advice(t), advice.Keep, analyzer.OnDemand)
 	}
 }
 
@@ -76,9 +77,9 @@ func TestAStandbysMaximumHoldsTheOtherRegionsEarlierPeak(t *testing.T) {
 
 func TestALevelThatTrafficLeftPutsNothingAtRisk(t *testing.T) {
 	history := dailyCycle(3000, 1000).noisy(0.2, 1).then(-10, dailyCycle(300, 100).noisy(0.2, 2))
-	advice := livingThrough(history).fixed(1, 1000).advice(t)
-	if wantSaid(t, wantFinding(t, advice, recommender.KindPeak, "").Summary, "may be a pause"); advice.AtRisk() {
-		t.Errorf("findings %+v", advice.Findings)
+	advised := livingThrough(history).fixed(1, 1000).advice(t)
+	if wantSaid(t, wantFinding(t, advised, advice.KindPeak, "").Summary, "may be a pause"); advised.AtRisk() {
+		t.Errorf("findings %+v", advised.Findings)
 	}
 }
 
@@ -86,23 +87,23 @@ func TestNoSavingIsAdvisedJustBeforeAQuarterlyOrYearlyPeak(t *testing.T) {
 	daysAgo := func(days int) int { return fortnight - days*dayMinutes }
 	for name, test := range map[string]struct {
 		history shape
-		verdict recommender.Verdict
+		verdict advice.Verdict
 	}{
-		"every quarter, due in 6 days":    {flat(500).with(8000, daysAgo(85), dayMinutes, 91*dayMinutes), recommender.Keep},
-		"a year ago, due in 20 days":      {flat(500).once(2000, daysAgo(345), 3*dayMinutes), recommender.Keep},
-		"a year ago, due in 60 days":      {flat(500).once(2000, daysAgo(305), 3*dayMinutes), recommender.Change},
-		"in one quarter only":             {flat(500).once(8000, daysAgo(85), dayMinutes), recommender.Change},
-		"a weekly job, as the rest grows": {dailyCycle(900, 100).growing(1.03).plus(flat(0).with(600, 0, dayMinutes, 7*dayMinutes)), recommender.Change},
-		"a launch a year ago":             {flat(5).then(14-350, flat(500)), recommender.Change},
+		"every quarter, due in 6 days":    {flat(500).with(8000, daysAgo(85), dayMinutes, 91*dayMinutes), advice.Keep},
+		"a year ago, due in 20 days":      {flat(500).once(2000, daysAgo(345), 3*dayMinutes), advice.Keep},
+		"a year ago, due in 60 days":      {flat(500).once(2000, daysAgo(305), 3*dayMinutes), advice.Change},
+		"in one quarter only":             {flat(500).once(8000, daysAgo(85), dayMinutes), advice.Change},
+		"a weekly job, as the rest grows": {dailyCycle(900, 100).growing(1.03).plus(flat(0).with(600, 0, dayMinutes, 7*dayMinutes)), advice.Change},
+		"a launch a year ago":             {flat(5).then(14-350, flat(500)), advice.Change},
 	} {
-		if advice := livingThrough(test.history).advice(t); advice.Verdict != test.verdict {
-			t.Errorf("%s: %s", name, advice.Reason)
+		if advised := livingThrough(test.history).advice(t); advised.Verdict != test.verdict {
+			t.Errorf("%s: %s", name, advised.Reason)
 		}
 	}
 
 	// On-demand mode needs no sizing.
 	spiky := livingThrough(unscheduledSpikes.with(8000, daysAgo(85), dayMinutes, 91*dayMinutes)).fixed(1, 9000)
-	wantAdvice(t, spiky.advice(t), recommender.Change, analyzer.OnDemand)
+	wantAdvice(t, spiky.advice(t), advice.Change, analyzer.OnDemand)
 
 	// Nor does a class.
 	quarterly := flat(500).with(8000, daysAgo(85), dayMinutes, 91*dayMinutes)

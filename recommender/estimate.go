@@ -174,7 +174,7 @@ func (e *Estimation) quotaFindings() []Finding {
 		check := func(cause Cause, quota int) {
 			if needed > quota {
 				finding := newFinding(KindQuota, Risk, sayOverDefaultQuota(direction, needed, quota, cause))
-				findings = append(findings, finding.in(direction).causedBy(cause))
+				findings = append(findings, finding.In(direction).CausedBy(cause))
 			}
 		}
 		check(CauseTableQuota, quotas.Table.Get(direction))
@@ -194,7 +194,7 @@ func (e *Estimation) prewarmFindings(prices Prices) []Finding {
 		if target > serves && e.StartingMode == analyzer.OnDemand {
 			cost := float64(target-serves) * prices.UnitHour.Get(direction)
 			words := sayNewTableIsCold(direction, serves, target, cost, rampTo(target, serves)[0].MinutesBefore)
-			findings = append(findings, newFinding(KindPrewarm, Risk, words).in(direction))
+			findings = append(findings, newFinding(KindPrewarm, Risk, words).In(direction))
 		}
 	}
 	return findings

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -42,7 +43,7 @@ func TestAPlanFollowsAPeakThatMovesOrGrows(t *testing.T) {
 func TestAMultipleIsOfTheUsualPeakAndAllowsForItsWobble(t *testing.T) {
 	begun := tableWith(flat(0), flat(1000).then(13.9, flat(4500))).warm(12_000, 9000)
 	begun.announcing(recommender.Peak{Multiple: 5, At: today.Add(-3 * time.Hour)})
-	wantNoFinding(t, begun.advice(t), recommender.KindPrewarm)
+	wantNoFinding(t, begun.advice(t), advice.KindPrewarm)
 
 	for usual, warm := range map[float64]int{1010: 5000, 1100: 5500} {
 		table := tableWith(flat(0), flat(usual)).warm(12_000, 5000).announcing(recommender.Peak{Multiple: 5, At: launch})
@@ -75,6 +76,6 @@ func TestACutBeforeOrDuringAPeakLeavesATableUnready(t *testing.T) {
 		}
 		table.Table.Settings.Read.Schedule = []analyzer.ScheduledAction{{At: cutAt, Min: 1000, Max: 4000}}
 		// 9,000 more RCU for 25 hours, at $0.00013.
-		wantDollars(t, "the raise", wantFinding(t, table.advice(t), recommender.KindPeak, "").OneOffUSD, 29.25)
+		wantDollars(t, "the raise", wantFinding(t, table.advice(t), advice.KindPeak, "").OneOffUSD, 29.25)
 	}
 }

@@ -5,25 +5,10 @@ import (
 	"tablefit/human"
 )
 
-// OptionName identifies an option, in the words that a report shows.
-type OptionName string
-
-// The options. The first two can be how a table runs now, and the last two are what people and
-// other tools reach for, shown for comparison only.
-const (
-	CurrentOption     OptionName = "The present settings"
-	OnDemandOption    OptionName = "On-demand"
-	provisionedOption OptionName = "The cheapest safe provisioned capacity"
-	unscheduledOption OptionName = "Safe provisioned capacity without a schedule"
-	withdrawnOption   OptionName = "The cheapest safe settings at list price"
-	usualOption       OptionName = "Auto scaling from 1 at 70%"
-	atPeakOption      OptionName = "Fixed capacity at the recorded peak"
-)
-
 // evidenceFor lists each option that was not chosen, with the reason.
 func evidenceFor(p *Profile, o options, c choice) *Evidence {
 	evidence := &Evidence{CurrentRefused: o.current.refusedOverall(), RecommendedRefused: c.refusedOverall()}
-	evidence.checkReplay(p)
+	checkReplay(evidence, p)
 	// ruledOut outranks the price, and ifCheaper is the reason where nothing else speaks against it.
 	reject := func(name OptionName, j Judgement, ruledOut, ifCheaper reason) {
 		if j.settings.SameThroughput(c.settings) {
@@ -51,15 +36,15 @@ func evidenceFor(p *Profile, o options, c choice) *Evidence {
 	}
 	reject(OnDemandOption, o.onDemand.Judgement, o.onDemand.ruledOut, c.held)
 	if o.sized.nothingSafe == nil && !o.sized.settings.SameThroughput(p.current) {
-		reject(provisionedOption, o.provisioned.Judgement, o.provisioned.ruledOut, c.held)
+		reject(ProvisionedOption, o.provisioned.Judgement, o.provisioned.ruledOut, c.held)
 	}
 	if o.sized.unscheduled != nil {
-		reject(unscheduledOption, judge(p, *o.sized.unscheduled, asRecorded), nil, c.held)
+		reject(UnscheduledOption, judge(p, *o.sized.unscheduled, asRecorded), nil, c.held)
 	}
 	if p.dimensions.any(hasTraffic) && !p.byHour {
 		usual, atPeak := simpleSettings(p)
-		reject(usualOption, judge(p, usual, asRecorded), nil, minimumOfOne)
-		reject(atPeakOption, judge(p, atPeak, asRecorded), nil, noRoomAbovePeak)
+		reject(UsualOption, judge(p, usual, asRecorded), nil, minimumOfOne)
+		reject(AtPeakOption, judge(p, atPeak, asRecorded), nil, noRoomAbovePeak)
 	}
 	if c.motive != "" && c.settings.Mode == analyzer.Provisioned && !c.settings.SameThroughput(p.current) {
 		for _, b := range o.sized.bounds {
@@ -71,7 +56,7 @@ func evidenceFor(p *Profile, o options, c choice) *Evidence {
 
 // checkReplay compares each auto scaled dimension's replay with its record. The one figure for the
 // whole table is the worst, and is left out if it could hide a dimension that was not compared.
-func (e *Evidence) checkReplay(p *Profile) {
+func checkReplay(e *Evidence, p *Profile) {
 	var worst *dimension
 	skipped := false
 	for _, d := range p.dimensions {

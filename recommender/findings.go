@@ -52,17 +52,7 @@ func newFinding(kind Kind, severity Severity, words text) Finding {
 func (d *dimension) finding(kind Kind, severity Severity, words text) Finding {
 	finding := newFinding(kind, severity, words)
 	finding.Part = d.Part
-	return finding.in(d.direction)
-}
-
-func (f Finding) in(direction analyzer.Direction) Finding {
-	f.Direction = direction
-	return f
-}
-
-func (f Finding) causedBy(cause Cause) Finding {
-	f.Cause = cause
-	return f
+	return finding.In(d.direction)
 }
 
 // cure is what the advice does about too little capacity.
@@ -98,14 +88,14 @@ func throttlingFindings(p *Profile, cure cure) []Finding {
 				continue
 			}
 			kind, severity := KindThrottling, Risk
-			if cause.recordedAs() == CausePartition {
+			if recordedAs(cause) == CausePartition {
 				kind = KindHotKey
 			}
 			cured := !p.isProvisioned() || cure == cureNotNeeded && d.throttling.last[cause].Before(d.record.since)
 			if math.Round(total) < enough || cause == CauseCapacity && cured {
 				severity = Info
 			}
-			findings = append(findings, d.finding(kind, severity, sayThrottled(p, d, cause, cure)).causedBy(cause))
+			findings = append(findings, d.finding(kind, severity, sayThrottled(p, d, cause, cure)).CausedBy(cause))
 		}
 	}
 	return findings
@@ -123,7 +113,7 @@ func suddenRiseFindings(p *Profile, mode analyzer.Mode) []Finding {
 			severity = Info
 		}
 		words := saySuddenRise(d, warmThroughput(p, d, mode))
-		findings = append(findings, d.finding(KindPrewarm, severity, words).causedBy(CauseSuddenRise))
+		findings = append(findings, d.finding(KindPrewarm, severity, words).CausedBy(CauseSuddenRise))
 	}
 	return findings
 }
@@ -141,7 +131,7 @@ func riskFindings(risks []risk, cure cure) []Finding {
 			if r.kind == shortOfFailover {
 				words.remedy += failoverOptOut
 			}
-			findings = append(findings, r.of.finding(kindOfRisk[r.kind], Risk, words).causedBy(CauseCapacity))
+			findings = append(findings, r.of.finding(kindOfRisk[r.kind], Risk, words).CausedBy(CauseCapacity))
 		}
 	}
 	return findings
@@ -177,7 +167,7 @@ func scalingFindings(current Judgement) []Finding {
 		for _, failure := range scalingFailures {
 			if attempts := d.scalingActivities(failure.ScalingFailure); len(attempts) > 0 {
 				words := sayScalingFailed(d, failure.ScalingFailure, attempts)
-				findings = append(findings, d.finding(failure.kind, failure.severity, words).causedBy(failure.cause))
+				findings = append(findings, d.finding(failure.kind, failure.severity, words).CausedBy(failure.cause))
 			}
 		}
 	}

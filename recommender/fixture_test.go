@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
@@ -164,61 +165,61 @@ func (s *scenario) lastDays(days int) *scenario {
 	return s
 }
 
-func (s *scenario) recommend() recommender.Recommendation {
+func (s *scenario) recommend() advice.Recommendation {
 	return recommender.Recommend(s.Observation, s.request, pricebook.Builtin())
 }
 
 // advice also checks what must hold of all advice: it is JSON, it changes the settings only
 // when it says so, it refuses nothing, and once applied it is not given again.
-func (s *scenario) advice(t *testing.T) recommender.Recommendation {
+func (s *scenario) advice(t *testing.T) advice.Recommendation {
 	t.Helper()
-	advice := s.recommend()
-	if _, err := json.Marshal(advice); err != nil || advice.Reason == "" {
-		t.Fatalf("reason %q, JSON error %v", advice.Reason, err)
+	advised := s.recommend()
+	if _, err := json.Marshal(advised); err != nil || advised.Reason == "" {
+		t.Fatalf("reason %q, JSON error %v", advised.Reason, err)
 	}
-	if changed := !reflect.DeepEqual(advice.Current, advice.Recommended); changed != (advice.Verdict == recommender.Change) {
-		t.Fatalf("verdict %s, from %+v to %+v", advice.Verdict, advice.Current, advice.Recommended)
+	if changed := !reflect.DeepEqual(advised.Current, advised.Recommended); changed != (advised.Verdict == advice.Change) {
+		t.Fatalf("verdict %s, from %+v to %+v", advised.Verdict, advised.Current, advised.Recommended)
 	}
-	if advice.Verdict != recommender.Change {
-		return advice
+	if advised.Verdict != advice.Change {
+		return advised
 	}
-	if advice.Evidence.RecommendedRefused != 0 {
-		t.Errorf("the advice refuses %v of demand", advice.Evidence.RecommendedRefused)
+	if advised.Evidence.RecommendedRefused != 0 {
+		t.Errorf("the advice refuses %v of demand", advised.Evidence.RecommendedRefused)
 	}
 	applied := *s
-	applied.Table.Settings = advice.Recommended.Clone()
+	applied.Table.Settings = advised.Recommended.Clone()
 	again := applied.recommend()
 	// A saving that waited for the table to be ready for its peak is the one change that may follow.
-	if advice.Peak != nil && advice.Peak.NeedsPreparing && again.Motive == recommender.ForSaving {
+	if advised.Peak != nil && advised.Peak.NeedsPreparing && again.Motive == advice.ForSaving {
 		applied.Table.Settings = again.Recommended.Clone()
 		again = applied.recommend()
 	}
-	if again.Verdict != recommender.Keep {
-		t.Errorf("applied %+v\nand was told to %s to %+v: %s", advice.Recommended, again.Verdict, again.Recommended, again.Reason)
+	if again.Verdict != advice.Keep {
+		t.Errorf("applied %+v\nand was told to %s to %+v: %s", advised.Recommended, again.Verdict, again.Recommended, again.Reason)
 	}
-	return advice
+	return advised
 }
 
-func wantAdvice(t *testing.T, advice recommender.Recommendation, verdict recommender.Verdict, mode analyzer.Mode) {
+func wantAdvice(t *testing.T, advised advice.Recommendation, verdict advice.Verdict, mode analyzer.Mode) {
 	t.Helper()
-	if advice.Verdict != verdict || advice.Recommended.Mode != mode {
-		t.Fatalf("got %s, %s (%s), want %s, %s", advice.Verdict, advice.Recommended.Mode, advice.Reason, verdict, mode)
+	if advised.Verdict != verdict || advised.Recommended.Mode != mode {
+		t.Fatalf("got %s, %s (%s), want %s, %s", advised.Verdict, advised.Recommended.Mode, advised.Reason, verdict, mode)
 	}
 }
 
-func wantFinding(t *testing.T, advice recommender.Recommendation, kind recommender.Kind, cause recommender.Cause) recommender.Finding {
+func wantFinding(t *testing.T, advised advice.Recommendation, kind advice.Kind, cause advice.Cause) advice.Finding {
 	t.Helper()
-	at := slices.IndexFunc(advice.Findings, func(f recommender.Finding) bool { return f.Kind == kind && f.Cause == cause })
+	at := slices.IndexFunc(advised.Findings, func(f advice.Finding) bool { return f.Kind == kind && f.Cause == cause })
 	if at < 0 {
-		t.Fatalf("no %s finding with cause %q in %+v", kind, cause, advice.Findings)
+		t.Fatalf("no %s finding with cause %q in %+v", kind, cause, advised.Findings)
 	}
-	return advice.Findings[at]
+	return advised.Findings[at]
 }
 
-func wantNoFinding(t *testing.T, advice recommender.Recommendation, kind recommender.Kind) {
+func wantNoFinding(t *testing.T, advised advice.Recommendation, kind advice.Kind) {
 	t.Helper()
-	if slices.ContainsFunc(advice.Findings, func(f recommender.Finding) bool { return f.Kind == kind }) {
-		t.Errorf("a %s finding in %+v", kind, advice.Findings)
+	if slices.ContainsFunc(advised.Findings, func(f advice.Finding) bool { return f.Kind == kind }) {
+		t.Errorf("a %s finding in %+v", kind, advised.Findings)
 	}
 }
 

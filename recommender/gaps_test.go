@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 func minuteOfWindow(minute int) time.Time {
@@ -24,22 +24,22 @@ func TestAnOutageIsNoGroundForGoingOnDemand(t *testing.T) {
 	// 2,800 RCU are $265.72. 1,000 reads a second are $328.50 on-demand, but $211.18 on 9 days of 14.
 	table := tableWith(flat(1000).once(0, 3*dayMinutes, 5*dayMinutes), flat(0))
 	table.reads().Consumed = table.reads().Consumed.Means(time.Hour)
-	advice := table.fixed(2800, 1).advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-	wantSaid(t, wantFinding(t, advice, recommender.KindData, "").Summary, "no reads for 5 days", "$328.50")
+	advised := table.fixed(2800, 1).advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+	wantSaid(t, wantFinding(t, advised, advice.KindData, "").Summary, "no reads for 5 days", "$328.50")
 
 	weekendsOff := tableWith(flat(1000).with(0, 5*dayMinutes, 2*dayMinutes, 7*dayMinutes).then(12, flat(0)), flat(0))
-	wantNoFinding(t, weekendsOff.advice(t), recommender.KindData)
+	wantNoFinding(t, weekendsOff.advice(t), advice.KindData)
 }
 
 func TestAHoleOverMostOfTheWindowIsAnOutageToo(t *testing.T) {
 	// Without it, on-demand costs $985.50 against $569.40 now.
 	holed := flat(500).once(0, 7*dayMinutes, 6*dayMinutes+720)
-	if advice := tableWith(holed, holed).lastDays(8).fixed(1000, 1000).advice(t); advice.Recommended.Mode != analyzer.Provisioned {
-		t.Errorf("one hole: %s", advice.Reason)
+	if advised := tableWith(holed, holed).lastDays(8).fixed(1000, 1000).advice(t); advised.Recommended.Mode != analyzer.Provisioned {
+		t.Errorf("one hole: %s", advised.Reason)
 	}
 	nowAndThen := flat(0).with(500, 0, 120, 3*dayMinutes)
-	wantAdvice(t, tableWith(nowAndThen, nowAndThen).fixed(1000, 1000).advice(t), recommender.Change, analyzer.OnDemand)
+	wantAdvice(t, tableWith(nowAndThen, nowAndThen).fixed(1000, 1000).advice(t), advice.Change, analyzer.OnDemand)
 }
 
 func TestAnOutageDoesNotLowerTheMinimum(t *testing.T) {
@@ -84,7 +84,7 @@ func TestDaysBetweenHolesAreNoEarlierPeak(t *testing.T) {
 	history := dailyCycle(3000, 2500).once(0, -40*dayMinutes, 10*dayMinutes).once(0, -26*dayMinutes, 10*dayMinutes)
 	table := tableWith(history, flat(0))
 	lookingBack(table.reads(), history)
-	wantNoFinding(t, table.advice(t), recommender.KindPeak)
+	wantNoFinding(t, table.advice(t), advice.KindPeak)
 }
 
 func TestAFirstLoadMayFollowDaysOfTests(t *testing.T) {
@@ -93,7 +93,7 @@ func TestAFirstLoadMayFollowDaysOfTests(t *testing.T) {
 	table := tableWith(flat(0), flat(500)).provisioned(analyzer.Fixed(1), analyzer.Capacity{Min: 560, Max: 6000, Target: 90})
 	table.Table.Created = minuteOfWindow(created)
 	table.writes().LookBack = history.between(created, fortnight).Means(time.Hour)
-	wantAdvice(t, table.advice(t), recommender.Keep, analyzer.Provisioned)
+	wantAdvice(t, table.advice(t), advice.Keep, analyzer.Provisioned)
 }
 
 func TestAScheduleThatRanOutIsNotCosted(t *testing.T) {
@@ -121,10 +121,10 @@ func TestAScheduleThatRanOutIsNotCosted(t *testing.T) {
 		if test.recorded != nil {
 			table.reads().Provisioned = test.recorded.recorded()
 		}
-		advice := table.advice(t)
+		advised := table.advice(t)
 		// 560 RCU are $53.14, 1 WCU $0.47, and four alarms $0.40.
-		if wantDollars(t, name, advice.MonthlyUSD.Current, 54.02); advice.Verdict != recommender.Keep {
-			t.Errorf("%s: %s", name, advice.Reason)
+		if wantDollars(t, name, advised.MonthlyUSD.Current, 54.02); advised.Verdict != advice.Keep {
+			t.Errorf("%s: %s", name, advised.Reason)
 		}
 	}
 
@@ -137,7 +137,7 @@ func TestAScheduleThatRanOutIsNotCosted(t *testing.T) {
 	}
 	reads.Min, reads.Max = 560, 40_000
 	announced := tableWith(flat(500), flat(0)).provisioned(reads, analyzer.Fixed(1)).announcing(peakOf(9000, 0, launch))
-	wantAdvice(t, announced.advice(t), recommender.Change, analyzer.Provisioned)
+	wantAdvice(t, announced.advice(t), advice.Change, analyzer.Provisioned)
 }
 
 func TestASaleInProgressIsCostedOnlyWhileInForceAndStillEnds(t *testing.T) {
@@ -187,13 +187,13 @@ func TestTheRecordIsTheCostWhateverStalledOrSwitched(t *testing.T) {
 		for _, step := range []time.Duration{5 * time.Minute, time.Hour} {
 			table := tableWith(flat(0), flat(100)).provisioned(analyzer.Fixed(1), test.policy)
 			table.writes().Provisioned = test.recorded.series().Means(step)
-			advice := table.recommend()
+			advised := table.recommend()
 			// A WCU is $0.4745, and 1 RCU and four alarms $0.4949.
-			wantDollars(t, name, advice.MonthlyUSD.Current, test.units*0.4745+0.4949)
+			wantDollars(t, name, advised.MonthlyUSD.Current, test.units*0.4745+0.4949)
 			if test.stalled {
-				wantSaid(t, wantFinding(t, advice, recommender.KindScaling, "").Summary, "not acting")
+				wantSaid(t, wantFinding(t, advised, advice.KindScaling, "").Summary, "not acting")
 			} else {
-				wantNoFinding(t, advice, recommender.KindScaling)
+				wantNoFinding(t, advised, advice.KindScaling)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
@@ -96,22 +97,22 @@ func TestMinutesAreNeededJustPastEachBound(t *testing.T) {
 }
 
 func TestTableKeptOnItsHoursIsNotTreatedAsCoarseData(t *testing.T) {
-	advice := tableWith(flat(2).once(122, 300, 1), flat(0)).unthrottled().byHour().advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
-	wantSaid(t, advice.Reason, "$0.66 a month", "hourly sums")
-	if advice.Confidence != recommender.High || len(advice.Findings)+len(advice.Evidence.Rejected) > 0 {
-		t.Errorf("confidence %s, findings %v, options %v", advice.Confidence, advice.Findings, advice.Evidence.Rejected)
+	advised := tableWith(flat(2).once(122, 300, 1), flat(0)).unthrottled().byHour().advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
+	wantSaid(t, advised.Reason, "$0.66 a month", "hourly sums")
+	if advised.Confidence != advice.High || len(advised.Findings)+len(advised.Evidence.Rejected) > 0 {
+		t.Errorf("confidence %s, findings %v, options %v", advised.Confidence, advised.Findings, advised.Evidence.Rejected)
 	}
-	stats := advice.Stats.Read
+	stats := advised.Stats.Read
 	if stats.Peak != 4 || !stats.PeakAt.Equal(windowStart.Add(5*time.Hour)) || stats.ResolutionSeconds != 3600 ||
-		!advice.Window.MinutesSkipped || advice.Summary.Charts[0].Resolution != time.Hour {
-		t.Errorf("statistics %+v over %+v", stats, advice.Window)
+		!advised.Window.MinutesSkipped || advised.Summary.Charts[0].Resolution != time.Hour {
+		t.Errorf("statistics %+v over %+v", stats, advised.Window)
 	}
 }
 
 func TestHoursThatProveNothingGiveNoAdvice(t *testing.T) {
-	if advice := tableWith(flat(500), flat(0)).unthrottled().byHour().recommend(); advice.Verdict != recommender.Unknown {
-		t.Errorf("got %s: %s", advice.Verdict, advice.Reason)
+	if advised := tableWith(flat(500), flat(0)).unthrottled().byHour().recommend(); advised.Verdict != advice.Unknown {
+		t.Errorf("got %s: %s", advised.Verdict, advised.Reason)
 	}
 }
 
@@ -188,12 +189,12 @@ func randomTable(random *rand.Rand) *scenario {
 }
 
 // decided is all of the advice that has to be the same, with or without minutes.
-func decided(r recommender.Recommendation) recommender.Recommendation {
+func decided(r advice.Recommendation) advice.Recommendation {
 	r.Summary.Charts = nil
-	return recommender.Recommendation{
+	return advice.Recommendation{
 		Verdict: r.Verdict, Motive: r.Motive, Confidence: r.Confidence, Recommended: r.Recommended,
 		MonthlyUSD: r.MonthlyUSD, Summary: r.Summary,
-		Findings: slices.DeleteFunc(r.Findings, func(f recommender.Finding) bool { return f.Severity == recommender.Info }),
+		Findings: slices.DeleteFunc(r.Findings, func(f advice.Finding) bool { return f.Severity == advice.Info }),
 	}
 }
 

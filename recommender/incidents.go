@@ -16,30 +16,6 @@ const (
 	scalingReach = 10 * time.Minute
 )
 
-// Incident is a stretch in which CloudWatch recorded throttling of one part's reads or writes.
-type Incident struct {
-	analyzer.Part
-	Direction analyzer.Direction `json:"direction"`
-	Start     time.Time          `json:"start"`
-	Minutes   int                `json:"minutes"`
-	// Refused counts throttle events, retries included.
-	Refused int `json:"refused"`
-	// Cause is that of most of them. Inferred means that it comes from the traffic, and not from AWS.
-	Cause    Cause `json:"cause"`
-	Inferred bool  `json:"inferred,omitempty"`
-	// Demand is the highest rate that was asked for, with a unit for each refusal.
-	Demand float64 `json:"demand"`
-	// Capacity is what was provisioned at the start or, on-demand, the limit that was met. It is zero if
-	// there was neither, or it is not known.
-	Capacity float64 `json:"capacity,omitempty"`
-	// AutoScaling says in a few words what auto scaling did.
-	AutoScaling string `json:"auto_scaling"`
-	// HotKey is user data.
-	HotKey *analyzer.HotKey `json:"hot_key,omitempty"`
-	// InsightsOff means that Contributor Insights is known to be off for the part.
-	InsightsOff bool `json:"insights_off,omitempty"`
-}
-
 // incidentsOf gives the incidents oldest first, and how many more there were.
 func incidentsOf(p *Profile) (incidents []Incident, more int) {
 	for _, d := range p.dimensions {

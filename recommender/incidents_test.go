@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // lastNight refuses 300 reads a second for 8 minutes at a capacity of 1,000, which then rises to 1,900.
@@ -22,8 +22,8 @@ func lastNight() *scenario {
 
 func TestAnIncidentSaysWhatWasRefusedAndWhatScalingDid(t *testing.T) {
 	s := lastNight()
-	want := []recommender.Incident{{
-		Direction: analyzer.Read, Start: day(13), Minutes: 8, Refused: 144_000, Cause: recommender.CauseCapacity,
+	want := []advice.Incident{{
+		Direction: analyzer.Read, Start: day(13), Minutes: 8, Refused: 144_000, Cause: advice.CauseCapacity,
 		Demand: 1300, Capacity: 1000, AutoScaling: "capacity rose to 1,900 after about 5 minutes",
 	}}
 	if diff := cmp.Diff(want, s.recommend().Incidents); diff != "" {

@@ -89,7 +89,7 @@ func (t trial) fails(s stress) bool {
 	case s.kind == returnFromLull:
 		return !t.carriesLull()
 	case s.kind == highTarget:
-		return t.capacity.Target > t.requirement.posture.highestTarget()
+		return t.capacity.Target > highestTargetOf(t.requirement.posture)
 	default:
 		return analyzer.RefusedShare(s.Conditions, s.budget, t.together...) > s.budget
 	}
@@ -154,23 +154,6 @@ func (j Judgement) Refused(directions ...analyzer.Direction) float64 {
 
 func (j Judgement) refusedOverall() float64 {
 	return j.Refused(analyzer.Directions[:]...)
-}
-
-// Episode is a stretch in which one part would have refused reads or writes.
-type Episode struct {
-	analyzer.Part
-	Direction analyzer.Direction `json:"direction"`
-	analyzer.Episode
-}
-
-// FailedStress is a stress that one part's reads or writes would not survive.
-type FailedStress struct {
-	analyzer.Part
-	Direction analyzer.Direction `json:"direction"`
-	// Stress completes "it would not survive ...".
-	Stress string `json:"stress"`
-	// Refused is the share of demand refused, for a stress that is replayed.
-	Refused float64 `json:"refused,omitempty"`
 }
 
 func (t trial) failure(s stress) FailedStress {

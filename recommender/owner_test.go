@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 func TestWhatTheOwnerJustPreparedStandsForAWeek(t *testing.T) {
@@ -23,7 +23,7 @@ func TestWhatTheOwnerJustPreparedStandsForAWeek(t *testing.T) {
 		"an action, not run": {analyzer.Capacity{Min: 600, Max: 40_000, Target: 70, Schedule: mondays}, flat(715), flat(715).with(9000, 120, 21*60, 7*dayMinutes)},
 		"on-demand mode":     {analyzer.Capacity{}, flat(715), flat(0)},
 	} {
-		for daysAgo, verdict := range map[float64]recommender.Verdict{2: recommender.Keep, 8: recommender.Change} {
+		for daysAgo, verdict := range map[float64]advice.Verdict{2: advice.Keep, 8: advice.Change} {
 			changed := today.Add(-time.Duration(daysAgo) * analyzer.Day)
 			for _, dated := range []time.Time{{}, changed} {
 				table := tableWith(flat(500), flat(0))
@@ -33,8 +33,8 @@ func TestWhatTheOwnerJustPreparedStandsForAWeek(t *testing.T) {
 					table.provisioned(test.capacity, analyzer.Fixed(1))
 				}
 				table.reads().Provisioned, table.reads().ScalingChanged = test.before.then(14-daysAgo, test.after).recorded(), dated
-				if advice := table.recommend(); advice.Verdict != verdict || advice.AtRisk() {
-					t.Errorf("%s %v days ago, dated %v: %s", name, daysAgo, dated, advice.Reason)
+				if advised := table.recommend(); advised.Verdict != verdict || advised.AtRisk() {
+					t.Errorf("%s %v days ago, dated %v: %s", name, daysAgo, dated, advised.Reason)
 				}
 			}
 		}
@@ -65,11 +65,11 @@ func TestTrafficThatTheRecordShowsServedIsNoRisk(t *testing.T) {
 		reads.Provisioned, reads.ScalingChanged = test.recorded.recorded(), test.changed
 		// One stray event, far from any job, says nothing about them.
 		reads.Throttles = flat(0).once(1.0/60, 900, 1).series()
-		advice := table.recommend()
-		if advice.AtRisk() != test.atRisk {
-			t.Errorf("%s: %s", name, advice.Reason)
-		} else if !test.atRisk && advice.Verdict == recommender.Keep {
-			wantFinding(t, advice, recommender.KindHeadroom, "")
+		advised := table.recommend()
+		if advised.AtRisk() != test.atRisk {
+			t.Errorf("%s: %s", name, advised.Reason)
+		} else if !test.atRisk && advised.Verdict == advice.Keep {
+			wantFinding(t, advised, advice.KindHeadroom, "")
 		}
 		if reads.Throttles = (analyzer.Series{}); !table.recommend().AtRisk() {
 			t.Errorf("%s: no risk, though nobody saw whether it throttled", name)
@@ -82,9 +82,9 @@ func TestThrottlingThatANewCapacityCuredIsNoRisk(t *testing.T) {
 	table := tableWith(flat(500).once(1000, 2*dayMinutes, 120), flat(0)).fixed(3100, 1)
 	table.reads().Provisioned = flat(1000).then(3, flat(3100)).recorded()
 	table.reads().Throttles = flat(0).once(300, 2*dayMinutes, 120).series()
-	advice := table.advice(t)
-	if wantFinding(t, advice, recommender.KindThrottling, recommender.CauseCapacity); advice.AtRisk() {
-		t.Errorf("findings %+v", advice.Findings)
+	advised := table.advice(t)
+	if wantFinding(t, advised, advice.KindThrottling, advice.CauseCapacity); advised.AtRisk() {
+		t.Errorf("findings %+v", advised.Findings)
 	}
 }
 
@@ -126,7 +126,7 @@ func TestCapacityThatTrafficRatchetedUpIsNoChangeOfSettings(t *testing.T) {
 	policy.Units = 1800
 	table := tableWith(traffic, flat(0)).provisioned(policy, analyzer.Fixed(1))
 	table.reads().Provisioned = record.recorded()
-	wantAdvice(t, table.recommend(), recommender.Change, analyzer.Provisioned)
+	wantAdvice(t, table.recommend(), advice.Change, analyzer.Provisioned)
 }
 
 func TestARaisedMinimumOrANewFixedCapacityIsNoScript(t *testing.T) {
@@ -143,15 +143,15 @@ func TestARaisedMinimumOrANewFixedCapacityIsNoScript(t *testing.T) {
 		table := tableWith(traffic, flat(0)).provisioned(test.capacity, analyzer.Fixed(1))
 		table.reads().Provisioned = test.recorded.recorded()
 		t.Log(name)
-		wantNoFinding(t, table.recommend(), recommender.KindScaling)
+		wantNoFinding(t, table.recommend(), advice.KindScaling)
 	}
 }
 
 func TestAScriptThatRaisesTheMinimumIsSeenDuringItsRaise(t *testing.T) {
 	table := tableWith(flat(100), flat(0)).provisioned(analyzer.Capacity{Min: 6000, Max: 20_000, Target: 70}, analyzer.Fixed(1))
 	table.reads().Provisioned = flat(200).with(6000, 18*60, 6*60, dayMinutes).recorded()
-	advice := table.advice(t)
-	wantSaid(t, wantFinding(t, advice, recommender.KindScaling, "").Summary, "something else")
+	advised := table.advice(t)
+	wantSaid(t, wantFinding(t, advised, advice.KindScaling, "").Summary, "something else")
 	// 18 hours at 200 and six at 6,000 average 1,650 RCU, or $156.59. 1 WCU and four alarms are $0.87.
-	wantDollars(t, "cost", advice.MonthlyUSD.Current, 157.46)
+	wantDollars(t, "cost", advised.MonthlyUSD.Current, 157.46)
 }

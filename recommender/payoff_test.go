@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
@@ -11,7 +12,7 @@ import (
 
 func day(n float64) time.Time { return windowStart.Add(time.Duration(n * float64(analyzer.Day))) }
 
-func (s *scenario) payoff(t *testing.T, change recommender.AppliedChange) recommender.Payoff {
+func (s *scenario) payoff(t *testing.T, change recommender.AppliedChange) advice.Payoff {
 	t.Helper()
 	payoff, _, err := recommender.PayoffOf(s.Observation, s.request, pricebook.Builtin(), change)
 	if err != nil {
@@ -33,7 +34,7 @@ func lowered() (*scenario, recommender.AppliedChange) {
 	return s, from(steadyTable().fixed(4000, 200), day(3))
 }
 
-func wantRealised(t *testing.T, payoff recommender.Payoff, hours int, usd float64) {
+func wantRealised(t *testing.T, payoff advice.Payoff, hours int, usd float64) {
 	t.Helper()
 	if payoff.Realised == nil || payoff.Realised.Hours != hours {
 		t.Fatalf("realised %+v (%s), want %d hours", payoff.Realised, payoff.Note, hours)

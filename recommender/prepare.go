@@ -63,7 +63,7 @@ func checkTableQuota(p *Profile, group dimensions) []Finding {
 		severity = Notice
 	}
 	text := sayOverTableQuota(p, d, rate, source, assumed, served)
-	finding := d.finding(KindQuota, severity, text).causedBy(CauseTableQuota)
+	finding := d.finding(KindQuota, severity, text).CausedBy(CauseTableQuota)
 	finding.QuotaToRequest = unitsForPeak(p, d, rate)
 	return []Finding{finding}
 }
@@ -84,7 +84,7 @@ func raiseOnDemandMax(p *Profile, group dimensions, settings *analyzer.Settings)
 		*settings.Of(member.Part).OnDemandMax.At(d.direction) = raised
 	}
 	text := sayOverOnDemandMax(p, d, rate, source, raised)
-	return []Finding{d.finding(KindQuota, Risk, text).causedBy(CauseOnDemandMax)}
+	return []Finding{d.finding(KindQuota, Risk, text).CausedBy(CauseOnDemandMax)}
 }
 
 // unitsForPeak adds headroom to a rate, but not so much as to need a higher quota.
@@ -122,7 +122,7 @@ func checkAccountQuota(p *Profile, mode analyzer.Mode, prewarms bool) []Finding 
 		}
 		finding := newFinding(KindQuota, severity, sayOverAccountQuota(direction, total, quota, mode))
 		finding.QuotaToRequest = roundUp(p.thresholds.withHeadroom(total))
-		findings = append(findings, finding.in(direction).causedBy(CauseAccountQuota))
+		findings = append(findings, finding.In(direction).CausedBy(CauseAccountQuota))
 	}
 	return findings
 }

@@ -109,9 +109,6 @@ func prewarm(p *Profile, w warming, settings *analyzer.Settings) Finding {
 }
 
 const (
-	// PeakLead is how long before a peak its changes are due. A raise of warm throughput took 5 to 8 minutes
-	// on small tables, and a day leaves time for a large one, and to try again.
-	PeakLead = analyzer.Day
 	// Switches to on-demand are rationed by the day, so the way back has to be open in time.
 	roundTripLead  = analyzer.Day
 	roundTripHours = 1

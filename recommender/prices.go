@@ -2,9 +2,6 @@ package recommender
 
 import "tablefit/analyzer"
 
-// HoursPerMonth is AWS's pricing month.
-const HoursPerMonth = 730
-
 // Prices are the US dollar rates of one service, region and table class.
 type Prices struct {
 	// RequestUnit is the on-demand price of one unit.
@@ -33,13 +30,6 @@ func (p Prices) PolicyMonth() float64 {
 type ReservedTerm struct {
 	Years           int
 	Upfront, Hourly analyzer.PerDirection[float64]
-}
-
-// PriceSource says where rates come from and how old they are.
-type PriceSource struct {
-	Name string `json:"name"`
-	// Date is a day, such as 2026-11-25, or a month.
-	Date string `json:"date"`
 }
 
 // PriceBook looks up rates. A missing rate is an error, never zero or another region's.

@@ -126,7 +126,7 @@ func explain(periods []throttledPeriod, recorded analyzer.ThrottleCauses) {
 	}
 	for _, onlyLikely := range []bool{true, false} {
 		for _, cause := range causes {
-			takes := func(p throttledPeriod) bool { return !onlyLikely || p.likely.recordedAs() == cause }
+			takes := func(p throttledPeriod) bool { return !onlyLikely || recordedAs(p.likely) == cause }
 			open := 0.0
 			for _, p := range periods {
 				if takes(p) {
@@ -148,7 +148,7 @@ func explain(periods []throttledPeriod, recorded analyzer.ThrottleCauses) {
 
 // recordedAs is the cause under which AWS counts one that is inferred from the traffic. A table that
 // outruns its warm throughput has too few partitions, which looks just like one hot key.
-func (c Cause) recordedAs() Cause {
+func recordedAs(c Cause) Cause {
 	if c == CauseSuddenRise || c == CauseHotKeyOrBurst {
 		return CausePartition
 	}

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 func TestAReplicasLowerQuotaIsNotHiddenByItsTables(t *testing.T) {
@@ -18,9 +18,9 @@ func TestAReplicasLowerQuotaIsNotHiddenByItsTables(t *testing.T) {
 	table := tableWith(flat(100), flat(100)).withReplica(flat(100), flat(100)).
 		announcing(peakOf(0, 60_000, today.Add(10*analyzer.Day)))
 	table.Quotas, table.ReplicaQuotas = raised, map[string]analyzer.Quotas{inOregon.Replica: raised}
-	wantNoFinding(t, table.advice(t), recommender.KindQuota)
+	wantNoFinding(t, table.advice(t), advice.KindQuota)
 	table.ReplicaQuotas[inOregon.Replica] = usual
-	wantSaid(t, wantFinding(t, table.advice(t), recommender.KindQuota, recommender.CauseTableQuota).Summary, "40,000")
+	wantSaid(t, wantFinding(t, table.advice(t), advice.KindQuota, advice.CauseTableQuota).Summary, "40,000")
 }
 
 func TestScalingLogThatWasCutShortIsNotTakenForAQuietOne(t *testing.T) {

@@ -44,17 +44,8 @@ func (p Peak) in(zone *time.Location) Peak {
 	return p
 }
 
-// Posture is how much saving an owner gives up for margin.
-type Posture string
-
-// The postures.
-const (
-	Balanced Posture = "balanced"
-	Cautious Posture = "cautious"
-)
-
 // highestTarget is, when cautious, the 70% that AWS recommends.
-func (p Posture) highestTarget() float64 {
+func highestTargetOf(p Posture) float64 {
 	if p == Cautious {
 		return 70
 	}
@@ -63,14 +54,14 @@ func (p Posture) highestTarget() float64 {
 
 // budget is the share of demand that may be refused under stress. With none, one spike in a
 // fortnight sets the minimum for a month. Balanced allows half of what the backtest counts as harm.
-func (p Posture) budget() float64 {
+func budgetOf(p Posture) float64 {
 	if p == Cautious {
 		return 0
 	}
 	return 0.0005
 }
 
-func (p Posture) other() Posture {
+func otherPosture(p Posture) Posture {
 	if p == Cautious {
 		return Balanced
 	}

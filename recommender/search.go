@@ -33,7 +33,7 @@ type search struct {
 func newSearch(p *Profile, group dimensions) search {
 	s := search{
 		requirement: group[0].requirement, ceiling: group[0].quota,
-		maximumMultiple: p.thresholds.MaximumMultiple, lowestMin: 1, highestTarget: p.posture.highestTarget(),
+		maximumMultiple: p.thresholds.MaximumMultiple, lowestMin: 1, highestTarget: highestTargetOf(p.posture),
 		mayScale: !group.any(func(d *dimension) bool { return !p.offersScaling(d) }),
 	}
 	if len(group) > 1 {

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // then switches to another shape from a day on.
@@ -25,15 +25,15 @@ func TestAdviceJustAfterAChangeOfLevelHoldsAtBothLevels(t *testing.T) {
 		"a launch on spare units": tableWith(flat(20).then(12, rampUp), flat(0)).fixed(4000, 1),
 		"a holiday":               tableWith(flat(3000).then(9, flat(1200)), flat(0)).fixed(9000, 1),
 	} {
-		advice := table.advice(t)
-		if advice.Recommended.Mode == analyzer.Provisioned {
-			wantServed(t, name, flat(3000).once(0, 500, 40).series(), advice.Recommended.Read)
-		} else if advice.Verdict == recommender.Change || advice.Confidence == recommender.High {
-			t.Errorf("%s: %s", name, advice.Reason)
+		advised := table.advice(t)
+		if advised.Recommended.Mode == analyzer.Provisioned {
+			wantServed(t, name, flat(3000).once(0, 500, 40).series(), advised.Recommended.Read)
+		} else if advised.Verdict == advice.Change || advised.Confidence == advice.High {
+			t.Errorf("%s: %s", name, advised.Reason)
 		}
 	}
 	// At 25/s, on-demand costs $8 and the minimum for 500/s six times that.
-	wantAdvice(t, tableWith(flat(500).then(13, flat(25)), flat(0)).advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, tableWith(flat(500).then(13, flat(25)), flat(0)).advice(t), advice.Keep, analyzer.OnDemand)
 }
 
 func TestTheEndOfAHolidayIsNotGrowth(t *testing.T) {
@@ -48,9 +48,9 @@ func TestTheEndOfAHolidayIsNotGrowth(t *testing.T) {
 }
 
 func TestASettledLevelIsPricedWithoutItsPast(t *testing.T) {
-	advice := tableWith(flat(10).then(7, flat(1000)), flat(0)).fixed(1200, 1).advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-	wantDollars(t, "on-demand", advice.MonthlyUSD.OnDemand, 328.50)
+	advised := tableWith(flat(10).then(7, flat(1000)), flat(0)).fixed(1200, 1).advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+	wantDollars(t, "on-demand", advised.MonthlyUSD.OnDemand, 328.50)
 }
 
 func TestAStepOrAnOutageIsNotGrowth(t *testing.T) {

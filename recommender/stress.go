@@ -73,7 +73,7 @@ func requirementOf(p *Profile, group dimensions) *requirement {
 	r := &requirement{
 		demand: envelope(group), posture: p.posture,
 		scaling: stress{
-			kind: harderWeek, budget: p.posture.budget(),
+			kind: harderWeek, budget: budgetOf(p.posture),
 			Conditions: analyzer.Conditions{Behaviour: weak, Scale: t.withHeadroom(margin)},
 		},
 		fixed: stress{

@@ -9,18 +9,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 func TestAdviceSurvivesWhatTheHistoryDidNotShow(t *testing.T) {
 	slowAndWeak := analyzer.Conditions{Behaviour: analyzer.Behaviour{BurstSeconds: 150, DelayMinutes: 4}, Scale: 1}
 	for name, traffic := range map[string]shape{"flat": flat(500), "daily": dailyCycle(500, 350).noisy(0.05, 1), "nightly": nightlyBatch} {
-		advice := tableWith(traffic, flat(0)).advice(t)
-		wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
+		advised := tableWith(traffic, flat(0)).advice(t)
+		wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
 		wantServed := func(event string, demand shape, conditions analyzer.Conditions) {
-			if refused := replayOf(t, demand.between(fortnight, fortnight+2*dayMinutes), advice.Recommended.Read, conditions).Refused; refused > 0 {
-				t.Errorf("%s traffic, %s: %v units refused by %+v", name, event, refused, advice.Recommended.Read)
+			if refused := replayOf(t, demand.between(fortnight, fortnight+2*dayMinutes), advised.Recommended.Read, conditions).Refused; refused > 0 {
+				t.Errorf("%s traffic, %s: %v units refused by %+v", name, event, refused, advised.Recommended.Read)
 			}
 		}
 		wantServed("slow scaling and half the credit", traffic, slowAndWeak)
@@ -47,7 +47,7 @@ func TestTheMaximumIsGenerousWithinTheQuota(t *testing.T) {
 		t.Errorf("maximum %d, want the quota", got)
 	}
 	// A rise by half would pass the default quota of 40,000.
-	wantAdvice(t, tableWith(flat(30_000), flat(0)).advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, tableWith(flat(30_000), flat(0)).advice(t), advice.Keep, analyzer.OnDemand)
 }
 
 func cronsOf(capacity analyzer.Capacity) []string {
@@ -135,7 +135,7 @@ func TestOneSpikeSetsTheMinimumOnlyForTheCautious(t *testing.T) {
 	// but 556 units refuse only 0.02% of the fortnight.
 	table := tableWith(flat(500).once(3000, 5000, 1), flat(0))
 	balanced := table.advice(t)
-	table.request.Posture = recommender.Cautious
+	table.request.Posture = advice.Cautious
 	cautious := table.advice(t)
 	if got := balanced.Recommended.Read; got.Min != 500 || got.Target != 90 {
 		t.Errorf("balanced: %+v", got)
@@ -164,8 +164,8 @@ func TestAChangeSaysWhatItAbsorbsAndTheMostThatItCanCost(t *testing.T) {
 
 func TestACautiousOwnerIsToldOfAHighTarget(t *testing.T) {
 	table := tableWith(flat(500), flat(0)).provisioned(analyzer.Capacity{Min: 500, Max: 6000, Target: 90}, analyzer.Fixed(1))
-	table.request.Posture = recommender.Cautious
-	wantSaid(t, wantFinding(t, table.advice(t), recommender.KindHeadroom, "").Summary, "70%")
+	table.request.Posture = advice.Cautious
+	wantSaid(t, wantFinding(t, table.advice(t), advice.KindHeadroom, "").Summary, "70%")
 }
 
 func TestAMonthEndPeakOutsideTheWindowIsAllowedFor(t *testing.T) {
@@ -174,36 +174,36 @@ func TestAMonthEndPeakOutsideTheWindowIsAllowedFor(t *testing.T) {
 		table.reads().LookBack = history.between(-49*dayMinutes, fortnight).Means(time.Hour)
 		return table
 	}
-	advice := lookingBack(tableWith(flat(500), flat(0)), history).advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
-	wantSaid(t, wantFinding(t, advice, recommender.KindPeak, "").Summary, "6,000/s")
-	wantSaid(t, advice.Reason, "a return of the peak")
+	advised := lookingBack(tableWith(flat(500), flat(0)), history).advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
+	wantSaid(t, wantFinding(t, advised, advice.KindPeak, "").Summary, "6,000/s")
+	wantSaid(t, advised.Reason, "a return of the peak")
 
 	// The fortnight alone would cut this table to about 556 units.
-	advice = lookingBack(tableWith(flat(500), flat(0)).fixed(7000, 1), history).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
-	wantFinding(t, lookingBack(tableWith(flat(500), flat(0)).fixed(700, 1), history).advice(t), recommender.KindPeak, recommender.CauseCapacity)
+	advised = lookingBack(tableWith(flat(500), flat(0)).fixed(7000, 1), history).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.OnDemand)
+	wantFinding(t, lookingBack(tableWith(flat(500), flat(0)).fixed(700, 1), history).advice(t), advice.KindPeak, advice.CauseCapacity)
 
 	// Auto scaling could reach 6,000, but not from 560 in one jump. It can follow a climb.
 	scaling := func() *scenario {
 		return tableWith(flat(500), flat(0)).provisioned(analyzer.Capacity{Min: 560, Max: 9000, Target: 90}, analyzer.Fixed(1))
 	}
-	wantAdvice(t, lookingBack(scaling(), history).advice(t), recommender.Change, analyzer.OnDemand)
+	wantAdvice(t, lookingBack(scaling(), history).advice(t), advice.Change, analyzer.OnDemand)
 	climb := func(minute int) float64 {
 		return max(500, 6000*math.Pow(0.8, math.Abs(float64(minute+20*dayMinutes))/60))
 	}
-	wantAdvice(t, lookingBack(scaling(), climb).advice(t), recommender.Keep, analyzer.Provisioned)
+	wantAdvice(t, lookingBack(scaling(), climb).advice(t), advice.Keep, analyzer.Provisioned)
 
 	// The owner's own month-end schedule covers a peak that came under it.
 	prepared := scaling()
 	prepared.Table.Settings.Read.Schedule = []analyzer.ScheduledAction{{Cron: "cron(0 0 15 * ? *)", Min: 7000}, {Cron: "cron(0 0 18 * ? *)", Min: 560}}
-	if advice := lookingBack(prepared, history).advice(t); advice.AtRisk() {
-		t.Errorf("findings %+v", advice.Findings)
+	if advised := lookingBack(prepared, history).advice(t); advised.AtRisk() {
+		t.Errorf("findings %+v", advised.Findings)
 	}
 
 	// A level that traffic left a month ago is no peak.
-	advice = lookingBack(tableWith(flat(500), flat(0)), flat(500).once(6000, -49*dayMinutes, 25*dayMinutes)).advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
+	advised = lookingBack(tableWith(flat(500), flat(0)), flat(500).once(6000, -49*dayMinutes, 25*dayMinutes)).advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
 }
 
 func TestCoarserDataGetsMoreHeadroom(t *testing.T) {
@@ -211,15 +211,15 @@ func TestCoarserDataGetsMoreHeadroom(t *testing.T) {
 	for _, step := range []time.Duration{time.Minute, 5 * time.Minute, time.Hour} {
 		table := tableWith(flat(500), flat(0))
 		table.reads().Consumed = table.reads().Consumed.Means(step)
-		advice := table.advice(t)
-		if advice.MonthlyUSD.Recommended <= previous || advice.Window.ResolutionSeconds != int(step.Seconds()) {
-			t.Errorf("at %s: $%v after $%v, window %+v", step, advice.MonthlyUSD.Recommended, previous, advice.Window)
+		advised := table.advice(t)
+		if advised.MonthlyUSD.Recommended <= previous || advised.Window.ResolutionSeconds != int(step.Seconds()) {
+			t.Errorf("at %s: $%v after $%v, window %+v", step, advised.MonthlyUSD.Recommended, previous, advised.Window)
 		}
-		previous = advice.MonthlyUSD.Recommended
+		previous = advised.MonthlyUSD.Recommended
 	}
 	daily := tableWith(flat(500), flat(0))
 	daily.reads().Consumed = daily.reads().Consumed.Means(analyzer.Day)
-	wantAdvice(t, daily.advice(t), recommender.Keep, analyzer.OnDemand)
+	wantAdvice(t, daily.advice(t), advice.Keep, analyzer.OnDemand)
 }
 
 func randomShape(random *rand.Rand) shape {

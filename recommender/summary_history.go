@@ -10,30 +10,6 @@ import (
 	"tablefit/analyzer"
 )
 
-// The days of traffic that a commitment has to rest on.
-const (
-	DaysForOneYear    = 90
-	DaysForThreeYears = 365
-)
-
-// History is what a table's long history says of its traffic in one region.
-type History struct {
-	// Recent is two typical weeks of traffic at its recent level, as it would be billed on-demand.
-	Recent Usage
-	// Days is the longest history of any traffic that is still going. It is zero if none is.
-	Days int
-	// OneYear and ThreeYears are the shares of Recent that can be counted on for so long.
-	OneYear, ThreeYears Shares
-	// WeeklyFall is the steepest fall that those shares allow for: 0.01 is 1% a week.
-	WeeklyFall float64
-}
-
-// Shares has a value from 0 to 1 for each series of a Usage.
-type Shares struct {
-	analyzer.PerDirection[float64]
-	ReplicatedWrites float64
-}
-
 const (
 	fortnightDays = 14
 	// keptDays is as far back as CloudWatch goes. A longer file counts for no more.
@@ -63,7 +39,7 @@ func historiesOf(p *Profile) []History {
 		for hour := range recent {
 			recent[hour] = float32(typical.At(start.Add(time.Duration(hour) * time.Hour)))
 		}
-		histories[len(histories)-1].add(d, recent, outlookOf(d))
+		addTo(&histories[len(histories)-1], d, recent, outlookOf(d))
 	}
 	return histories
 }
@@ -99,7 +75,7 @@ func typicalFortnight(hours analyzer.Series) analyzer.Series {
 }
 
 // add weighs a dimension's shares by its traffic.
-func (h *History) add(d *dimension, recent []float32, outlook longOutlook) {
+func addTo(h *History, d *dimension, recent []float32, outlook longOutlook) {
 	into, oneYear, threeYears := h.Recent.Units.At(d.direction), h.OneYear.At(d.direction), h.ThreeYears.At(d.direction)
 	if d.replicated {
 		into, oneYear, threeYears = &h.Recent.ReplicatedWrites, &h.OneYear.ReplicatedWrites,

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // anHourOf is a rate for one hour of the fourth day.
@@ -15,11 +15,11 @@ func TestThrottlingAtCapacityIsCuredAndNothingIsCut(t *testing.T) {
 	// Consumption never shows more than the 500 that were served.
 	table := tableWith(flat(300).with(500, 600, 120, dayMinutes), flat(10)).fixed(500, 200)
 	table.reads().Throttles = flat(0).with(200, 600, 120, dayMinutes).series()
-	advice := table.advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
+	advised := table.advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.OnDemand)
 	// 14 days × 7,200 s × 200.
-	wantSaid(t, wantFinding(t, advice, recommender.KindThrottling, recommender.CauseCapacity).Summary, "20,160,000 times")
-	wantNoFinding(t, advice, recommender.KindHotKey)
+	wantSaid(t, wantFinding(t, advised, advice.KindThrottling, advice.CauseCapacity).Summary, "20,160,000 times")
+	wantNoFinding(t, advised, advice.KindHotKey)
 
 	table.request.PinnedMode = analyzer.Provisioned
 	got := table.advice(t).Recommended
@@ -34,10 +34,10 @@ func TestAHotKeyIsNeitherSoldCapacityNorCut(t *testing.T) {
 		"on-demand":   tableWith(flat(100), flat(0)),
 	} {
 		table.reads().Throttles = anHourOf(0, 9000).series()
-		advice := table.advice(t)
-		wantSaid(t, wantFinding(t, advice, recommender.KindHotKey, recommender.CausePartition).Remedy, "More capacity will not help")
-		if advice.Verdict != recommender.Keep || len(advice.Findings) != 1 {
-			t.Errorf("%s: %s, with %+v", name, advice.Verdict, advice.Findings)
+		advised := table.advice(t)
+		wantSaid(t, wantFinding(t, advised, advice.KindHotKey, advice.CausePartition).Remedy, "More capacity will not help")
+		if advised.Verdict != advice.Keep || len(advised.Findings) != 1 {
+			t.Errorf("%s: %s, with %+v", name, advised.Verdict, advised.Findings)
 		}
 	}
 }
@@ -46,19 +46,19 @@ func TestRecordedCausesOutrankTheGuess(t *testing.T) {
 	const events = 3600
 	for _, test := range []struct {
 		recorded analyzer.ThrottleCauses
-		kind     recommender.Kind
-		cause    recommender.Cause
+		kind     advice.Kind
+		cause    advice.Cause
 	}{
-		{analyzer.ThrottleCauses{Partition: events}, recommender.KindHotKey, recommender.CausePartition},
-		{analyzer.ThrottleCauses{Connection: events}, recommender.KindThrottling, recommender.CauseConnection},
-		{analyzer.ThrottleCauses{AccountQuota: events}, recommender.KindThrottling, recommender.CauseAccountQuota},
+		{analyzer.ThrottleCauses{Partition: events}, advice.KindHotKey, advice.CausePartition},
+		{analyzer.ThrottleCauses{Connection: events}, advice.KindThrottling, advice.CauseConnection},
+		{analyzer.ThrottleCauses{AccountQuota: events}, advice.KindThrottling, advice.CauseAccountQuota},
 	} {
 		// At 90% of capacity, the guess would be too little capacity.
 		table := tableWith(flat(450), flat(0)).fixed(500, 1)
 		table.reads().Throttles, table.reads().Causes = anHourOf(0, 1).series(), test.recorded
-		advice := table.advice(t)
-		wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-		wantSaid(t, wantFinding(t, advice, test.kind, test.cause).Summary, "3,600 times")
+		advised := table.advice(t)
+		wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+		wantSaid(t, wantFinding(t, advised, test.kind, test.cause).Summary, "3,600 times")
 	}
 }
 
@@ -67,13 +67,13 @@ func TestAShortIndexIsBlamedForItsTable(t *testing.T) {
 	table.Table.Settings.Of(byUser).Write = analyzer.Fixed(100)
 	table.writes().Throttles, table.Of(byUser).Write.Throttles = anHourOf(0, 50).series(), anHourOf(0, 50).series()
 	table.request.PinnedMode = analyzer.Provisioned
-	advice := table.advice(t)
-	wantNoFinding(t, advice, recommender.KindHotKey)
-	wantFinding(t, advice, recommender.KindThrottling, recommender.CauseIndex)
-	if got := wantFinding(t, advice, recommender.KindThrottling, recommender.CauseCapacity); got.Part != byUser {
+	advised := table.advice(t)
+	wantNoFinding(t, advised, advice.KindHotKey)
+	wantFinding(t, advised, advice.KindThrottling, advice.CauseIndex)
+	if got := wantFinding(t, advised, advice.KindThrottling, advice.CauseCapacity); got.Part != byUser {
 		t.Errorf("capacity is short on %s", got.Part)
 	}
-	if got := advice.Recommended; got.Write.Min != 1000 || got.Of(byUser).Write.Max < 150 {
+	if got := advised.Recommended; got.Write.Min != 1000 || got.Of(byUser).Write.Max < 150 {
 		t.Errorf("table %+v, index %+v", got.Write, got.Of(byUser).Write)
 	}
 }
@@ -82,10 +82,10 @@ func TestThrottlingAtTheOnDemandMaximumRaisesIt(t *testing.T) {
 	table := tableWith(anHourOf(100, 1000), flat(0))
 	table.Table.Settings.OnDemandMax.Read = 1000
 	table.reads().Throttles = anHourOf(0, 600).series()
-	advice := table.advice(t)
-	wantFinding(t, advice, recommender.KindThrottling, recommender.CauseOnDemandMax)
+	advised := table.advice(t)
+	wantFinding(t, advised, advice.KindThrottling, advice.CauseOnDemandMax)
 	// 1,600 were asked for, and a quarter more is 2,000.
-	if got := advice.Recommended.OnDemandMax.Read; got != 2000 {
+	if got := advised.Recommended.OnDemandMax.Read; got != 2000 {
 		t.Errorf("maximum %d, want 2000", got)
 	}
 }
@@ -93,9 +93,9 @@ func TestThrottlingAtTheOnDemandMaximumRaisesIt(t *testing.T) {
 func TestAFewRetriesAreReportedButBlockNothing(t *testing.T) {
 	table := tableWith(flat(500), flat(0))
 	table.reads().Throttles = flat(0).once(3.0/60, 900, 1).series()
-	advice := table.advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
-	if got := wantFinding(t, advice, recommender.KindHotKey, recommender.CausePartition); got.Severity != recommender.Info {
+	advised := table.advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
+	if got := wantFinding(t, advised, advice.KindHotKey, advice.CausePartition); got.Severity != advice.Info {
 		t.Errorf("severity %s", got.Severity)
 	}
 }
@@ -103,8 +103,8 @@ func TestAFewRetriesAreReportedButBlockNothing(t *testing.T) {
 func TestThrottlingIsStillReportedWhenAReplicaCannotBeRead(t *testing.T) {
 	table := tableWith(flat(500), flat(0)).withReplica(flat(0), flat(0)).fixed(500, 1)
 	table.reads().Throttles, table.Of(inOregon).Failure = anHourOf(0, 50).series(), "AccessDenied"
-	if advice := table.advice(t); advice.Verdict != recommender.Unknown || !advice.AtRisk() {
-		t.Errorf("%s, with %+v", advice.Verdict, advice.Findings)
+	if advised := table.advice(t); advised.Verdict != advice.Unknown || !advised.AtRisk() {
+		t.Errorf("%s, with %+v", advised.Verdict, advised.Findings)
 	}
 }
 
@@ -116,7 +116,7 @@ func TestTheReplayIsComparedWithWhatWasRecorded(t *testing.T) {
 		return table
 	}
 	exact := recordedAs(flat(1000)).advice(t)
-	if *exact.Evidence.ReplayError != 0 || exact.Confidence != recommender.High {
+	if *exact.Evidence.ReplayError != 0 || exact.Confidence != advice.High {
 		t.Errorf("error %v, confidence %s", *exact.Evidence.ReplayError, exact.Confidence)
 	}
 	// 1,000 RCU are $94.90, 1 WCU $0.47, and four alarms $0.40.
@@ -124,7 +124,7 @@ func TestTheReplayIsComparedWithWhatWasRecorded(t *testing.T) {
 
 	// 1,600 units lie between the alarm lines, so these settings could have held them.
 	off := recordedAs(flat(1600)).recommend()
-	if got := *off.Evidence.ReplayError; got < 0.37 || got > 0.375 || off.Confidence != recommender.Low || off.Recommended.Read.Min <= exact.Recommended.Read.Min {
+	if got := *off.Evidence.ReplayError; got < 0.37 || got > 0.375 || off.Confidence != advice.Low || off.Recommended.Read.Min <= exact.Recommended.Read.Min {
 		t.Errorf("error %v, confidence %s, minimum %d against %d", got, off.Confidence, off.Recommended.Read.Min, exact.Recommended.Read.Min)
 	}
 
@@ -141,10 +141,10 @@ func TestTheReplayIsComparedWithWhatWasRecorded(t *testing.T) {
 func TestAdviceAlreadyAppliedIsNotGivenAgainForItsRecordedCost(t *testing.T) {
 	table := tableWith(flat(500), flat(0)).provisioned(analyzer.Capacity{Min: 560, Max: 6000, Target: 90}, analyzer.Fixed(1))
 	table.reads().Provisioned = flat(5000).once(560, fortnight-60, 60).series().Means(5 * time.Minute)
-	advice := table.advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-	if costs := advice.MonthlyUSD; costs.Recorded < 470 || costs.Current > 55 || advice.Evidence.ReplayError != nil {
-		t.Errorf("costs %+v, evidence %+v", costs, advice.Evidence)
+	advised := table.advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+	if costs := advised.MonthlyUSD; costs.Recorded < 470 || costs.Current > 55 || advised.Evidence.ReplayError != nil {
+		t.Errorf("costs %+v, evidence %+v", costs, advised.Evidence)
 	}
 }
 
@@ -155,7 +155,7 @@ func TestCloudWatchOverrulesAReplayThatRefusesATrifle(t *testing.T) {
 		t.Error("without throttle metrics, the replay's word must stand")
 	}
 	table.reads().Throttles = flat(0).series()
-	wantAdvice(t, table.advice(t), recommender.Keep, analyzer.Provisioned)
+	wantAdvice(t, table.advice(t), advice.Keep, analyzer.Provisioned)
 	table.reads().Provisioned = flat(900).once(500, fortnight-120, 120).series().Means(time.Hour)
 	if !table.advice(t).AtRisk() {
 		t.Error("no throttling under a higher capacity says nothing about this one")
@@ -167,7 +167,7 @@ func TestABurstThatHourlySumsHideIsNotCalledAHotKey(t *testing.T) {
 	table := tableWith(flat(200).with(1000, 120, 15, dayMinutes), flat(0)).fixed(1000, 1)
 	table.reads().Consumed = table.reads().Consumed.Means(time.Hour)
 	table.reads().Throttles = flat(0).with(2000, 120, 15, dayMinutes).series().Means(time.Hour)
-	advice := table.advice(t)
-	wantNoFinding(t, advice, recommender.KindHotKey)
-	wantAdvice(t, advice, recommender.Change, analyzer.OnDemand)
+	advised := table.advice(t)
+	wantNoFinding(t, advised, advice.KindHotKey)
+	wantAdvice(t, advised, advice.Change, analyzer.OnDemand)
 }

@@ -8,24 +8,8 @@ import (
 	"tablefit/human"
 )
 
-// Tradeoff is what a reviewer needs to weigh a change's saving against its margin.
-type Tradeoff struct {
-	Posture Posture `json:"posture"`
-	// OtherMode and OtherUSD are the mode and the monthly cost of the other posture's advice.
-	OtherPosture Posture       `json:"other_posture"`
-	OtherMode    analyzer.Mode `json:"other_mode"`
-	OtherUSD     float64       `json:"other_monthly_usd"`
-	// OtherStorageUSD is the monthly cost of storage in that advice's table class.
-	OtherStorageUSD float64 `json:"other_storage_usd,omitempty"`
-	// AbsorbsRise is the factor by which traffic can jump within a minute, in any hour of the
-	// window, with nothing refused. It is absent without traffic.
-	AbsorbsRise float64 `json:"absorbs_rise,omitempty"`
-	// MaximumUSD is the cost of a whole month at every maximum. It is absent where there is none.
-	MaximumUSD float64 `json:"maximum_monthly_usd,omitempty"`
-}
-
 func tradeoffOf(advised Judgement) *Tradeoff {
-	other := advised.profile.inPosture(advised.profile.posture.other())
+	other := advised.profile.inPosture(otherPosture(advised.profile.posture))
 	otherChoice := choose(other, optionsFor(other))
 	otherBill := otherChoice.bill(every)
 	return &Tradeoff{

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // lookingBack gives a series 49 days of hours before the window.
@@ -25,24 +25,24 @@ func TestAStandbyReplicaCanTakeOver(t *testing.T) {
 	standby := func() *scenario {
 		return tableWith(flat(3000), flat(100)).withIndex(flat(900), flat(0)).withReplica(flat(0), flat(100))
 	}
-	advice := standby().advice(t)
-	wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
-	wantServed(t, "the table", flat(0).then(1, flat(3000)).series(), advice.Recommended.Of(inOregon).Read)
+	advised := standby().advice(t)
+	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
+	wantServed(t, "the table", flat(0).then(1, flat(3000)).series(), advised.Recommended.Of(inOregon).Read)
 	index := analyzer.Part{Replica: inOregon.Replica, Index: byUser.Index}
-	wantServed(t, "its index", flat(0).then(1, flat(900)).series(), advice.Recommended.Of(index).Read)
+	wantServed(t, "its index", flat(0).then(1, flat(900)).series(), advised.Recommended.Of(index).Read)
 
 	optedOut := standby()
 	optedOut.request.NoFailover = true
 	cheaper := optedOut.advice(t)
 	// Minimums of 55% of 3,000 and of 900 are over 2,100 RCU, or $200.
-	if cheaper.Recommended.Of(inOregon).Read.Min != 1 || advice.MonthlyUSD.Recommended < cheaper.MonthlyUSD.Recommended+200 {
+	if cheaper.Recommended.Of(inOregon).Read.Min != 1 || advised.MonthlyUSD.Recommended < cheaper.MonthlyUSD.Recommended+200 {
 		t.Errorf("opted out: %+v for $%v", cheaper.Recommended.Of(inOregon).Read, cheaper.MonthlyUSD.Recommended)
 	}
 
 	unready := standby()
 	unready.Table.Settings = cheaper.Recommended
 	cured := unready.advice(t)
-	wantSaid(t, wantFinding(t, cured, recommender.KindFailover, recommender.CauseCapacity).Remedy, "tablefit:failover")
+	wantSaid(t, wantFinding(t, cured, advice.KindFailover, advice.CauseCapacity).Remedy, "tablefit:failover")
 	wantServed(t, "once cured", flat(0).then(1, flat(3000)).series(), cured.Recommended.Of(inOregon).Read)
 }
 
@@ -50,7 +50,7 @@ func TestActiveRegionsThatScaleHighEnoughAreNoFailoverRisk(t *testing.T) {
 	// Each stands at 4,286, which with its credit carries 6,000 until auto scaling answers.
 	policy := analyzer.Capacity{Min: 100, Max: 20_000, Target: 70}
 	table := tableWith(flat(3000), flat(100)).withReplica(flat(3000), flat(100)).provisioned(policy, policy)
-	wantNoFinding(t, table.advice(t), recommender.KindFailover)
+	wantNoFinding(t, table.advice(t), advice.KindFailover)
 }
 
 func TestAShortJobBeforeTheWindowIsCarried(t *testing.T) {
@@ -61,7 +61,7 @@ func TestAShortJobBeforeTheWindowIsCarried(t *testing.T) {
 		if inDetail {
 			table.writes().Details = []analyzer.Series{history.between(-49*dayMinutes, 0).Means(5 * time.Minute)}
 		}
-		wantAdvice(t, table.advice(t), recommender.Keep, analyzer.OnDemand)
+		wantAdvice(t, table.advice(t), advice.Keep, analyzer.OnDemand)
 		table.request.PinnedMode = analyzer.Provisioned
 		wantServed(t, "the job", history.between(-7*dayMinutes, 0), table.advice(t).Recommended.Write)
 	}
@@ -72,8 +72,8 @@ func TestCoarseSumsJustifyNothingThatTheyCouldHide(t *testing.T) {
 		hidden := flat(0).with(6000, 1, 2, step).series()
 		table := tableWith(flat(0), flat(0))
 		table.reads().Consumed = hidden.Means(time.Duration(step) * time.Minute)
-		if advice := table.advice(t); step == 60 || advice.Verdict == recommender.Keep {
-			wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
+		if advised := table.advice(t); step == 60 || advised.Verdict == advice.Keep {
+			wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
 		}
 		table.fixed(30_000, 1).request.PinnedMode = analyzer.Provisioned
 		wantServed(t, "the hidden job", hidden, table.advice(t).Recommended.Read)
@@ -87,36 +87,36 @@ func TestADirectionWithoutDataIsLeftAlone(t *testing.T) {
 		return table
 	}
 	for name, reads := range map[string]shape{"steady": flat(500), "spiky": flat(5).with(400, 100, 5, 317), "idle": flat(0)} {
-		advice := withoutWrites(reads).fixed(2000, 2000).advice(t)
-		wantAdvice(t, advice, recommender.Change, analyzer.Provisioned)
-		wantNoFinding(t, advice, recommender.KindIdle)
-		if !advice.Recommended.Write.Equal(analyzer.Fixed(2000)) || advice.Confidence == recommender.High || advice.Stats.Write != nil {
-			t.Errorf("%s: writes %+v, confidence %s", name, advice.Recommended.Write, advice.Confidence)
+		advised := withoutWrites(reads).fixed(2000, 2000).advice(t)
+		wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
+		wantNoFinding(t, advised, advice.KindIdle)
+		if !advised.Recommended.Write.Equal(analyzer.Fixed(2000)) || advised.Confidence == advice.High || advised.Stats.Write != nil {
+			t.Errorf("%s: writes %+v, confidence %s", name, advised.Recommended.Write, advised.Confidence)
 		}
 	}
-	advice := withoutWrites(flat(500)).advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
-	wantSaid(t, advice.Reason, "no data for writes")
+	advised := withoutWrites(flat(500)).advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
+	wantSaid(t, advised.Reason, "no data for writes")
 
 	// A pin is no ground for giving the writes a capacity that nothing has sized.
 	pinned := withoutWrites(flat(500))
 	pinned.request.PinnedMode = analyzer.Provisioned
-	advice = pinned.advice(t)
-	wantAdvice(t, advice, recommender.Keep, analyzer.OnDemand)
-	wantSaid(t, advice.Reason, "no data for writes")
+	advised = pinned.advice(t)
+	wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
+	wantSaid(t, advised.Reason, "no data for writes")
 }
 
 func TestUnreadTagsStopSavingsButNotRisks(t *testing.T) {
-	for verdict, tables := range map[recommender.Verdict][]*scenario{
-		recommender.Keep:   {tableWith(flat(500), flat(100)), tableWith(flat(1), flat(1)).fixed(9000, 9000)},
-		recommender.Change: {tableWith(unscheduledSpikes, flat(1)).fixed(300, 900)},
+	for verdict, tables := range map[advice.Verdict][]*scenario{
+		advice.Keep:   {tableWith(flat(500), flat(100)), tableWith(flat(1), flat(1)).fixed(9000, 9000)},
+		advice.Change: {tableWith(unscheduledSpikes, flat(1)).fixed(300, 900)},
 	} {
 		for _, table := range tables {
 			table.Table.TagsUnknown = true
-			advice := table.advice(t)
-			wantAdvice(t, advice, verdict, table.Table.Settings.Mode)
-			if advice.AtRisk() != (verdict == recommender.Change) || advice.Recommended.Write.Min != advice.Current.Write.Min {
-				t.Errorf("%s, writes %+v", advice.Reason, advice.Recommended.Write)
+			advised := table.advice(t)
+			wantAdvice(t, advised, verdict, table.Table.Settings.Mode)
+			if advised.AtRisk() != (verdict == advice.Change) || advised.Recommended.Write.Min != advised.Current.Write.Min {
+				t.Errorf("%s, writes %+v", advised.Reason, advised.Recommended.Write)
 			}
 		}
 	}
@@ -125,12 +125,12 @@ func TestUnreadTagsStopSavingsButNotRisks(t *testing.T) {
 func TestANewSilenceIsNoGroundForAnySaving(t *testing.T) {
 	for _, days := range []float64{0.2, 3} {
 		stopped := flat(3000).then(14-days, flat(0))
-		wantAdvice(t, tableWith(stopped, stopped).advice(t), recommender.Keep, analyzer.OnDemand)
-		wantAdvice(t, tableWith(stopped, stopped).fixed(4000, 4000).advice(t), recommender.Keep, analyzer.Provisioned)
+		wantAdvice(t, tableWith(stopped, stopped).advice(t), advice.Keep, analyzer.OnDemand)
+		wantAdvice(t, tableWith(stopped, stopped).fixed(4000, 4000).advice(t), advice.Keep, analyzer.Provisioned)
 	}
 	// Traffic that stops every night is not news when it does so again.
 	nightsOff := flat(3000).with(0, 22*60, 120, dayMinutes)
-	wantAdvice(t, tableWith(nightsOff, flat(0)).advice(t), recommender.Change, analyzer.Provisioned)
+	wantAdvice(t, tableWith(nightsOff, flat(0)).advice(t), advice.Change, analyzer.Provisioned)
 }
 
 func TestTrafficThatStoppedBeforeTheWindowCanStillReturn(t *testing.T) {
@@ -147,11 +147,11 @@ func TestAFirstLoadIsNotAPeakThatReturns(t *testing.T) {
 		table.Table.Created = windowStart.Add(time.Duration(created) * time.Minute)
 		table.writes().Consumed = history.between(max(created, 0), fortnight)
 		table.writes().LookBack = history.between(created, fortnight).Means(time.Hour)
-		advice := table.advice(t)
-		wantAdvice(t, advice, recommender.Keep, analyzer.Provisioned)
-		wantSaid(t, wantFinding(t, advice, recommender.KindData, "").Summary, "20,000/s", "first load")
+		advised := table.advice(t)
+		wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
+		wantSaid(t, wantFinding(t, advised, advice.KindData, "").Summary, "20,000/s", "first load")
 		// 560 WCU are $265.72, 1 RCU $0.09, and four alarms $0.40.
-		wantDollars(t, "cost", advice.MonthlyUSD.Current, 266.21)
+		wantDollars(t, "cost", advised.MonthlyUSD.Current, 266.21)
 
 		// The same hours in an older table are a peak like any other.
 		if table.Table.Created = windowStart.AddDate(-1, 0, 0); !table.advice(t).AtRisk() {
@@ -209,17 +209,17 @@ func TestEachCauseOfThrottlingHasItsOwnTimes(t *testing.T) {
 		table := tableWith(flat(200).once(1000, shortAt, 60), flat(0)).fixed(1000, 1)
 		table.reads().Throttles = flat(0).once(1, hotKeyAt, 60).once(1, shortAt, 60).series()
 		table.reads().Causes, table.reads().CausesOverTime = analyzer.ThrottleCauses{Partition: 3600, Capacity: 3600}, overTime
-		advice := table.advice(t)
+		advised := table.advice(t)
 		t.Log(name)
-		wantSaid(t, wantFinding(t, advice, recommender.KindHotKey, recommender.CausePartition).Summary, "3,600 times", "4 Mar")
-		wantSaid(t, wantFinding(t, advice, recommender.KindThrottling, recommender.CauseCapacity).Summary, "3,600 times", "15 Mar")
+		wantSaid(t, wantFinding(t, advised, advice.KindHotKey, advice.CausePartition).Summary, "3,600 times", "4 Mar")
+		wantSaid(t, wantFinding(t, advised, advice.KindThrottling, advice.CauseCapacity).Summary, "3,600 times", "15 Mar")
 	}
 }
 
 func TestThrottlingBelowCapacityMayBeAHotKeyOrBursts(t *testing.T) {
 	table := tableWith(flat(630), flat(0)).fixed(1000, 1)
 	table.reads().Throttles = anHourOf(0, 5).series()
-	finding := wantFinding(t, table.advice(t), recommender.KindHotKey, recommender.CauseHotKeyOrBurst)
+	finding := wantFinding(t, table.advice(t), advice.KindHotKey, advice.CauseHotKeyOrBurst)
 	wantSaid(t, finding.Summary+finding.Remedy, "hot key", "bursts within a minute", "Contributor Insights")
 	if strings.Contains(finding.Remedy, "will not help") {
 		t.Error(finding.Remedy)

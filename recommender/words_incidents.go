@@ -7,16 +7,6 @@ import (
 	"tablefit/human"
 )
 
-// Title names a cause in a few words.
-func (c Cause) Title() string {
-	return cmp.Or(map[Cause]string{
-		CauseCapacity: "too little capacity", CausePartition: "a hot key", CauseIndex: "a throttled index",
-		CauseOnDemandMax: "the on-demand maximum", CauseTableQuota: "the table quota",
-		CauseAccountQuota: "the account quota", CauseConnection: "too few connections",
-		CauseSuddenRise: "a sudden rise", CauseHotKeyOrBurst: "a hot key or bursts",
-	}[c], string(c))
-}
-
 func sayScalingAnswer(a scalingAnswer) string {
 	failure := map[analyzer.ScalingFailure]string{
 		analyzer.AtMaximum: "stopped at its maximum", analyzer.OverTableQuota: "stopped by the table quota",

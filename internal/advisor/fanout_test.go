@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/internal/advisor"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 	"tablefit/test/fakeaws"
 	"tablefit/test/fakedelivery"
@@ -43,8 +43,8 @@ func TestShardedRunEqualsASingleProcess(t *testing.T) {
 	if !full.Complete() || len(full.Tables) != 6 {
 		t.Fatalf("want 6 tables and no error, got %+v, %v", full.Totals, full.Errors)
 	}
-	global := full.Tables[slices.IndexFunc(full.Tables, func(table recommender.Recommendation) bool { return table.Name == "global" })]
-	if global.Region != "eu-west-1" || len(global.Recommended.Replicas) != 2 || global.Verdict != recommender.Change {
+	global := full.Tables[slices.IndexFunc(full.Tables, func(table advice.Recommendation) bool { return table.Name == "global" })]
+	if global.Region != "eu-west-1" || len(global.Recommended.Replicas) != 2 || global.Verdict != advice.Change {
 		t.Errorf("want one change for the global table and both replicas, got %+v", global)
 	}
 	if events := global.Stats.Read.ThrottleEvents; events == nil || *events != 0 {

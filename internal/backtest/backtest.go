@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -97,9 +98,9 @@ func (o Options) play(w window, rules baseline) (week, error) {
 	traffic := analyzer.PerDirection[analyzer.Series]{Read: reads, Write: reads.Scaled(0)}
 	history := reads.Between(reads.Start, unseenFrom(reads))
 
-	advised, err := o.advise(traffic, 0, recommender.Balanced)
-	careful, errCareful := o.advise(traffic, 0, recommender.Cautious)
-	dayLater, errLater := o.advise(traffic, analyzer.Day, recommender.Balanced)
+	advised, err := o.advise(traffic, 0, advice.Balanced)
+	careful, errCareful := o.advise(traffic, 0, advice.Cautious)
+	dayLater, errLater := o.advise(traffic, analyzer.Day, advice.Balanced)
 	profile, errProfile := o.profile(traffic)
 	if err := cmp.Or(err, errCareful, errLater, errProfile); err != nil {
 		return week{}, err
@@ -123,22 +124,22 @@ func (o Options) play(w window, rules baseline) (week, error) {
 
 // advise shows tablefit 14 days of an on-demand table, from some time into a window.
 func (o Options) advise(
-	traffic analyzer.PerDirection[analyzer.Series], offset time.Duration, posture recommender.Posture,
+	traffic analyzer.PerDirection[analyzer.Series], offset time.Duration, posture advice.Posture,
 ) (analyzer.Settings, error) {
-	advice := recommender.Recommend(observe(traffic, offset, fitSpan), o.request(posture), o.Prices)
-	if advice.Verdict == recommender.Unknown {
-		return analyzer.Settings{}, errors.New(advice.Reason)
+	advised := recommender.Recommend(observe(traffic, offset, fitSpan), o.request(posture), o.Prices)
+	if advised.Verdict == advice.Unknown {
+		return analyzer.Settings{}, errors.New(advised.Reason)
 	}
-	return advice.Recommended, nil
+	return advised.Recommended, nil
 }
 
 // profile covers a whole window, so that the unseen week begins with the capacity, credit and
 // decreases that the days before it would have left.
 func (o Options) profile(traffic analyzer.PerDirection[analyzer.Series]) (*recommender.Profile, error) {
-	return recommender.NewProfile(observe(traffic, 0, windowSpan), o.request(recommender.Balanced), o.Prices)
+	return recommender.NewProfile(observe(traffic, 0, windowSpan), o.request(advice.Balanced), o.Prices)
 }
 
-func (o Options) request(posture recommender.Posture) recommender.Request {
+func (o Options) request(posture advice.Posture) recommender.Request {
 	return recommender.Request{Thresholds: o.Thresholds, Zone: o.Zone, Posture: posture}
 }
 

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/source/filesource"
-	"tablefit/recommender"
 )
 
 // wave is 21 days of a daily cycle that peaks at some hour, with seeded noise of up to a tenth either way.
@@ -31,19 +31,19 @@ func checkPairs(t *testing.T, pairs [][2]window) {
 		traffic.Write.Start = traffic.Read.Start
 		name, unseen := pair[0].trace+" with "+pair[1].trace, unseenFrom(traffic.Read)
 		profile := must(defaults.profile(traffic))
-		for _, posture := range []recommender.Posture{recommender.Balanced, recommender.Cautious} {
-			advice := must(defaults.advise(traffic, 0, posture))
-			if advice.Mode != analyzer.Provisioned {
+		for _, posture := range []advice.Posture{advice.Balanced, advice.Cautious} {
+			advised := must(defaults.advise(traffic, 0, posture))
+			if advised.Mode != analyzer.Provisioned {
 				t.Errorf("%s, %s: left on-demand, so nothing was replayed", name, posture)
 				continue
 			}
 			for _, direction := range analyzer.Directions {
-				together := must(outcomeOf(profile, advice, unseen, direction))
+				together := must(outcomeOf(profile, advised, unseen, direction))
 				if together.refused > harmShare || together.cost > 1-worthShare {
 					t.Errorf("%s, %s: the %ss came to %+v", name, posture, direction, together)
 				}
 				// Fixed capacity asks for no decrease, which leaves the quota to this direction.
-				alone := advice.Clone()
+				alone := advised.Clone()
 				*alone.At(direction.Other()) = analyzer.Fixed(1)
 				competed = competed || must(outcomeOf(profile, alone, unseen, direction)).cost != together.cost
 			}

@@ -3,7 +3,7 @@ package backtest
 import (
 	"slices"
 
-	"tablefit/recommender"
+	"tablefit/advice"
 )
 
 // Result is the outcome of a backtest. Shares run from 0 to 1, and throttling is simulated.
@@ -34,12 +34,12 @@ type Source struct {
 type Row struct {
 	Name string `json:"name"`
 	// Posture is absent for a baseline.
-	Posture             recommender.Posture `json:"posture,omitempty"`
-	Weeks               int                 `json:"weeks"`
-	WeeksProvisioned    int                 `json:"weeks_provisioned"`
-	WeeksHarmed         int                 `json:"weeks_harmed"`
-	WeeksHarmedIfWeaker int                 `json:"weeks_harmed_if_weaker"`
-	WorstRefused        float64             `json:"worst_refused"`
+	Posture             advice.Posture `json:"posture,omitempty"`
+	Weeks               int            `json:"weeks"`
+	WeeksProvisioned    int            `json:"weeks_provisioned"`
+	WeeksHarmed         int            `json:"weeks_harmed"`
+	WeeksHarmedIfWeaker int            `json:"weeks_harmed_if_weaker"`
+	WorstRefused        float64        `json:"worst_refused"`
 	// Cost and HindsightCost are shares of on-demand's.
 	Cost          float64 `json:"cost"`
 	HindsightCost float64 `json:"hindsight_cost"`
@@ -61,7 +61,7 @@ var (
 		balanced:    "tablefit",
 		cautious:    "tablefit --posture cautious",
 	}
-	postures = [adviserCount]recommender.Posture{balanced: recommender.Balanced, cautious: recommender.Cautious}
+	postures = [adviserCount]advice.Posture{balanced: advice.Balanced, cautious: advice.Cautious}
 )
 
 func resultOf(weeks []week, skipped []Skipped, mean float64) Result {

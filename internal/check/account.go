@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/report"
 	"tablefit/internal/source/iac"
-	"tablefit/recommender"
 )
 
 // Accounts tells what a live source leaves out, since that reads only the tables that change.
@@ -144,10 +144,10 @@ func (c *Checker) checkAccounts(ctx context.Context) {
 
 func (l *accountLoad) judge(r rise, total int) {
 	quota, whose := l.reported.Account.Get(r.direction), "its quota"
-	rejected, verdict := recommender.Fail, "AWS would reject it"
+	rejected, verdict := advice.Fail, "AWS would reject it"
 	if quota == 0 {
 		quota, whose = l.reported.OrDefault(r.scope.Service).Account.Get(r.direction), "the default quota"
-		rejected, verdict = recommender.Warn, "AWS may reject it"
+		rejected, verdict = advice.Warn, "AWS may reject it"
 	}
 	above := func(units int) string {
 		return fmt.Sprintf("the account would need %s provisioned %s units in %s, above %s of %s.",
@@ -158,10 +158,10 @@ func (l *accountLoad) judge(r rise, total int) {
 	case r.atOnce > 0 && total > quota:
 		r.table.remark(rejected, verdict+": "+above(total))
 	case r.scaled > 0 && total+r.scaled > quota:
-		r.table.remark(recommender.Warn, "Auto scaling may not reach the recorded peak: "+above(total+r.scaled))
+		r.table.remark(advice.Warn, "Auto scaling may not reach the recorded peak: "+above(total+r.scaled))
 	case l.failure != nil:
-		r.table.remark(recommender.Warn, unseen+": "+l.failure.Error()+".")
+		r.table.remark(advice.Warn, unseen+": "+l.failure.Error()+".")
 	case !l.whole || l.undescribed:
-		r.table.remark(recommender.Pass, unseen+", since its other tables were not seen.")
+		r.table.remark(advice.Pass, unseen+", since its other tables were not seen.")
 	}
 }

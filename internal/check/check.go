@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
@@ -83,7 +84,7 @@ func (c *Checker) Check(ctx context.Context, source scan.Source, changes []Chang
 	options := c.options
 	options.Advise = func(
 		o analyzer.Observation, request recommender.Request, book recommender.PriceBook,
-	) recommender.Recommendation {
+	) advice.Recommendation {
 		for i, change := range changes {
 			if change.concerns(o.Table.TableID, o.Table.Settings.Replicas) {
 				table, err := subject{o, request, book, c.FromExport}.check(change)
@@ -93,7 +94,7 @@ func (c *Checker) Check(ctx context.Context, source scan.Source, changes []Chang
 			}
 		}
 		c.Count(o)
-		return recommender.Recommendation{TableID: o.Table.TableID}
+		return advice.Recommendation{TableID: o.Table.TableID}
 	}
 	var seen report.Report
 	if source != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/config/owner"
@@ -31,7 +32,7 @@ func (c *Checker) missing(ctx context.Context, change Change, seen report.Report
 	case !change.Findable():
 	case declared && listed && cause == "":
 		table = c.newTable(ctx, change, seen.Scopes)
-		table.remark(recommender.Pass, "It is taken to be new, since "+seen.Searched()+" has no table of this name.")
+		table.remark(advice.Pass, "It is taken to be new, since "+seen.Searched()+" has no table of this name.")
 	case cause != "":
 		table.cannotRead(cause)
 	default:
@@ -60,7 +61,7 @@ func (c *Checker) checkKeyspace(change Change, all []Change, seen report.Report)
 	table := change.entry()
 	switch {
 	case len(others) > 0:
-		table.remark(recommender.NotKnown,
+		table.remark(advice.NotKnown,
 			"It deletes the keyspace, and with it tables that the plan does not show: "+someOf(others)+".")
 	case !c.listed(change, seen):
 		table.cannotRead("it deletes the keyspace with all its tables, and they could not be listed")

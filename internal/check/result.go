@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/internal/source/iac"
-	"tablefit/recommender"
 )
 
 // Schema is the version of the JSON document.
@@ -19,7 +19,7 @@ const Schema = 1
 type Report struct {
 	Schema int `json:"schema"`
 	// Result is the gravest of the tables'.
-	Result recommender.Result `json:"result"`
+	Result advice.Result `json:"result"`
 	// Complete means that everything could be read.
 	Complete    bool      `json:"complete"`
 	GeneratedAt time.Time `json:"generated_at"`
@@ -34,14 +34,14 @@ type Report struct {
 type Table struct {
 	analyzer.TableID
 	// File and Address are where the code declares it.
-	File    string             `json:"file,omitempty"`
-	Address string             `json:"address,omitempty"`
-	Action  iac.Action         `json:"action"`
-	Result  recommender.Result `json:"result"`
+	File    string        `json:"file,omitempty"`
+	Address string        `json:"address,omitempty"`
+	Action  iac.Action    `json:"action"`
+	Result  advice.Result `json:"result"`
 	// Current is nil for a table that is new or was not read, and Proposed for one that is deleted or was not read.
 	Current  *analyzer.Settings `json:"current"`
 	Proposed *analyzer.Settings `json:"proposed"`
-	recommender.Review
+	advice.Review
 	Advice *Advice `json:"advice,omitempty"`
 
 	unread bool
@@ -49,16 +49,16 @@ type Table struct {
 
 // Advice is what tablefit would do with the table, taken alone.
 type Advice struct {
-	Verdict     recommender.Verdict `json:"verdict"`
-	Reason      string              `json:"reason"`
-	Recommended analyzer.Settings   `json:"recommended"`
-	MonthlyUSD  float64             `json:"monthly_usd"`
+	Verdict     advice.Verdict    `json:"verdict"`
+	Reason      string            `json:"reason"`
+	Recommended analyzer.Settings `json:"recommended"`
+	MonthlyUSD  float64           `json:"monthly_usd"`
 	// StorageUSD is given only if the advice changes the table class.
 	StorageUSD float64 `json:"storage_usd,omitempty"`
 }
 
-func (t *Table) remark(result recommender.Result, message string) {
-	t.Remarks = append(t.Remarks, recommender.Remark{Result: result, Message: message})
+func (t *Table) remark(result advice.Result, message string) {
+	t.Remarks = append(t.Remarks, advice.Remark{Result: result, Message: message})
 }
 
 func (t *Table) cannotRead(cause string) {
@@ -66,25 +66,25 @@ func (t *Table) cannotRead(cause string) {
 		cause += "."
 	}
 	t.unread = true
-	t.remark(recommender.NotKnown, "The table could not be read: "+cause)
+	t.remark(advice.NotKnown, "The table could not be read: "+cause)
 }
 
 // finish puts the gravest remark first, and takes the result from it.
 func (t *Table) finish() {
-	t.Remarks = append([]recommender.Remark{}, t.Remarks...)
-	slices.SortStableFunc(t.Remarks, func(a, b recommender.Remark) int {
+	t.Remarks = append([]advice.Remark{}, t.Remarks...)
+	slices.SortStableFunc(t.Remarks, func(a, b advice.Remark) int {
 		return b.Result.Gravity() - a.Result.Gravity()
 	})
-	t.Remarks, t.Result = slices.Compact(t.Remarks), recommender.Pass
+	t.Remarks, t.Result = slices.Compact(t.Remarks), advice.Pass
 	if len(t.Remarks) > 0 {
 		t.Result = t.Remarks[0].Result
 	}
-	t.Episodes = append([]recommender.Episode{}, t.Episodes...)
-	t.Stresses = append([]recommender.FailedStress{}, t.Stresses...)
+	t.Episodes = append([]advice.Episode{}, t.Episodes...)
+	t.Stresses = append([]advice.FailedStress{}, t.Stresses...)
 }
 
 func (r *Report) finish() {
-	r.Schema, r.Result, r.Complete = Schema, recommender.Pass, true
+	r.Schema, r.Result, r.Complete = Schema, advice.Pass, true
 	for i := range r.Tables {
 		r.Tables[i].finish()
 		r.Complete = r.Complete && !r.Tables[i].unread
@@ -99,7 +99,7 @@ func (r *Report) finish() {
 }
 
 // Count is how many tables have a result.
-func (r Report) Count(result recommender.Result) int {
+func (r Report) Count(result advice.Result) int {
 	count := 0
 	for _, table := range r.Tables {
 		if table.Result == result {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/source/iac"
@@ -48,10 +49,10 @@ func (s subject) check(change Change) (Table, error) {
 		s.checkDeletion(&table, change)
 	case len(change.Unknown) > 0:
 	case change.PlannedFrom != "" && change.PlannedFrom != current.Mode:
-		table.remark(recommender.NotKnown, fmt.Sprintf("The plan changes a table that is %s, but this one is %s. "+
+		table.remark(advice.NotKnown, fmt.Sprintf("The plan changes a table that is %s, but this one is %s. "+
 			"Plan again, or give the table's present settings.", change.PlannedFrom, current.Mode))
 	case s.fromExport && !change.DeclaresTable() && current.Mode == analyzer.OnDemand:
-		table.remark(recommender.NotKnown, "Neither the code nor the export gives the table's present capacity. "+
+		table.remark(advice.NotKnown, "Neither the code nor the export gives the table's present capacity. "+
 			"Add --provisioned, or the output of describe-table.")
 	default:
 		s.checkUpdate(&table, change)
@@ -59,7 +60,7 @@ func (s subject) check(change Change) (Table, error) {
 	table.noteUnknown(change)
 	if table.Action != iac.Unchanged {
 		for _, note := range s.Notes {
-			table.remark(recommender.Pass, note)
+			table.remark(advice.Pass, note)
 		}
 	}
 	return table, err
@@ -82,13 +83,13 @@ func (s subject) review(table *Table, proposed analyzer.Settings) {
 func (s subject) checkDeletion(table *Table, change Change) {
 	table.Review = recommender.CheckRemoval(s.Observation, s.request, s.book)
 	if change.Cause != "" {
-		table.remark(recommender.Pass, change.Cause)
+		table.remark(advice.Pass, change.Cause)
 	}
 	if change.Action == iac.Delete {
 		table.MonthlyUSD.Proposed = new(0.0)
 		return
 	}
-	table.remark(recommender.Pass, "An empty table would replace this one.")
+	table.remark(advice.Pass, "An empty table would replace this one.")
 	if len(change.Unknown) == 0 {
 		proposed := change.Apply(s.Table).Settings
 		fresh := recommender.CheckNew(table.TableID, s.Quotas, proposed, s.book)
@@ -124,7 +125,7 @@ func (s subject) checkUpdate(table *Table, change Change) {
 	}
 	s.review(table, proposal.Settings)
 	if change.Action == iac.Create {
-		table.remark(recommender.Warn, "A table of this name exists, so AWS would refuse to create it here. "+
+		table.remark(advice.Warn, "A table of this name exists, so AWS would refuse to create it here. "+
 			"Import it first. The settings were replayed on its traffic.")
 	}
 	if len(proposal.Removed) > 0 {
@@ -159,20 +160,20 @@ func (t *Table) noteReset(reset iac.Reset) {
 		human.Quantity(reset.From), human.Quantity(reset.To))
 	switch {
 	case reset.IfEdited:
-		t.remark(recommender.Pass, "If this change edits ProvisionedThroughput, it resets "+what+".")
+		t.remark(advice.Pass, "If this change edits ProvisionedThroughput, it resets "+what+".")
 	case strings.HasPrefix(t.Address, "aws_") || strings.HasPrefix(t.Address, "module."):
-		t.remark(recommender.Fail, "It resets "+what+". Put that capacity in the resource's ignore_changes.")
+		t.remark(advice.Fail, "It resets "+what+". Put that capacity in the resource's ignore_changes.")
 	default:
-		t.remark(recommender.Fail, "It resets "+what+". Leave ProvisionedThroughput as it was deployed.")
+		t.remark(advice.Fail, "It resets "+what+". Leave ProvisionedThroughput as it was deployed.")
 	}
 }
 
 func (t *Table) noteMissing(proposal iac.Proposal) {
 	for _, part := range proposal.Missing {
-		t.remark(recommender.Fail, fmt.Sprintf("AWS would reject it: it configures %s, which would not exist.", part))
+		t.remark(advice.Fail, fmt.Sprintf("AWS would reject it: it configures %s, which would not exist.", part))
 	}
 	for _, part := range proposal.Unseen {
-		t.remark(recommender.NotKnown, fmt.Sprintf("It changes or deletes %s, whose traffic was not observed.", part))
+		t.remark(advice.NotKnown, fmt.Sprintf("It changes or deletes %s, whose traffic was not observed.", part))
 	}
 }
 
@@ -186,19 +187,19 @@ func unknownSettings(change Change) []string {
 
 func (t *Table) noteUnknown(change Change) {
 	for _, rejection := range change.Rejections {
-		t.remark(recommender.Fail, "CloudFormation would reject it: "+rejection+".")
+		t.remark(advice.Fail, "CloudFormation would reject it: "+rejection+".")
 	}
 	for _, doubt := range change.Doubts {
-		t.remark(recommender.NotKnown, doubt)
+		t.remark(advice.NotKnown, doubt)
 	}
 	places := change.Unknown
 	if change.Generated && change.Name == "" && len(places) > len(unknownSettings(change)) {
 		places = unknownSettings(change)
-		t.remark(recommender.NotKnown,
+		t.remark(advice.NotKnown,
 			"CloudFormation generates its name, so it may exist already. Add --stack to find it.")
 	}
 	if len(places) > 0 {
-		t.remark(recommender.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+".")
+		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+".")
 	}
 }
 

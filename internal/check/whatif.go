@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/recommender"
@@ -131,7 +132,7 @@ func (s subject) checkWhatIf(table *Table, whatIf WhatIf) error {
 	}
 	safe, found := recommender.SafeProvisioned(s.Observation, s.request, s.book)
 	if !found {
-		table.remark(recommender.NotKnown, "A switch to provisioned mode needs a capacity for the reads and writes of "+
+		table.remark(advice.NotKnown, "A switch to provisioned mode needs a capacity for the reads and writes of "+
 			"the table and each index, and tablefit found no safe one for those left out. Give them all.")
 		return nil
 	}
@@ -145,7 +146,7 @@ func (s subject) checkWhatIf(table *Table, whatIf WhatIf) error {
 		}
 	}
 	s.review(table, proposed)
-	table.remark(recommender.Pass,
+	table.remark(advice.Pass,
 		"Provisioned mode needs a capacity for everything, so tablefit chose a safe one for "+someOf(filled)+".")
 	return nil
 }

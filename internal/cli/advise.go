@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/config"
 	"tablefit/internal/output/describe"
@@ -148,7 +149,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 func (a *app) present(out output, result report.Report, named []string, view render.Options, asCode changeFlags) error {
 	var missing error
 	for _, name := range named {
-		taken := slices.ContainsFunc(result.Tables, func(t recommender.Recommendation) bool { return t.Name == name })
+		taken := slices.ContainsFunc(result.Tables, func(t advice.Recommendation) bool { return t.Name == name })
 		// In an incomplete report, the table may be among what could not be read.
 		if !taken && result.Complete() {
 			missing = errors.Join(missing, whyMissing(result, name))

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // changeForm is a language that changes can be written in.
@@ -95,12 +95,12 @@ func (f *changeFlags) code(result report.Report) (code string, remarks []string,
 }
 
 // onlyForPeak keeps the unknown tables too, so that they are named as having no advice.
-func onlyForPeak(tables []recommender.Recommendation) (kept []recommender.Recommendation, remarks []string) {
+func onlyForPeak(tables []advice.Recommendation) (kept []advice.Recommendation, remarks []string) {
 	others := 0
 	for _, table := range tables {
-		if report.PreparesForPeak(table) || table.Verdict == recommender.Unknown {
+		if report.PreparesForPeak(table) || table.Verdict == advice.Unknown {
 			kept = append(kept, table)
-		} else if table.Verdict == recommender.Change {
+		} else if table.Verdict == advice.Change {
 			others++
 		}
 	}
@@ -112,11 +112,11 @@ func onlyForPeak(tables []recommender.Recommendation) (kept []recommender.Recomm
 }
 
 // omissions has one error for each reason that keeps tables out of the code.
-func (f *changeFlags) omissions(tables []recommender.Recommendation, apply, back changes.Batch) []error {
+func (f *changeFlags) omissions(tables []advice.Recommendation, apply, back changes.Batch) []error {
 	form := changeForms[f.form]
 	var unknown, foreign, final []string
 	for _, table := range tables {
-		if table.Verdict == recommender.Unknown {
+		if table.Verdict == advice.Unknown {
 			unknown = append(unknown, human.Line(table.Name))
 		}
 	}

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/check"
 	"tablefit/internal/config"
 	"tablefit/internal/output/render"
 	"tablefit/internal/source/filesource"
-	"tablefit/recommender"
 )
 
 type checkFlags struct {
@@ -159,15 +159,15 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 
 // verdictOf keeps exit code 3 for a run that read everything, and never lets a doubt exit with 0.
 func verdictOf(result check.Report) error {
-	failed := fmt.Errorf("the check failed for %s", human.Count(result.Count(recommender.Fail), "table"))
+	failed := fmt.Errorf("the check failed for %s", human.Count(result.Count(advice.Fail), "table"))
 	unknown := fmt.Errorf("the check is incomplete: %s could not be judged",
-		human.Count(result.Count(recommender.NotKnown), "table"))
+		human.Count(result.Count(advice.NotKnown), "table"))
 	switch {
-	case result.Result == recommender.Fail && result.Complete:
+	case result.Result == advice.Fail && result.Complete:
 		return failedCheckError{failed}
-	case result.Result == recommender.Fail:
+	case result.Result == advice.Fail:
 		return fmt.Errorf("%w, and is incomplete", failed)
-	case result.Result == recommender.NotKnown:
+	case result.Result == advice.NotKnown:
 		return unknown
 	default:
 		return nil

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config/owner"
 	"tablefit/recommender"
@@ -58,7 +59,7 @@ type Config struct {
 	// Zone is nil if no time zone was given.
 	Zone       *time.Location
 	Peak       recommender.Peak
-	Posture    recommender.Posture
+	Posture    advice.Posture
 	Thresholds recommender.Thresholds
 }
 

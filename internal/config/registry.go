@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config/owner"
 	"tablefit/recommender"
@@ -213,11 +214,11 @@ func commitmentSettings() []Setting {
 
 func marginSettings() []Setting {
 	return []Setting{{
-		Name: "posture", Kind: Name, Default: string(recommender.Balanced),
-		Choices: []string{string(recommender.Balanced), string(recommender.Cautious)},
+		Name: "posture", Kind: Name, Default: string(advice.Balanced),
+		Choices: []string{string(advice.Balanced), string(advice.Cautious)},
 		Meaning: "balanced, or cautious to keep targets to 70% and allow no refusal under any stress",
 		Reason:  "It keeps more of the saving, and each change shows what the other would cost.",
-		store:   parsed(owner.ParsePosture, func(c *Config) *recommender.Posture { return &c.Posture }),
+		store:   parsed(owner.ParsePosture, func(c *Config) *advice.Posture { return &c.Posture }),
 	}}
 }
 

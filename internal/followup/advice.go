@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config/owner"
 	"tablefit/internal/delivery/history"
@@ -26,25 +27,25 @@ type Advice struct {
 	PromisedUSD float64        `json:"promised_usd,omitempty"`
 	Change      history.Change `json:"change"`
 	// These are the fields of recommender.AppliedChange.
-	Before          analyzer.Settings  `json:"before"`
-	ScheduleUnknown bool               `json:"schedule_unknown,omitempty"`
-	AlreadyPaid     float64            `json:"already_paid,omitempty"`
-	SoFar           recommender.Payoff `json:"so_far,omitzero"`
+	Before          analyzer.Settings `json:"before"`
+	ScheduleUnknown bool              `json:"schedule_unknown,omitempty"`
+	AlreadyPaid     float64           `json:"already_paid,omitempty"`
+	SoFar           advice.Payoff     `json:"so_far,omitzero"`
 
 	// origin is nil for advice that is not from a saved report.
 	origin *origin
 }
 
 // AdviceOf takes a table whose verdict is Change.
-func AdviceOf(table recommender.Recommendation, at time.Time) Advice {
-	advice := Advice{
+func AdviceOf(table advice.Recommendation, at time.Time) Advice {
+	advised := Advice{
 		TableID: table.TableID, Group: table.Group, AdvisedAt: at, SeenAt: at, Action: describe.Action(table),
 		PromisedUSD: table.Saving(), Change: history.ChangeOf(table.Current, table.Recommended), Before: table.Current,
 	}
 	if table.MonthlyUSD != nil {
-		advice.AlreadyPaid = table.MonthlyUSD.AlreadyPaid
+		advised.AlreadyPaid = table.MonthlyUSD.AlreadyPaid
 	}
-	return advice
+	return advised
 }
 
 func (a Advice) applied() bool {

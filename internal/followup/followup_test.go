@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/delivery/history"
@@ -18,7 +19,6 @@ import (
 	"tablefit/internal/scan/setup"
 	"tablefit/internal/source/awssource"
 	"tablefit/internal/source/demo"
-	"tablefit/recommender"
 	"tablefit/test/fakeaws"
 )
 
@@ -142,12 +142,12 @@ func scheduled(lowest int) analyzer.Settings {
 func TestAScheduledMinimumInForceStillCountsAsApplied(t *testing.T) {
 	table := inbox(0, 0)
 	table.Service, table.Account, table.Region, table.Settings = analyzer.DynamoDB, fakeaws.Account, fakeaws.Region, scheduled(900)
-	advice := followup.AdviceOf(recommender.Recommendation{
-		TableID: table.TableID, Verdict: recommender.Change,
+	advised := followup.AdviceOf(advice.Recommendation{
+		TableID: table.TableID, Verdict: advice.Change,
 		Current: analyzer.Settings{Mode: analyzer.OnDemand}, Recommended: scheduled(97),
 	}, now.Add(-analyzer.Week))
 	cloud := fakeaws.Start(t, fakeaws.World{Now: now, Tables: []fakeaws.Table{table}})
-	r := compare(t, awssource.New(cloud.Config(), config.Default().Source, now), followup.Of(advice))
+	r := compare(t, awssource.New(cloud.Config(), config.Default().Source, now), followup.Of(advised))
 	if len(r.Results) != 1 || r.Results[0].Status != report.Applied {
 		t.Errorf("got %+v", r.Results)
 	}
@@ -173,8 +173,8 @@ func TestVersion1StateStartsALedgerWithoutInventingASchedule(t *testing.T) {
 func TestOldAutoScalingIsReplayedOnMinutesEvenForATableThatHoursWouldSettle(t *testing.T) {
 	table := fakeaws.Simple("small", fakeaws.Steady(0.01), nil)
 	table.Service, table.Account, table.Region = analyzer.DynamoDB, fakeaws.Account, fakeaws.Region
-	advice := followup.AdviceOf(recommender.Recommendation{
-		TableID: table.TableID, Verdict: recommender.Change,
+	advised := followup.AdviceOf(advice.Recommendation{
+		TableID: table.TableID, Verdict: advice.Change,
 		Current: scheduled(97), Recommended: analyzer.Settings{Mode: analyzer.OnDemand},
 	}, now.Add(-analyzer.Week))
 	points := func(earlier followup.Earlier) (read int) {
@@ -185,7 +185,7 @@ func TestOldAutoScalingIsReplayedOnMinutesEvenForATableThatHoursWouldSettle(t *t
 		}
 		return read
 	}
-	if more := points(followup.Of(advice)) - points(nil); more < 13*24*60 {
+	if more := points(followup.Of(advised)) - points(nil); more < 13*24*60 {
 		t.Errorf("earlier advice had %d more points read, want the window's minutes", more)
 	}
 }

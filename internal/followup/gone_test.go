@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/config/owner"
@@ -12,7 +13,6 @@ import (
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 	"tablefit/internal/scan/setup"
-	"tablefit/recommender"
 )
 
 func TestAFilteredReportListsOnlyTheGoneTablesThatItWouldHaveTaken(t *testing.T) {
@@ -51,8 +51,8 @@ func TestAFilteredReportListsOnlyTheGoneTablesThatItWouldHaveTaken(t *testing.T)
 		}
 		saved := merge(report.Report{}, c.before, c.groupedBy, nil)
 		for table, team := range map[string]string{"carts": "shop", "index": "search"} {
-			saved.Tables = append(saved.Tables, recommender.Recommendation{
-				TableID: analyzer.TableID{Name: table}, Group: team, Verdict: recommender.Change, Current: scheduled(5),
+			saved.Tables = append(saved.Tables, advice.Recommendation{
+				TableID: analyzer.TableID{Name: table}, Group: team, Verdict: advice.Change, Current: scheduled(5),
 			})
 		}
 		var file bytes.Buffer

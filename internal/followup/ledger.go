@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/delivery/history"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 const (
@@ -79,21 +79,21 @@ func (l Ledger) Update(r *report.Report) Ledger {
 			continue
 		}
 		followed[id] = nil
-		for _, advice := range all {
+		for _, advised := range all {
 			switch {
-			case result.Status == report.Applied && advice.AdvisedAt.Equal(result.AdvisedAt):
-				advice.SoFar, advice.SeenAt, advice.Group = result.Payoff, r.GeneratedAt, result.Group
-				followed[id] = []Advice{advice}
-			case advice.applied():
-				next.EndedUSD = human.Cents(next.EndedUSD + savedBy([]Advice{advice}))
+			case result.Status == report.Applied && advised.AdvisedAt.Equal(result.AdvisedAt):
+				advised.SoFar, advised.SeenAt, advised.Group = result.Payoff, r.GeneratedAt, result.Group
+				followed[id] = []Advice{advised}
+			case advised.applied():
+				next.EndedUSD = human.Cents(next.EndedUSD + savedBy([]Advice{advised}))
 			case compared && result.Status != report.Gone:
-				followed[id] = append(followed[id], advice)
+				followed[id] = append(followed[id], advised)
 			}
 		}
 	}
 	for _, table := range r.Tables {
 		_, compared := results[table.TableID]
-		if table.Verdict != recommender.Unknown && (compared || len(followed[table.TableID]) == 0) {
+		if table.Verdict != advice.Unknown && (compared || len(followed[table.TableID]) == 0) {
 			followed[table.TableID] = renewed(followed[table.TableID], table, r.GeneratedAt)
 		}
 	}
@@ -108,24 +108,24 @@ func (l Ledger) Update(r *report.Report) Ledger {
 }
 
 // renewed keeps the advice that an owner may still act on, and adds today's unless it repeats any.
-func renewed(all []Advice, table recommender.Recommendation, now time.Time) []Advice {
+func renewed(all []Advice, table advice.Recommendation, now time.Time) []Advice {
 	var kept []Advice
-	today, isNew := AdviceOf(table, now), table.Verdict == recommender.Change
-	for _, advice := range all {
-		repeated := isNew && !advice.applied() && today.Change.Repeats(advice.Change)
-		stands := advice.Change.StillOpenIn(table.Current) && (repeated || now.Sub(advice.AdvisedAt) < supersededFor)
-		if !advice.applied() && !stands {
+	today, isNew := AdviceOf(table, now), table.Verdict == advice.Change
+	for _, advised := range all {
+		repeated := isNew && !advised.applied() && today.Change.Repeats(advised.Change)
+		stands := advised.Change.StillOpenIn(table.Current) && (repeated || now.Sub(advised.AdvisedAt) < supersededFor)
+		if !advised.applied() && !stands {
 			continue
 		}
-		if !advice.applied() {
-			advice.Before, advice.ScheduleUnknown = table.Current, false
+		if !advised.applied() {
+			advised.Before, advised.ScheduleUnknown = table.Current, false
 		}
 		if repeated {
 			// The saving moves with the traffic, and the promise is the last one made.
-			advice.PromisedUSD, advice.AlreadyPaid, isNew = today.PromisedUSD, today.AlreadyPaid, false
+			advised.PromisedUSD, advised.AlreadyPaid, isNew = today.PromisedUSD, today.AlreadyPaid, false
 		}
-		advice.SeenAt, advice.Group = now, table.Group
-		kept = append(kept, advice)
+		advised.SeenAt, advised.Group = now, table.Group
+		kept = append(kept, advised)
 	}
 	if isNew {
 		kept = append(kept, today)

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // ReadReport takes the advice from a JSON report that was made no later than now. Its errors complete
@@ -40,13 +40,13 @@ func ReadReport(file io.Reader, now time.Time) (Earlier, error) {
 	}
 	earlier, from := Earlier{}, &origin{groupBy: saved.GroupBy, tagFilter: saved.TagFilter}
 	for _, table := range saved.Tables {
-		if table.Verdict == "" || table.Verdict == recommender.Change && table.Current.Mode == "" {
+		if table.Verdict == "" || table.Verdict == advice.Change && table.Current.Mode == "" {
 			return nil, errors.New("lacks its tables' verdicts or settings, as a digest does: " + wanted)
 		}
-		if table.Verdict == recommender.Change {
-			advice := AdviceOf(table, saved.GeneratedAt)
-			advice.origin = from
-			earlier[table.TableID] = []Advice{advice}
+		if table.Verdict == advice.Change {
+			advised := AdviceOf(table, saved.GeneratedAt)
+			advised.origin = from
+			earlier[table.TableID] = []Advice{advised}
 		}
 	}
 	return earlier, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -47,9 +48,9 @@ func TestBuiltinPricesAreNotThoseFromBeforeTheOnDemandCut(t *testing.T) {
 			{Years: 1, Upfront: pair{Read: 0.30, Write: 1.50}, Hourly: pair{Read: 0.000025, Write: 0.000128}},
 			{Years: 3, Upfront: pair{Read: 0.36, Write: 1.80}, Hourly: pair{Read: 0.000016, Write: 0.000081}},
 		},
-		Source: recommender.PriceSource{Name: "built-in AWS prices"},
+		Source: advice.PriceSource{Name: "built-in AWS prices"},
 	}
-	if diff := cmp.Diff(want, virginia(t, Builtin()), nearly, cmpopts.IgnoreFields(recommender.PriceSource{}, "Date")); diff != "" {
+	if diff := cmp.Diff(want, virginia(t, Builtin()), nearly, cmpopts.IgnoreFields(advice.PriceSource{}, "Date")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -30,7 +31,7 @@ func TestPartialRowGivesTheSamePricesHoweverItIsSaved(t *testing.T) {
 	const plain = "service,region,rru,wru,wcu_hour\ndynamodb,us-east-1,,0.0000005,0.0006\n"
 	want := virginia(t, Builtin())
 	want.RequestUnit.Write, want.UnitHour.Write = 0.5e-6, 0.0006
-	want.Source = recommender.PriceSource{Name: "prices.csv (over built-in AWS prices of " + want.Source.Date + ")", Date: "2026-12-01"}
+	want.Source = advice.PriceSource{Name: "prices.csv (over built-in AWS prices of " + want.Source.Date + ")", Date: "2026-12-01"}
 	for name, text := range map[string]string{
 		"plain":            plain,
 		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
@@ -63,7 +64,7 @@ func TestFileAddsARegionWithoutBorrowingTheRest(t *testing.T) {
 	want := recommender.Prices{
 		RequestUnit: pair{Read: 2e-7, Write: 1e-6}, UnitHour: pair{Read: 0.0002, Write: 0.001},
 		ReplicatedRequestUnit: 1e-6, ReplicatedUnitHour: 0.001, StorageGBMonth: 0.4, AlarmMonth: 0.10,
-		Source: recommender.PriceSource{Name: "prices.csv", Date: "2026-12-01"},
+		Source: advice.PriceSource{Name: "prices.csv", Date: "2026-12-01"},
 	}
 	if diff := cmp.Diff(want, lookUp(t, book, analyzer.DynamoDB, "xx-north-9", analyzer.Standard)); diff != "" {
 		t.Error(diff)

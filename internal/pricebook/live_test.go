@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 	"tablefit/test/fakepricing"
@@ -50,7 +51,7 @@ func TestLiveRatesAreNotMixedUpWithTheirLookalikes(t *testing.T) {
 		keyspaces := recommender.Prices{
 			RequestUnit: pair{Read: 0.25e-6, Write: 1.25e-6}, UnitHour: pair{Read: 0.00026, Write: 0.0013},
 			ReplicatedRequestUnit: 1.25e-6, ReplicatedUnitHour: 0.0013, StorageGBMonth: 0.5, AlarmMonth: 0.10,
-			Source: recommender.PriceSource{Name: "AWS Price List API", Date: fakepricing.Published},
+			Source: advice.PriceSource{Name: "AWS Price List API", Date: fakepricing.Published},
 		}
 		standard, infrequent := keyspaces, keyspaces
 		standard.Reserved = []recommender.ReservedTerm{

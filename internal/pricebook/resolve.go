@@ -3,6 +3,7 @@ package pricebook
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -89,13 +90,13 @@ func (r *resolver) reserved() []recommender.ReservedTerm {
 }
 
 // source names the rows that gave a rate, and carries the date of the top one.
-func (r *resolver) source() recommender.PriceSource {
-	var source recommender.PriceSource
+func (r *resolver) source() advice.PriceSource {
+	var source advice.PriceSource
 	for i, row := range r.rows {
 		switch {
 		case !r.used[i]:
 		case source.Name == "":
-			source = recommender.PriceSource{Name: row.source, Date: row.date}
+			source = advice.PriceSource{Name: row.source, Date: row.date}
 		default:
 			source.Name += " (over " + row.source + " of " + row.date + ")"
 		}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // Group is the tables of one team, account or region.
@@ -17,8 +17,8 @@ type Group struct {
 }
 
 // groupsOf puts the groups with the most tables at risk first, then the largest savings.
-func groupsOf(tables []recommender.Recommendation) []Group {
-	members := map[string][]recommender.Recommendation{}
+func groupsOf(tables []advice.Recommendation) []Group {
+	members := map[string][]advice.Recommendation{}
 	for _, table := range tables {
 		if table.Group != "" {
 			members[table.Group] = append(members[table.Group], table)
@@ -37,7 +37,7 @@ func groupsOf(tables []recommender.Recommendation) []Group {
 
 // UnifyGroups gives groups whose names differ only in case their commonest spelling, since a filter
 // on the tag takes them for one.
-func UnifyGroups(tables []recommender.Recommendation) {
+func UnifyGroups(tables []advice.Recommendation) {
 	counts, commonest := map[string]int{}, map[string]string{}
 	for i := range tables {
 		counts[tables[i].Group]++

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // quotaLead is our allowance. AWS promises no time for a quota request, and a large one can take days.
@@ -56,17 +56,17 @@ type PeakStep struct {
 // Quota is a quota to have raised.
 type Quota struct {
 	Scope
-	Cause     recommender.Cause  `json:"cause"`
+	Cause     advice.Cause       `json:"cause"`
 	Direction analyzer.Direction `json:"direction"`
 	Units     int                `json:"units"`
 }
 
 // PreparesForPeak reports whether a table's change belongs to the PeakPlan.
-func PreparesForPeak(table recommender.Recommendation) bool {
-	return table.Peak != nil && table.Peak.NeedsPreparing && table.Verdict == recommender.Change
+func PreparesForPeak(table advice.Recommendation) bool {
+	return table.Peak != nil && table.Peak.NeedsPreparing && table.Verdict == advice.Change
 }
 
-func peakPlanOf(tables []recommender.Recommendation, now time.Time) *PeakPlan {
+func peakPlanOf(tables []advice.Recommendation, now time.Time) *PeakPlan {
 	plan := PeakPlan{Steps: []PeakStep{}}
 	for _, table := range tables {
 		if table.Peak == nil {
@@ -127,18 +127,18 @@ func (p *PeakPlan) add(step PeakStep, table analyzer.TableID) {
 }
 
 // stepsFor dates the steps before a peak without a date in the distant past, which makes them due now.
-func stepsFor(table recommender.Recommendation) []PeakStep {
+func stepsFor(table advice.Recommendation) []PeakStep {
 	var steps []PeakStep
 	peak, prepares := table.Peak, PreparesForPeak(table)
-	due := peak.At.Add(-recommender.PeakLead)
+	due := peak.At.Add(-advice.PeakLead)
 	if !peak.ReviewAt.IsZero() {
 		steps = append(steps, PeakStep{Kind: ScanAgain, Due: peak.ReviewAt})
 	}
 	lasting, actions := lastingChange(table)
 	for _, finding := range table.Findings {
 		switch {
-		case finding.QuotaToRequest > 0 && (finding.Severity == recommender.Risk ||
-			prepares && finding.Severity == recommender.Notice):
+		case finding.QuotaToRequest > 0 && (finding.Severity == advice.Risk ||
+			prepares && finding.Severity == advice.Notice):
 			region := cmp.Or(finding.Replica, table.Region)
 			steps = append(steps, PeakStep{Kind: RequestQuota, Due: due.Add(-quotaLead), Quota: Quota{
 				Scope: Scope{Account: table.Account, Region: region, Service: table.Service},
@@ -162,14 +162,14 @@ func stepsFor(table recommender.Recommendation) []PeakStep {
 }
 
 // outlastsThePeak reports whether a finding is a risk that undoing the change would bring back.
-func outlastsThePeak(finding recommender.Finding) bool {
-	ofPeaks := []recommender.Kind{recommender.KindPeak, recommender.KindPrewarm, recommender.KindQuota}
-	return finding.Severity == recommender.Risk && !slices.Contains(ofPeaks, finding.Kind)
+func outlastsThePeak(finding advice.Finding) bool {
+	ofPeaks := []advice.Kind{advice.KindPeak, advice.KindPrewarm, advice.KindQuota}
+	return finding.Severity == advice.Risk && !slices.Contains(ofPeaks, finding.Kind)
 }
 
 // lastingChange reports whether the advice changes more than warm throughput and one-time
 // actions, and gives the times of the actions that it adds.
-func lastingChange(table recommender.Recommendation) (changes bool, actions []time.Time) {
+func lastingChange(table advice.Recommendation) (changes bool, actions []time.Time) {
 	advised := table.Recommended.Clone()
 	for _, part := range advised.Parts() {
 		now, then := table.Current.Of(part), advised.Of(part)

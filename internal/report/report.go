@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
@@ -21,9 +21,9 @@ type Report struct {
 	Schema      int       `json:"schema"`
 	GeneratedAt time.Time `json:"generated_at"`
 	// Demo marks generated traffic. Every output says so.
-	Demo   bool                      `json:"demo,omitempty"`
-	Totals Totals                    `json:"totals"`
-	Prices []recommender.PriceSource `json:"prices"`
+	Demo   bool                 `json:"demo,omitempty"`
+	Totals Totals               `json:"totals"`
+	Prices []advice.PriceSource `json:"prices"`
 	// PeakPlan is nil unless a table has an announced peak.
 	PeakPlan *PeakPlan `json:"peak_plan,omitempty"`
 	// GroupBy is account, region or the key of a tag. Groups then add up to Totals.
@@ -37,13 +37,13 @@ type Report struct {
 	Results      []Result      `json:"results,omitzero"`
 	ResultTotals *ResultTotals `json:"result_totals,omitempty"`
 	// Tables come in order of urgency: risks, savings by size, unknown, then the rest.
-	Tables      []recommender.Recommendation `json:"tables"`
-	Commitments []fleet.Commitment           `json:"commitments,omitempty"`
+	Tables      []advice.Recommendation `json:"tables"`
+	Commitments []fleet.Commitment      `json:"commitments,omitempty"`
 	// SavingsPlans are those that AWS says are owned, for each account that has any or could not be asked.
 	SavingsPlans []fleet.AccountPlans `json:"owned_savings_plans,omitempty"`
 	// Background are the tables that a filter hides. Only an unmerged report has any.
-	Background []recommender.Recommendation `json:"-"`
-	Skipped    []Skipped                    `json:"skipped,omitempty"`
+	Background []advice.Recommendation `json:"-"`
+	Skipped    []Skipped               `json:"skipped,omitempty"`
 	// Errors is empty only when the scan was complete. Every unknown table is in it.
 	Errors []Failure `json:"errors"`
 	// Scopes are the accounts, regions and services whose tables were all listed.
@@ -95,7 +95,7 @@ func (r *Report) Finish() {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(len(b.Plans), len(a.Plans)))
 	}), func(a, b fleet.AccountPlans) bool { return a.Account == b.Account })
 	r.Notes = slices.Compact(sorted(r.Notes, cmp.Compare))
-	r.Prices = slices.Compact(sorted(r.Prices, func(a, b recommender.PriceSource) int {
+	r.Prices = slices.Compact(sorted(r.Prices, func(a, b advice.PriceSource) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Date, b.Date))
 	}))
 	r.Totals, r.Groups = totalsOf(r.Tables), groupsOf(r.Tables)
@@ -116,7 +116,7 @@ func (s Scope) compare(other Scope) int {
 }
 
 // GroupOf says where a table is listed if it needs attention. A risk outranks a saving.
-func GroupOf(table recommender.Recommendation) excerpt.Group {
+func GroupOf(table advice.Recommendation) excerpt.Group {
 	switch {
 	case table.AtRisk():
 		return excerpt.Risks
@@ -136,17 +136,17 @@ func (r Report) PriceSources() []excerpt.PriceSource {
 	return sources
 }
 
-func byUrgency(a, b recommender.Recommendation) int {
+func byUrgency(a, b advice.Recommendation) int {
 	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), cmp.Compare(b.Saving(), a.Saving()), a.Compare(b.TableID))
 }
 
-func urgency(table recommender.Recommendation) int {
+func urgency(table advice.Recommendation) int {
 	switch {
 	case GroupOf(table) == excerpt.Risks:
 		return 0
-	case table.Verdict == recommender.Change:
+	case table.Verdict == advice.Change:
 		return 1
-	case table.Verdict == recommender.Unknown:
+	case table.Verdict == advice.Unknown:
 		return 2
 	default:
 		return 3
@@ -154,24 +154,24 @@ func urgency(table recommender.Recommendation) int {
 }
 
 // totalsOf adds whole cents, so that any split of the tables adds up to the same.
-func totalsOf(tables []recommender.Recommendation) Totals {
+func totalsOf(tables []advice.Recommendation) Totals {
 	totals := Totals{Tables: len(tables)}
 	add := func(sum *float64, dollars float64) { *sum = human.Cents(*sum + human.Cents(dollars)) }
 	for _, table := range tables {
 		switch table.Verdict {
-		case recommender.Change:
+		case advice.Change:
 			totals.Change++
-		case recommender.Keep:
+		case advice.Keep:
 			totals.Keep++
-		case recommender.Unknown:
+		case advice.Unknown:
 			totals.Unknown++
 		}
 		switch {
 		case table.AtRisk():
 			totals.AtRisk++
-		case table.Verdict == recommender.Change:
+		case table.Verdict == advice.Change:
 			totals.ChangeWithoutRisk++
-		case table.Verdict == recommender.Keep && !table.Snoozed():
+		case table.Verdict == advice.Keep && !table.Snoozed():
 			totals.KeepWithoutRisk++
 		case table.Snoozed():
 			totals.Snoozed++
@@ -192,14 +192,14 @@ func totalsOf(tables []recommender.Recommendation) Totals {
 }
 
 // Snoozed are the tables whose saving advice is put off, the largest saving first.
-func (r Report) Snoozed() []recommender.Recommendation {
-	var tables []recommender.Recommendation
+func (r Report) Snoozed() []advice.Recommendation {
+	var tables []advice.Recommendation
 	for _, table := range r.Tables {
 		if table.Snoozed() {
 			tables = append(tables, table)
 		}
 	}
-	slices.SortStableFunc(tables, func(a, b recommender.Recommendation) int {
+	slices.SortStableFunc(tables, func(a, b advice.Recommendation) int {
 		return cmp.Compare(b.Snooze.SavingUSD, a.Snooze.SavingUSD)
 	})
 	return tables

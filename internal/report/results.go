@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // Status is what became of earlier advice.
@@ -33,7 +33,7 @@ type Result struct {
 	// PromisedUSD is its monthly saving, which is negative where safety cost more.
 	PromisedUSD float64 `json:"promised_usd"`
 	// Payoff and WayBack, the settings from before, are set only when it was applied.
-	recommender.Payoff
+	advice.Payoff
 	WayBack analyzer.Settings `json:"way_back,omitzero"`
 }
 

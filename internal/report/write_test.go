@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tablefit/recommender"
+	"tablefit/advice"
 )
 
 func TestJSONByTableIsWhatEncodingTheWholeGives(t *testing.T) {
@@ -15,7 +15,7 @@ func TestJSONByTableIsWhatEncodingTheWholeGives(t *testing.T) {
 	lookalike := "\n  \"tables\": ["
 	for count := range 4 {
 		whole := Report{Group: lookalike, Groups: []Group{{}}, Notes: []string{lookalike}}
-		whole.Tables = make([]recommender.Recommendation, count)
+		whole.Tables = make([]advice.Recommendation, count)
 		for i := range whole.Tables {
 			whole.Tables[i].Name = strings.Repeat("<a>", i)
 		}
@@ -34,7 +34,7 @@ func TestJSONReportsAFailedWrite(t *testing.T) {
 	t.Parallel()
 	reader, writer := io.Pipe()
 	_ = reader.Close()
-	whole := Report{Tables: make([]recommender.Recommendation, 100)}
+	whole := Report{Tables: make([]advice.Recommendation, 100)}
 	if err := whole.WriteJSON(writer); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v, want the pipe's error", err)
 	}

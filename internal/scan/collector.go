@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config/owner"
 	"tablefit/internal/report"
@@ -25,25 +26,25 @@ func (c *collector) Expect(tables int) {
 }
 
 func (c *collector) Table(observation analyzer.Observation) {
-	advice, snoozeErr := c.advise(observation, c.options.Request)
+	advised, snoozeErr := c.advise(observation, c.options.Request)
 	var result report.Result
 	compared := false
-	if advice.Verdict != recommender.Unknown {
+	if advised.Verdict != advice.Unknown {
 		result, compared = c.options.Earlier.Compare(observation, c.options.Request, c.options.Prices)
 	}
 	c.locked(func() {
 		if compared {
 			c.report.Results = append(c.report.Results, result)
 		}
-		c.report.Tables = append(c.report.Tables, advice)
-		if advice.Verdict == recommender.Unknown {
-			c.report.Errors = append(c.report.Errors, failureOf(advice.TableID, advice.Reason))
+		c.report.Tables = append(c.report.Tables, advised)
+		if advised.Verdict == advice.Unknown {
+			c.report.Errors = append(c.report.Errors, failureOf(advised.TableID, advised.Reason))
 		}
 		if snoozeErr != nil {
-			c.report.Errors = append(c.report.Errors, failureOf(advice.TableID, "not snoozed: "+snoozeErr.Error()))
+			c.report.Errors = append(c.report.Errors, failureOf(advised.TableID, "not snoozed: "+snoozeErr.Error()))
 		}
-		for _, usage := range advice.Summary.Present {
-			prices, err := c.options.Prices.Prices(advice.Service, usage.Region, usage.Class)
+		for _, usage := range advised.Summary.Present {
+			prices, err := c.options.Prices.Prices(advised.Service, usage.Region, usage.Class)
 			if err == nil && !slices.Contains(c.report.Prices, prices.Source) {
 				c.report.Prices = append(c.report.Prices, prices.Source)
 			}
@@ -90,17 +91,17 @@ func (c *collector) Own(plans fleet.AccountPlans) {
 // advise gives advice even when the table's snooze cannot be read.
 func (c *collector) advise(
 	observation analyzer.Observation, request recommender.Request,
-) (advice recommender.Recommendation, snoozeErr error) {
-	advice = c.recommend(observation, request)
-	advice.Group = owner.GroupOf(observation, c.options.GroupBy)
-	advice.Snooze, snoozeErr = owner.SnoozeOf(observation.Table.Tags, c.options.Now)
-	if other := advice.Summary.IfPrepaid; other != nil {
-		other.Group, other.Snooze = advice.Group, advice.Snooze
+) (advised advice.Recommendation, snoozeErr error) {
+	advised = c.recommend(observation, request)
+	advised.Group = owner.GroupOf(observation, c.options.GroupBy)
+	advised.Snooze, snoozeErr = owner.SnoozeOf(observation.Table.Tags, c.options.Now)
+	if other := advised.Summary.IfPrepaid; other != nil {
+		other.Group, other.Snooze = advised.Group, advised.Snooze
 	}
-	return advice, snoozeErr
+	return advised, snoozeErr
 }
 
-func (c *collector) recommend(observation analyzer.Observation, request recommender.Request) recommender.Recommendation {
+func (c *collector) recommend(observation analyzer.Observation, request recommender.Request) advice.Recommendation {
 	request, err := owner.Apply(request, observation.Table.Tags)
 	if err != nil {
 		// Advice that ignored a mistyped pin or launch would go against its owner's wishes.

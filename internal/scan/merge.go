@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
@@ -25,7 +25,7 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 		GeneratedAt: options.Now.UTC().Truncate(time.Second), Demo: options.Demo, GroupBy: options.GroupBy,
 		TagFilter: options.Filter.TagRules(),
 	}
-	var background []recommender.Recommendation
+	var background []advice.Recommendation
 	for _, partial := range partials {
 		merged.Tables = append(merged.Tables, partial.Tables...)
 		background = append(background, partial.Background...)
@@ -45,18 +45,18 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 
 	holdings, unseen := options.Holdings, hasUnseen(merged.Skipped, background)
 	holdings.Now, holdings.FoundPlans = options.Now, slices.Concat(merged.SavingsPlans, unreached(merged.Errors))
-	unknown := func(table recommender.Recommendation) bool { return table.Verdict == recommender.Unknown }
+	unknown := func(table advice.Recommendation) bool { return table.Verdict == advice.Unknown }
 	holdings.PartialScan = holdings.PartialScan || unseen || !merged.Complete() ||
 		slices.ContainsFunc(background, unknown)
-	advice, err := fleet.Advise(slices.Concat(merged.Tables, background), holdings, options.Prices)
+	advised, err := fleet.Advise(slices.Concat(merged.Tables, background), holdings, options.Prices)
 	if err != nil {
 		return report.Report{}, fmt.Errorf("settle reservations: %w", err)
 	}
-	report.UnifyGroups(advice.Tables)
-	merged.Tables, merged.Notes = advice.Tables[:len(merged.Tables)], append(merged.Notes, advice.Notes...)
+	report.UnifyGroups(advised.Tables)
+	merged.Tables, merged.Notes = advised.Tables[:len(merged.Tables)], append(merged.Notes, advised.Notes...)
 	if len(background) == 0 {
-		merged.Commitments = advice.Commitments
-	} else if slices.ContainsFunc(advice.Commitments, fleet.Commitment.Advised) {
+		merged.Commitments = advised.Commitments
+	} else if slices.ContainsFunc(advised.Commitments, fleet.Commitment.Advised) {
 		merged.Notes = append(merged.Notes, hiddenCommitmentsNote)
 	}
 	if unseen && len(merged.Tables) > 0 {
@@ -67,7 +67,7 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 	return merged, nil
 }
 
-func hasUnseen(skipped []report.Skipped, background []recommender.Recommendation) bool {
+func hasUnseen(skipped []report.Skipped, background []advice.Recommendation) bool {
 	seen := map[analyzer.TableID]bool{}
 	for _, table := range background {
 		seen[table.TableID] = true

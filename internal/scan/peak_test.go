@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 func announcing(table analyzer.Observation, writes, date string) analyzer.Observation {
@@ -60,8 +60,8 @@ func TestAStepThatIsOverdueIsDueNow(t *testing.T) {
 func TestATableThatIsReadyIsNotCutJustBeforeItsPeak(t *testing.T) {
 	got := reportOn(t, options(), announcing(idle("near", 1000), "500", "2026-03-26"),
 		announcing(idle("far", 1000), "500", "2026-11-27"))
-	if far, near := got.Tables[0], got.Tables[1]; far.Name != "far" || far.Verdict != recommender.Change ||
-		near.Verdict != recommender.Keep || got.PeakPlan.Ready != 2 || len(got.PeakPlan.Steps) > 0 {
+	if far, near := got.Tables[0], got.Tables[1]; far.Name != "far" || far.Verdict != advice.Change ||
+		near.Verdict != advice.Keep || got.PeakPlan.Ready != 2 || len(got.PeakPlan.Steps) > 0 {
 		t.Errorf("%s: %s; %s: %s; plan %+v", far.Name, far.Verdict, near.Name, near.Verdict, got.PeakPlan)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config/owner"
 	"tablefit/internal/followup"
@@ -64,7 +65,7 @@ type Options struct {
 	// Earlier, if set, is advice to compare the tables with. Collect and Merge both need it.
 	Earlier followup.Earlier
 	// Advise, if set, stands in for recommender.Recommend. It may be called concurrently.
-	Advise func(analyzer.Observation, recommender.Request, recommender.PriceBook) recommender.Recommendation
+	Advise func(analyzer.Observation, recommender.Request, recommender.PriceBook) advice.Recommendation
 	// Progress, if set, is called after each table, by one goroutine at a time.
 	Progress func(done, expected int)
 	// LateNotes, if set, gives notes that are known only once every table has been advised

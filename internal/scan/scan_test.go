@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
@@ -116,7 +117,7 @@ func TestAMistypedTagHidesNoThrottling(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := result.Tables[0]; got.Verdict != recommender.Unknown || !got.AtRisk() {
+	if got := result.Tables[0]; got.Verdict != advice.Unknown || !got.AtRisk() {
 		t.Errorf("%s, with %+v", got.Verdict, got.Findings)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/recommender"
@@ -67,7 +68,7 @@ func TestASnoozeDoesNotHideARisk(t *testing.T) {
 	o := options()
 	o.Request.Peaks = []recommender.Peak{{Rate: analyzer.PerDirection[float64]{Write: 20_000}}}
 	got := reportOn(t, o, tagged(idle("launch", 100), "tablefit:snooze-until", "2027-01-01"))
-	if table := got.Tables[0]; !table.AtRisk() || table.Verdict != recommender.Change || table.Snoozed() {
+	if table := got.Tables[0]; !table.AtRisk() || table.Verdict != advice.Change || table.Snoozed() {
 		t.Errorf("verdict %s: %s", table.Verdict, table.Reason)
 	}
 }
@@ -76,7 +77,7 @@ func TestAMistypedSnoozeIsAnErrorThatHidesNoRisk(t *testing.T) {
 	o := options()
 	o.Request.Peaks = []recommender.Peak{{Rate: analyzer.PerDirection[float64]{Write: 20_000}}}
 	got := reportOn(t, o, tagged(idle("launch", 100), "tablefit:snooze-until", "next spring"))
-	if table := got.Tables[0]; !table.AtRisk() || table.Verdict != recommender.Change || got.Failed() {
+	if table := got.Tables[0]; !table.AtRisk() || table.Verdict != advice.Change || got.Failed() {
 		t.Errorf("verdict %s: %s", table.Verdict, table.Reason)
 	}
 	if len(got.Errors) != 1 || got.Errors[0].Name != "launch" || !strings.Contains(got.Errors[0].Message, "next spring") {

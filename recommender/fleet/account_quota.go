@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // A quota is followed for five weeks, which hold a month's end, or else to a week after the last
@@ -30,12 +30,12 @@ type accountQuota struct {
 	spare []spareCapacity
 	// crowding could not be fitted in. Those that were only for a saving have been withdrawn, and
 	// would have added blockedLoad.
-	crowding    []*recommender.Recommendation
+	crowding    []*advice.Recommendation
 	blockedLoad byHour
 }
 
 type spareCapacity struct {
-	table     *recommender.Recommendation
+	table     *advice.Recommendation
 	freed     byHour
 	meanUnits float64
 }
@@ -44,7 +44,7 @@ type spareCapacity struct {
 // count against it, but once it is reached, auto scaling fails for every table in the account.
 func (f *fleet) keepWithinAccountQuotas() {
 	quotas := f.crowdedQuotas()
-	shares, grows := map[*recommender.Recommendation][]share{}, map[*recommender.Recommendation]bool{}
+	shares, grows := map[*advice.Recommendation][]share{}, map[*advice.Recommendation]bool{}
 	for _, quota := range quotas {
 		for _, c := range quota.claims {
 			shares[c.table] = append(shares[c.table], share{quota, c})
@@ -54,7 +54,7 @@ func (f *fleet) keepWithinAccountQuotas() {
 	// Changes that free capacity go first, so that the others can count on them.
 	for _, growing := range []bool{false, true} {
 		for _, table := range f.inOrder {
-			if table.Verdict != recommender.Change || grows[table] != growing {
+			if table.Verdict != advice.Change || grows[table] != growing {
 				continue
 			}
 			fit(table, shares[table])
@@ -73,7 +73,7 @@ type share struct {
 }
 
 // fit admits a table's change to each of its quotas, or blocks it.
-func fit(table *recommender.Recommendation, shares []share) {
+func fit(table *advice.Recommendation, shares []share) {
 	changes := make([]byHour, len(shares))
 	for i, s := range shares {
 		changes[i] = s.change(s.claims)
@@ -84,7 +84,7 @@ func fit(table *recommender.Recommendation, shares []share) {
 		}
 		if _, fits := s.needs(changes[i]); !fits {
 			s.crowding = append(s.crowding, table)
-			if table.Motive == recommender.ForSaving {
+			if table.Motive == advice.ForSaving {
 				s.blockedLoad.add(changes[i], 1)
 				block(table)
 				return

@@ -6,22 +6,22 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // namedTables is how many tables a sentence names.
 const namedTables = 5
 
-func block(table *recommender.Recommendation) {
+func block(table *advice.Recommendation) {
 	saving := table.Saving()
 	*table = table.Withdrawn(fmt.Sprintf("A change would save %s a month, but would leave too little room under the "+
 		"account's quota for auto scaling.", human.Dollars(saving)))
 	table.BlockedUSD = saving
 }
 
-func sayOrder(table *recommender.Recommendation) {
+func sayOrder(table *advice.Recommendation) {
 	if len(table.After) > 0 {
 		table.Reason += " " + ChangeFirst(table.After)
 	}
@@ -53,13 +53,13 @@ func (q *accountQuota) reportCrowding() {
 	}
 	for _, table := range q.crowding {
 		if table.BlockedUSD == 0 {
-			q.addFinding(table, recommender.Notice, "With this change, the account would peak at "+q.against(peak),
+			q.addFinding(table, advice.Notice, "With this change, the account would peak at "+q.against(peak),
 				peak, " before the change.")
 			continue
 		}
-		severity := recommender.Info
+		severity := advice.Info
 		if table.TableID == *blocked[0] {
-			severity = recommender.Notice
+			severity = advice.Notice
 		}
 		q.addFinding(table, severity, fmt.Sprintf("The account's quota blocks savings of %s a month in all, on %s. "+
 			"With them it would peak at %s", human.Dollars(total), someTables(blocked), q.against(load.peak())),
@@ -90,11 +90,11 @@ func (q *accountQuota) reportOverrun() {
 		summary += " That is first reached on " + human.Time(at) + "."
 	}
 	for _, c := range q.claims {
-		if c.table.Verdict != recommender.Change {
+		if c.table.Verdict != advice.Change {
 			c.advised, c.grows = c.present, false
 		}
 		if q.pushesPast(load, c) {
-			q.addFinding(c.table, recommender.Risk, summary, peak, remedy)
+			q.addFinding(c.table, advice.Risk, summary, peak, remedy)
 		}
 	}
 }
@@ -121,12 +121,12 @@ func (q *accountQuota) against(peak float64) string {
 
 // addFinding asks for a quota that holds the peak with its headroom, in whole thousands.
 func (q *accountQuota) addFinding(
-	table *recommender.Recommendation, severity recommender.Severity, summary string, peak float64, remedyEnd string,
+	table *advice.Recommendation, severity advice.Severity, summary string, peak float64, remedyEnd string,
 ) {
 	request := int(math.Ceil(math.Round(peak*q.limit/q.room)/1000) * 1000)
-	finding := recommender.Finding{
-		Kind: recommender.KindQuota, Severity: severity, Direction: q.direction,
-		Cause: recommender.CauseAccountQuota, Summary: summary, QuotaToRequest: request,
+	finding := advice.Finding{
+		Kind: advice.KindQuota, Severity: severity, Direction: q.direction,
+		Cause: advice.CauseAccountQuota, Summary: summary, QuotaToRequest: request,
 		Remedy: "Have the account's quota raised to " + human.Quantity(request) + " in Service Quotas" + remedyEnd,
 	}
 	if q.region != table.Region {

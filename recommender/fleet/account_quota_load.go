@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // quotaID is one quota on provisioned capacity.
@@ -19,22 +19,22 @@ type quotaID struct {
 // claim is what a table under some settings takes of one quota.
 type claim struct {
 	// usual is the capacity of its history, which is taken to repeat.
-	usual      recommender.Usage
+	usual      advice.Usage
 	direction  analyzer.Direction
 	capacities []analyzer.Capacity
-	announced  []recommender.Announced
+	announced  []advice.Announced
 }
 
 // claims are a table's, before and after its advice. One in on-demand mode is the zero claim.
 type claims struct {
-	table            *recommender.Recommendation
+	table            *advice.Recommendation
 	present, advised claim
 	// grows means that the change raises the table's peak. One that does not is never held back for
 	// moving a few units between hours. It is set only for a crowded quota.
 	grows bool
 }
 
-func (f *fleet) claimsOf(table *recommender.Recommendation) map[quotaID]claims {
+func (f *fleet) claimsOf(table *advice.Recommendation) map[quotaID]claims {
 	all := map[quotaID]claims{}
 	present, advised := f.billedUsage(table, analyzer.Capacity.Standing)
 	for _, usage := range present {
@@ -49,7 +49,7 @@ func (f *fleet) claimsOf(table *recommender.Recommendation) map[quotaID]claims {
 }
 
 func claimOf(
-	table *recommender.Recommendation, settings analyzer.Settings, usage recommender.Usage,
+	table *advice.Recommendation, settings analyzer.Settings, usage advice.Usage,
 	direction analyzer.Direction,
 ) claim {
 	if usage.Mode != analyzer.Provisioned {

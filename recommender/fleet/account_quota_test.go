@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
 func TestMovesToProvisionedLeaveHeadroomUnderTheAccountQuota(t *testing.T) {
-	type tables = []recommender.Recommendation
-	move := func(name string, saving float64, advised recommender.Usage) recommender.Recommendation {
+	type tables = []advice.Recommendation
+	move := func(name string, saving float64, advised advice.Usage) advice.Recommendation {
 		return changedTable(name, wru(1), 50_000, advised, 50_000-saving)
 	}
 	big, bigger := move("big", 10_000, wcu(33_000)), move("bigger", 20_000, wcu(33_000))
@@ -35,15 +35,15 @@ func TestMovesToProvisionedLeaveHeadroomUnderTheAccountQuota(t *testing.T) {
 		"IA and replicas count":    {tables{big, keptTable("k", asInfrequent(asReplicated(wcu(32_000))))}, nil},
 		"unreadable tables count":  {tables{big, unreadableTable(32_000)}, nil},
 		"a cut makes room":         {tables{big, changedTable("cut", wcu(32_000), 15_184, wcu(100), 47.45)}, []string{"big", "cut"}},
-		"a pinned mode goes first": {tables{withMotive(recommender.ForPinnedMode, big), bigger}, []string{"big"}},
+		"a pinned mode goes first": {tables{withMotive(advice.ForPinnedMode, big), bigger}, []string{"big"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			after, _ := advised(t, fleet.Holdings{}, c.tables...)
 			var stay []string
 			for i, table := range after {
-				if table.Verdict == recommender.Change {
+				if table.Verdict == advice.Change {
 					stay = append(stay, table.Name)
-				} else if c.tables[i].Verdict == recommender.Change {
+				} else if c.tables[i].Verdict == advice.Change {
 					wantSaid(t, table.Findings[0].Summary, "against a quota of 80,000")
 					wantSaid(t, table.Findings[0].Remedy, "Service Quotas")
 				}
@@ -56,16 +56,16 @@ func TestMovesToProvisionedLeaveHeadroomUnderTheAccountQuota(t *testing.T) {
 }
 
 func TestPinnedModePastTheAccountQuotaIsARisk(t *testing.T) {
-	pinned := withMotive(recommender.ForPinnedMode, changedTable("pinned", wru(1), 1, wcu(30_000), 2))
-	pinned.Findings = []recommender.Finding{{Kind: recommender.KindModeSwitch, Severity: recommender.Info}}
+	pinned := withMotive(advice.ForPinnedMode, changedTable("pinned", wru(1), 1, wcu(30_000), 2))
+	pinned.Findings = []advice.Finding{{Kind: advice.KindModeSwitch, Severity: advice.Info}}
 	after, _ := advised(t, fleet.Holdings{}, pinned, keptTable("k", wcu(60_000)))
-	if first := after[0].Findings[0]; after[0].Recommended.Mode != analyzer.Provisioned || first.Severity != recommender.Risk || first.Cause != recommender.CauseAccountQuota {
+	if first := after[0].Findings[0]; after[0].Recommended.Mode != analyzer.Provisioned || first.Severity != advice.Risk || first.Cause != advice.CauseAccountQuota {
 		t.Errorf("%s, findings %+v", after[0].Recommended.Mode, after[0].Findings)
 	}
 }
 
 func TestCapacityThatOtherChangesFreeCountsAndComesFirst(t *testing.T) {
-	move := func(name string, saving float64, units float32) recommender.Recommendation {
+	move := func(name string, saving float64, units float32) advice.Recommendation {
 		return changedTable(name, wru(1), 50_000, wcu(units), 50_000-saving)
 	}
 	// 60,000 are in use, of the 64,000 that leave headroom. Leaving frees 50,000, so "first" and "second" fit.
@@ -73,7 +73,7 @@ func TestCapacityThatOtherChangesFreeCountsAndComesFirst(t *testing.T) {
 		move("first", 30_000, 30_000), move("second", 20_000, 20_000), move("third", 9_000, 20_000), move("fourth", 8_000, 10_000),
 		changedTable("leaving", wcu(50_000), 23_725, wru(10_000), 16_425), keptTable("staying", wcu(10_000)))
 	for _, table := range after[:2] {
-		if table.Verdict != recommender.Change || len(table.After) != 1 || table.After[0].Name != "leaving" {
+		if table.Verdict != advice.Change || len(table.After) != 1 || table.After[0].Name != "leaving" {
 			t.Errorf("%s: %s after %v", table.Name, table.Verdict, table.After)
 		}
 		wantSaid(t, table.Reason, "First make the advised change to leaving")
@@ -82,7 +82,7 @@ func TestCapacityThatOtherChangesFreeCountsAndComesFirst(t *testing.T) {
 	if third.BlockedUSD != 9_000 || fourth.BlockedUSD != 8_000 || third.Saving()+fourth.Saving() != 0 {
 		t.Errorf("blocked: %v and %v", third.BlockedUSD, fourth.BlockedUSD)
 	}
-	if third.Findings[0].Severity != recommender.Notice || fourth.Findings[0].Severity != recommender.Info {
+	if third.Findings[0].Severity != advice.Notice || fourth.Findings[0].Severity != advice.Info {
 		t.Errorf("want one notice for both: %+v, %+v", third.Findings, fourth.Findings)
 	}
 	// With both, 90,000, and a quarter more is 112,500.
@@ -92,34 +92,34 @@ func TestCapacityThatOtherChangesFreeCountsAndComesFirst(t *testing.T) {
 func TestCutThatWasWithdrawnFreesNothing(t *testing.T) {
 	after, _ := advised(t, fleet.Holdings{Reserved: owningWCU(50_000)},
 		changedTable("move", wru(1), 50_000, wcu(30_000), 20_000), changedTable("reserved", wcu(50_000), 23_725, wru(100), 164.25))
-	if after[0].Verdict != recommender.Keep || after[1].Verdict != recommender.Keep {
+	if after[0].Verdict != advice.Keep || after[1].Verdict != advice.Keep {
 		t.Errorf("%s and %s", after[0].Verdict, after[1].Verdict)
 	}
 }
 
 func TestPlannedCapacityThatAddsUpPastTheQuotaIsARisk(t *testing.T) {
 	sale := now.AddDate(0, 2, 0)
-	scheduled := func(actions ...analyzer.ScheduledAction) recommender.Recommendation {
+	scheduled := func(actions ...analyzer.ScheduledAction) advice.Recommendation {
 		table := keptTable("", wcu(1000))
 		table.Current.Write = analyzer.Capacity{Min: 1000, Max: 40_000, Target: 70, Schedule: actions}
 		table.Recommended = table.Current
 		return table
 	}
-	once := func(at time.Time) recommender.Recommendation {
+	once := func(at time.Time) advice.Recommendation {
 		return scheduled(analyzer.ScheduledAction{At: at, Min: 30_000}, analyzer.ScheduledAction{At: at.Add(6 * time.Hour), Min: 1000})
 	}
 	monthly := scheduled(analyzer.ScheduledAction{Cron: "cron(0 2 1 * ? *)", Min: 30_000},
 		analyzer.ScheduledAction{Cron: "cron(0 4 1 * ? *)", Min: 1000})
-	announced := func(from, to time.Time) recommender.Recommendation {
+	announced := func(from, to time.Time) advice.Recommendation {
 		table := keptTable("", wcu(1000))
-		table.Summary.Announced = []recommender.Announced{{Direction: analyzer.Write, Rate: 30_000, From: from, To: to}}
+		table.Summary.Announced = []advice.Announced{{Direction: analyzer.Write, Rate: 30_000, From: from, To: to}}
 		return table
 	}
 	dated, undated := announced(sale, sale.Add(time.Hour)), announced(time.Time{}, time.Time{})
 	onDemand := keptTable("", wru(1000))
 	onDemand.Summary.Announced = undated.Summary.Announced
 
-	type tables = []recommender.Recommendation
+	type tables = []advice.Recommendation
 	for name, c := range map[string]struct {
 		tables tables
 		risk   bool
@@ -150,7 +150,7 @@ func TestPlannedCapacityThatAddsUpPastTheQuotaIsARisk(t *testing.T) {
 
 func TestReplicaIsHeldToItsOwnRegionsAccountQuota(t *testing.T) {
 	settings := analyzer.Settings{Mode: analyzer.OnDemand, Replicas: []analyzer.Replica{{Region: "us-west-2"}}}
-	for quota, want := range map[int]recommender.Verdict{5500: recommender.Keep, 80_000: recommender.Change} {
+	for quota, want := range map[int]advice.Verdict{5500: advice.Keep, 80_000: advice.Change} {
 		// 5,000 writes a second fit under 5,500, but not with a quarter to spare.
 		observation := observed("global", settings, 14, constantRate(5000))
 		observation.ReplicaQuotas = map[string]analyzer.Quotas{"us-west-2": {Account: unitPair{Write: quota}}}
@@ -161,8 +161,8 @@ func TestReplicaIsHeldToItsOwnRegionsAccountQuota(t *testing.T) {
 }
 
 func TestChangeThatRaisesItsPeakIsNotSaidToFreeTheQuota(t *testing.T) {
-	raise := func(name string) recommender.Recommendation {
-		return withMotive(recommender.ForSafety, changedTable(name, wcu(5000), 2, wcu(4000, 45_000), 3))
+	raise := func(name string) advice.Recommendation {
+		return withMotive(advice.ForSafety, changedTable(name, wcu(5000), 2, wcu(4000, 45_000), 3))
 	}
 	after, _ := advised(t, noFreeTier, raise("a"), raise("b"))
 	for _, table := range after {

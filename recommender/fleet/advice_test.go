@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
@@ -32,17 +33,17 @@ func observed(name string, settings analyzer.Settings, days int, rate func(day f
 	return observation
 }
 
-func recommended(t *testing.T, observation analyzer.Observation, pinned analyzer.Mode) recommender.Recommendation {
+func recommended(t *testing.T, observation analyzer.Observation, pinned analyzer.Mode) advice.Recommendation {
 	t.Helper()
 	request := recommender.Request{Thresholds: recommender.DefaultThresholds(), PinnedMode: pinned}
-	advice := recommender.Recommend(observation, request, pricebook.Builtin())
-	if advice.Verdict == recommender.Unknown {
-		t.Fatal(advice.Reason)
+	advised := recommender.Recommend(observation, request, pricebook.Builtin())
+	if advised.Verdict == advice.Unknown {
+		t.Fatal(advised.Reason)
 	}
-	return advice
+	return advised
 }
 
-func advisedOn(t *testing.T, name string, settings analyzer.Settings, rate func(day float64) float64) recommender.Recommendation {
+func advisedOn(t *testing.T, name string, settings analyzer.Settings, rate func(day float64) float64) advice.Recommendation {
 	t.Helper()
 	return recommended(t, observed(name, settings, 400, rate), "")
 }
@@ -73,19 +74,19 @@ func TestScannedFleetReservesOnlyItsStandardCapacity(t *testing.T) {
 }
 
 func TestFreeTableIsNotToldThatOnDemandSaves(t *testing.T) {
-	advice := advisedOn(t, "hobby", fixedWCU(25), constantRate(0.1))
-	after, _ := advised(t, fleet.Holdings{}, advice)
-	if advice.Recommended.Mode != analyzer.OnDemand || after[0].Verdict != recommender.Keep || after[0].Recommended.Mode != analyzer.Provisioned {
-		t.Errorf("%s at list price, then %s: %s", advice.Recommended.Mode, after[0].Verdict, after[0].Reason)
+	given := advisedOn(t, "hobby", fixedWCU(25), constantRate(0.1))
+	after, _ := advised(t, fleet.Holdings{}, given)
+	if given.Recommended.Mode != analyzer.OnDemand || after[0].Verdict != advice.Keep || after[0].Recommended.Mode != analyzer.Provisioned {
+		t.Errorf("%s at list price, then %s: %s", given.Recommended.Mode, after[0].Verdict, after[0].Reason)
 	}
 	wantSaid(t, after[0].Reason, "free tier")
 }
 
 func TestReservedTableIsNotToldToCutItsCapacity(t *testing.T) {
-	advice := advisedOn(t, "oversized", fixedWCU(1000), constantRate(200))
-	after, _ := advised(t, fleet.Holdings{Reserved: owningWCU(1000)}, advice)
-	if advice.Verdict != recommender.Change || after[0].Verdict != recommender.Keep {
-		t.Errorf("%s at list price, then %s: %s", advice.Verdict, after[0].Verdict, after[0].Reason)
+	given := advisedOn(t, "oversized", fixedWCU(1000), constantRate(200))
+	after, _ := advised(t, fleet.Holdings{Reserved: owningWCU(1000)}, given)
+	if given.Verdict != advice.Change || after[0].Verdict != advice.Keep {
+		t.Errorf("%s at list price, then %s: %s", given.Verdict, after[0].Verdict, after[0].Reason)
 	}
 }
 
@@ -112,13 +113,13 @@ func TestOnDemandTableMovesIntoCoverThatStandsIdle(t *testing.T) {
 	onDemand := analyzer.Settings{Mode: analyzer.OnDemand}
 	small, large := advisedOn(t, "small", onDemand, bursts(1)), advisedOn(t, "large", onDemand, bursts(100))
 	oversized := advisedOn(t, "oversized", fixedWCU(9000), bursts(100))
-	if small.Verdict != recommender.Keep || large.Verdict != recommender.Keep || oversized.Recommended.Mode != analyzer.OnDemand {
+	if small.Verdict != advice.Keep || large.Verdict != advice.Keep || oversized.Recommended.Mode != analyzer.OnDemand {
 		t.Fatalf("at list price: %s, %s, %s", small.Reason, large.Reason, oversized.Reason)
 	}
 	twin := small
 	twin.Name = "twin"
 
-	type tables = []recommender.Recommendation
+	type tables = []advice.Recommendation
 	for name, c := range map[string]struct {
 		holdings fleet.Holdings
 		tables   tables
@@ -141,7 +142,7 @@ func TestOnDemandTableMovesIntoCoverThatStandsIdle(t *testing.T) {
 					want -= 0.40
 				}
 			}
-			if math.Abs(table.Saving()-want) > 0.02 || (table.Verdict == recommender.Change) != (want > 0) ||
+			if math.Abs(table.Saving()-want) > 0.02 || (table.Verdict == advice.Change) != (want > 0) ||
 				want > 0 && table.Recommended.Mode != analyzer.Provisioned {
 				t.Errorf("%s: %s saves %v, want %v: %s", name, table.Name, table.Saving(), want, table.Reason)
 			}
@@ -155,7 +156,7 @@ func TestAnInfrequentAccessTableMovesIntoAnIdleReservation(t *testing.T) {
 	observation := observed("archive", settings, 400, constantRate(900))
 	observation.Traffic[0].SizeBytes = 2000 << 30
 	table := recommended(t, observation, "")
-	if after, _ := advised(t, fleet.Holdings{}, table); after[0].Verdict != recommender.Keep {
+	if after, _ := advised(t, fleet.Holdings{}, table); after[0].Verdict != advice.Keep {
 		t.Errorf("without a reservation: %s", after[0].Reason)
 	}
 	// 1,000 WCU at $0.00081 an hour are $591.30, and 1 RCU is $0.12. Storage goes from $200 to $500, less $6.25 free.
@@ -166,7 +167,7 @@ func TestAnInfrequentAccessTableMovesIntoAnIdleReservation(t *testing.T) {
 }
 
 func BenchmarkAdvise(b *testing.B) {
-	var tables []recommender.Recommendation
+	var tables []advice.Recommendation
 	for i := range 2500 {
 		table := changedTable(fmt.Sprint(i), wcu(20, 30), 11.86, wcu(float32(i%7), 10), 3)
 		table.Account = fmt.Sprint(i % 100)

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // A Database Savings Plan's discounts. They are published for Keyspaces, and assumed to be
@@ -40,7 +40,7 @@ func (p *commitmentPool) bestSavingsPlan(reserving analyzer.PerDirection[int]) S
 			covered += period.shareOfMonth * (period.coveredBy(p.ownedPlanShare+commitment) -
 				period.coveredBy(p.ownedPlanShare))
 		}
-		return (covered - commitment) * recommender.HoursPerMonth
+		return (covered - commitment) * advice.HoursPerMonth
 	}
 	steps := bestStep(int(math.Ceil(highest*planStepsPerUSD)), monthlySaving)
 	return SavingsPlan{HourlyUSD: float64(steps) / planStepsPerUSD, MonthlySavingUSD: human.Cents(monthlySaving(steps))}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -35,9 +36,9 @@ type commitmentPool struct {
 
 func neededDays(years int) int {
 	if years > 1 {
-		return recommender.DaysForThreeYears
+		return advice.DaysForThreeYears
 	}
-	return recommender.DaysForOneYear
+	return advice.DaysForOneYear
 }
 
 func (p *commitmentPool) lasting(years int) *spend {
@@ -53,7 +54,7 @@ func (f *fleet) commitments() []Commitment {
 		poolIn := func(region string) *commitmentPool {
 			return entryOf(byPlace, place{region, f.holdings.buyer(table.Account)})
 		}
-		if table.Verdict == recommender.Unknown {
+		if table.Verdict == advice.Unknown {
 			poolIn(table.Region).TablesLeftOut++
 		}
 		for i, history := range table.Summary.History {
@@ -61,7 +62,7 @@ func (f *fleet) commitments() []Commitment {
 		}
 	}
 
-	ledgers := f.ledgers(f.holdings, func(_, advised []recommender.Usage) []recommender.Usage { return advised })
+	ledgers := f.ledgers(f.holdings, func(_, advised []advice.Usage) []advice.Usage { return advised })
 	var pools []*commitmentPool
 	for _, at := range slices.SortedFunc(maps.Keys(byPlace), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.region, b.region), cmp.Compare(a.buyer, b.buyer))
@@ -83,7 +84,7 @@ func (f *fleet) commitments() []Commitment {
 }
 
 func (f *fleet) join(
-	pool *commitmentPool, table *recommender.Recommendation, usage recommender.Usage, history recommender.History,
+	pool *commitmentPool, table *advice.Recommendation, usage advice.Usage, history advice.History,
 ) {
 	// A plan on requests would stand idle once the table was let go provisioned.
 	mayLeaveOnDemand := usage.Mode != analyzer.Provisioned && (table.Summary.Held || table.BlockedUSD > 0)
@@ -95,7 +96,7 @@ func (f *fleet) join(
 	if usage.Mode == analyzer.Provisioned {
 		billed = f.grid.placeAll(usage).backedBy(billed)
 	}
-	if history.Days < recommender.DaysForOneYear {
+	if history.Days < advice.DaysForOneYear {
 		pool.TablesLeftOut++
 		f.addSpend(&pool.waiting, table.Service, usage, billed, 1)
 		if usd := table.MonthlyUSD.Recommended; usd >= pool.waitingUSD {
@@ -126,7 +127,7 @@ func (hours placed) backedBy(traffic placed) placed {
 	return hours
 }
 
-func (hours placed) times(shares recommender.Shares) placed {
+func (hours placed) times(shares advice.Shares) placed {
 	var scaled placed
 	scaled.units.Read.add(hours.units.Read, shares.Read)
 	scaled.units.Write.add(hours.units.Write, shares.Write)
@@ -189,10 +190,10 @@ func (p *commitmentPool) advise(holdings Holdings) Commitment {
 		grown := *p
 		grown.oneYear = p.waiting
 		if grown.sized(holdings).Advised() {
-			commitment.MissingForYears, commitment.MissingDays = 1, recommender.DaysForOneYear-p.waitingDays
+			commitment.MissingForYears, commitment.MissingDays = 1, advice.DaysForOneYear-p.waitingDays
 		}
-	case len(commitment.Reserved) > 0 && len(p.standard.Reserved) > 1 && p.HistoryDays < recommender.DaysForThreeYears:
-		commitment.MissingForYears, commitment.MissingDays = 3, recommender.DaysForThreeYears-p.HistoryDays
+	case len(commitment.Reserved) > 0 && len(p.standard.Reserved) > 1 && p.HistoryDays < advice.DaysForThreeYears:
+		commitment.MissingForYears, commitment.MissingDays = 3, advice.DaysForThreeYears-p.HistoryDays
 	}
 	commitment.Summary = commitment.summarise()
 	return commitment

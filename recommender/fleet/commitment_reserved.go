@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/recommender"
@@ -17,8 +18,8 @@ func (p *commitmentPool) bestPurchase(term recommender.ReservedTerm) Purchase {
 	var avoided float64
 	for _, direction := range analyzer.Directions {
 		saved := p.unitsSaved(direction, units.Get(direction))
-		unitMonth := p.standard.UnitHour.Get(direction) * recommender.HoursPerMonth
-		upfront, fee := term.Upfront.Get(direction), term.Hourly.Get(direction)*recommender.HoursPerMonth
+		unitMonth := p.standard.UnitHour.Get(direction) * advice.HoursPerMonth
+		upfront, fee := term.Upfront.Get(direction), term.Hourly.Get(direction)*advice.HoursPerMonth
 		mostBlocks := int(math.Ceil(units.Get(direction).peak() / ReservedBlock))
 		best := ReservedBlock * bestStep(mostBlocks, func(blocks int) float64 {
 			reserved := float64(blocks * ReservedBlock)

@@ -7,14 +7,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tablefit/recommender"
+	"tablefit/advice"
 	"tablefit/recommender/fleet"
 )
 
 var noFreeTier = fleet.Holdings{NoFreeTier: true}
 
 func TestReservationLeavesOutIneligibleUse(t *testing.T) {
-	tables := []recommender.Recommendation{
+	tables := []advice.Recommendation{
 		keptTable("standard", wcu(230)), keptTable("ia", asInfrequent(wcu(1000))), keptTable("global", asReplicated(wcu(500))),
 		keptTable("on-demand", wru(400)), ofKeyspaces(keptTable("keyspaces", wcu(700))),
 	}
@@ -43,7 +43,7 @@ func TestReservationLeavesOutIneligibleUse(t *testing.T) {
 }
 
 func TestReservationIsSizedOnTheHoursThatPayForIt(t *testing.T) {
-	type tables = []recommender.Recommendation
+	type tables = []advice.Recommendation
 	for name, c := range map[string]struct {
 		holdings            fleet.Holdings
 		tables              tables
@@ -77,7 +77,7 @@ func TestReadsAreReservedAtTheirOwnPrice(t *testing.T) {
 }
 
 func TestAccountsPoolUnlessSharingIsOff(t *testing.T) {
-	tables := []recommender.Recommendation{keptTable("a", wcu(140)), ofSecondAccount(keptTable("b", wcu(340)))}
+	tables := []advice.Recommendation{keptTable("a", wcu(140)), ofSecondAccount(keptTable("b", wcu(340)))}
 	wantReserved(t, commitmentFor(t, noFreeTier, tables...), 500, 500)
 
 	_, apart := advised(t, fleet.Holdings{Unshared: true}, tables...)
@@ -94,7 +94,7 @@ func TestAccountsPoolUnlessSharingIsOff(t *testing.T) {
 }
 
 func TestSavingsPlanCoversBothServicesUpToTheQuietHours(t *testing.T) {
-	type tables = []recommender.Recommendation
+	type tables = []advice.Recommendation
 	for name, c := range map[string]struct {
 		tables tables
 		want   fleet.SavingsPlan

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/pricebook"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
@@ -28,93 +28,93 @@ var now = fortnightStart.Add(fortnightHours * time.Hour)
 type unitPair = analyzer.PerDirection[int]
 
 // writeUsage is a fortnight of writes that repeat a pattern, an hour to each value.
-func writeUsage(mode analyzer.Mode, pattern ...float32) recommender.Usage {
-	return recommender.Usage{
+func writeUsage(mode analyzer.Mode, pattern ...float32) advice.Usage {
+	return advice.Usage{
 		Region: "us-east-1", Mode: mode, Class: analyzer.Standard, Start: fortnightStart,
 		Units: analyzer.PerDirection[[]float32]{Write: slices.Repeat(pattern, fortnightHours/len(pattern))},
 	}
 }
 
-func wcu(pattern ...float32) recommender.Usage { return writeUsage(analyzer.Provisioned, pattern...) }
+func wcu(pattern ...float32) advice.Usage { return writeUsage(analyzer.Provisioned, pattern...) }
 
-func wru(pattern ...float32) recommender.Usage { return writeUsage(analyzer.OnDemand, pattern...) }
+func wru(pattern ...float32) advice.Usage { return writeUsage(analyzer.OnDemand, pattern...) }
 
-func inRegion(region string, usage recommender.Usage) recommender.Usage {
+func inRegion(region string, usage advice.Usage) advice.Usage {
 	usage.Region = region
 	return usage
 }
 
-func asInfrequent(usage recommender.Usage) recommender.Usage {
+func asInfrequent(usage advice.Usage) advice.Usage {
 	usage.Class = analyzer.StandardIA
 	return usage
 }
 
-func asReplicated(usage recommender.Usage) recommender.Usage {
+func asReplicated(usage advice.Usage) advice.Usage {
 	usage.ReplicatedWrites, usage.Units.Write = usage.Units.Write, nil
 	return usage
 }
 
-func asReads(usage recommender.Usage) recommender.Usage {
+func asReads(usage advice.Usage) advice.Usage {
 	usage.Units.Read, usage.Units.Write = usage.Units.Write, nil
 	return usage
 }
 
-func lastHours(hours int, usage recommender.Usage) recommender.Usage {
+func lastHours(hours int, usage advice.Usage) advice.Usage {
 	usage.Start = usage.Start.Add(time.Duration(fortnightHours-hours) * time.Hour)
 	usage.Units.Write = usage.Units.Write[fortnightHours-hours:]
 	return usage
 }
 
-func keptTable(name string, usage ...recommender.Usage) recommender.Recommendation {
+func keptTable(name string, usage ...advice.Usage) advice.Recommendation {
 	settings := analyzer.Settings{Mode: usage[0].Mode}
-	return recommender.Recommendation{
+	return advice.Recommendation{
 		TableID: analyzer.TableID{Service: analyzer.DynamoDB, Account: "111111111111", Region: usage[0].Region, Name: name},
-		Verdict: recommender.Keep, Reason: "Because.", Current: settings, Recommended: settings,
-		Window:     recommender.Window{Start: usage[0].Start, End: fortnightStart.Add(fortnightHours * time.Hour)},
-		MonthlyUSD: &recommender.Costs{}, Evidence: &recommender.Evidence{},
-		Summary: recommender.Summary{Present: usage, Advised: usage, History: longHistory(usage...)},
+		Verdict: advice.Keep, Reason: "Because.", Current: settings, Recommended: settings,
+		Window:     advice.Window{Start: usage[0].Start, End: fortnightStart.Add(fortnightHours * time.Hour)},
+		MonthlyUSD: &advice.Costs{}, Evidence: &advice.Evidence{},
+		Summary: advice.Summary{Present: usage, Advised: usage, History: longHistory(usage...)},
 	}
 }
 
 // longHistory is 400 level days of traffic that fills the usage.
-func longHistory(usages ...recommender.Usage) []recommender.History {
-	all := recommender.Shares{PerDirection: analyzer.PerDirection[float64]{Read: 1, Write: 1}, ReplicatedWrites: 1}
-	var histories []recommender.History
+func longHistory(usages ...advice.Usage) []advice.History {
+	all := advice.Shares{PerDirection: analyzer.PerDirection[float64]{Read: 1, Write: 1}, ReplicatedWrites: 1}
+	var histories []advice.History
 	for _, usage := range usages {
-		histories = append(histories, recommender.History{Recent: usage, Days: 400, OneYear: all, ThreeYears: all})
+		histories = append(histories, advice.History{Recent: usage, Days: 400, OneYear: all, ThreeYears: all})
 	}
 	return histories
 }
 
 // changedTable is advice, for a saving, to go from one usage and list price to another.
-func changedTable(name string, present recommender.Usage, presentUSD float64, advised recommender.Usage, advisedUSD float64) recommender.Recommendation {
+func changedTable(name string, present advice.Usage, presentUSD float64, advised advice.Usage, advisedUSD float64) advice.Recommendation {
 	table := keptTable(name, present)
-	table.Verdict, table.Motive, table.Recommended.Mode = recommender.Change, recommender.ForSaving, advised.Mode
-	table.Summary.Advised, table.Summary.History = []recommender.Usage{advised}, longHistory(advised)
-	table.MonthlyUSD = &recommender.Costs{
+	table.Verdict, table.Motive, table.Recommended.Mode = advice.Change, advice.ForSaving, advised.Mode
+	table.Summary.Advised, table.Summary.History = []advice.Usage{advised}, longHistory(advised)
+	table.MonthlyUSD = &advice.Costs{
 		Current: presentUSD, CurrentTimeWeighted: presentUSD, Recommended: advisedUSD, RecommendedTimeWeighted: advisedUSD,
 		Saving: human.Cents(presentUSD - advisedUSD),
 	}
 	return table
 }
 
-func unreadableTable(fixedWrites int) recommender.Recommendation {
+func unreadableTable(fixedWrites int) advice.Recommendation {
 	table := analyzer.Table{TableID: keptTable("unreadable", wcu(0)).TableID, Settings: analyzer.Settings{Mode: analyzer.Provisioned}}
 	table.Settings.Write = analyzer.Fixed(fixedWrites)
-	return recommender.CannotTell(table, "Denied.")
+	return advice.CannotTell(table, "Denied.")
 }
 
-func ofSecondAccount(table recommender.Recommendation) recommender.Recommendation {
+func ofSecondAccount(table advice.Recommendation) advice.Recommendation {
 	table.Account = "222222222222"
 	return table
 }
 
-func ofKeyspaces(table recommender.Recommendation) recommender.Recommendation {
+func ofKeyspaces(table advice.Recommendation) advice.Recommendation {
 	table.Service = analyzer.Keyspaces
 	return table
 }
 
-func withMotive(motive recommender.Motive, table recommender.Recommendation) recommender.Recommendation {
+func withMotive(motive advice.Motive, table advice.Recommendation) advice.Recommendation {
 	table.Motive = motive
 	return table
 }
@@ -123,18 +123,18 @@ func owningWCU(units int) []fleet.Reservation {
 	return []fleet.Reservation{{Account: "111111111111", Region: "us-east-1", Units: unitPair{Write: units}}}
 }
 
-func advised(t *testing.T, holdings fleet.Holdings, tables ...recommender.Recommendation) ([]recommender.Recommendation, []fleet.Commitment) {
+func advised(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendation) ([]advice.Recommendation, []fleet.Commitment) {
 	t.Helper()
 	holdings.Now = now
-	advice, err := fleet.Advise(tables, holdings, pricebook.Builtin())
+	given, err := fleet.Advise(tables, holdings, pricebook.Builtin())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return advice.Tables, advice.Commitments
+	return given.Tables, given.Commitments
 }
 
 // commitmentFor returns the only commitment, or the zero one if there is none.
-func commitmentFor(t *testing.T, holdings fleet.Holdings, tables ...recommender.Recommendation) fleet.Commitment {
+func commitmentFor(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendation) fleet.Commitment {
 	t.Helper()
 	_, commitments := advised(t, holdings, tables...)
 	if len(commitments) > 1 {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -14,7 +15,7 @@ import (
 // Advice is the result of Advise.
 type Advice struct {
 	// Tables come in the order in which they were given.
-	Tables      []recommender.Recommendation
+	Tables      []advice.Recommendation
 	Commitments []Commitment
 	// Notes are about the fleet as a whole.
 	Notes []string
@@ -23,21 +24,21 @@ type Advice struct {
 // Advise weighs each table's advice against what is already paid for and against its account's
 // quota, and sizes commitments on what remains after the advised changes. The tables passed in
 // are not changed.
-func Advise(tables []recommender.Recommendation, holdings Holdings, book recommender.PriceBook) (Advice, error) {
+func Advise(tables []advice.Recommendation, holdings Holdings, book recommender.PriceBook) (Advice, error) {
 	if err := holdings.Check(book); err != nil {
 		return Advice{}, err
 	}
 	holdings.Thresholds = cmp.Or(holdings.Thresholds, recommender.DefaultThresholds())
-	advice, err := weigh(tables, holdings, book)
+	advised, err := weigh(tables, holdings, book)
 	if err != nil || !slices.ContainsFunc(tables, hasSnooze) {
-		return advice, err
+		return advised, err
 	}
 	// The first weighing says what a snoozed change is worth. In the second, no other change and no
 	// purchase counts on its being made.
-	return weigh(withoutSnoozed(tables, advice.Tables), holdings, book)
+	return weigh(withoutSnoozed(tables, advised.Tables), holdings, book)
 }
 
-func weigh(tables []recommender.Recommendation, holdings Holdings, book recommender.PriceBook) (Advice, error) {
+func weigh(tables []advice.Recommendation, holdings Holdings, book recommender.PriceBook) (Advice, error) {
 	f := fleet{tables: slices.Clone(tables), holdings: holdings, book: book, grid: hourGridOver(tables)}
 	for i := range f.tables {
 		f.inOrder = append(f.inOrder, &f.tables[i])
@@ -48,15 +49,15 @@ func weigh(tables []recommender.Recommendation, holdings Holdings, book recommen
 
 	slices.SortFunc(f.inOrder, byPriority)
 	f.keepWithinAccountQuotas()
-	advice := Advice{Tables: f.tables, Commitments: f.commitments(), Notes: plans.notes()}
-	return advice, f.priceErr
+	advised := Advice{Tables: f.tables, Commitments: f.commitments(), Notes: plans.notes()}
+	return advised, f.priceErr
 }
 
 // fleet is all the tables of a scan, while Advise adjusts their advice.
 type fleet struct {
-	tables []recommender.Recommendation
+	tables []advice.Recommendation
 	// inOrder points into tables, in the order in which they get their share of quotas and reservations.
-	inOrder  []*recommender.Recommendation
+	inOrder  []*advice.Recommendation
 	holdings Holdings
 	book     recommender.PriceBook
 	// priceErr is the first rate that was missing. It voids the advice.
@@ -66,9 +67,9 @@ type fleet struct {
 
 // byPriority puts the changes that cannot be withdrawn first, then the largest savings, so
 // that where only some changes fit, the best ones stay.
-func byPriority(a, b *recommender.Recommendation) int {
-	optional := func(r *recommender.Recommendation) int {
-		if r.Motive == recommender.ForSaving {
+func byPriority(a, b *advice.Recommendation) int {
+	optional := func(r *advice.Recommendation) int {
+		if r.Motive == advice.ForSaving {
 			return 1
 		}
 		return 0
@@ -87,9 +88,9 @@ func (f *fleet) prices(service analyzer.Service, region string, class analyzer.C
 // billedUsage is a table's usage before and after its advice. An unknown table has no
 // history, but its settings may still show capacity that it holds: it counts as flat at held.
 func (f *fleet) billedUsage(
-	table *recommender.Recommendation, held func(analyzer.Capacity) int,
-) (present, advised []recommender.Usage) {
-	if table.Verdict != recommender.Unknown {
+	table *advice.Recommendation, held func(analyzer.Capacity) int,
+) (present, advised []advice.Usage) {
+	if table.Verdict != advice.Unknown {
 		return table.Summary.Present, table.Summary.Advised
 	}
 	settings := table.Current
@@ -100,7 +101,7 @@ func (f *fleet) billedUsage(
 		flat := func(direction analyzer.Direction) []float32 {
 			return []float32{float32(held(settings.Of(part).Get(direction)))}
 		}
-		usage := recommender.Usage{Region: table.RegionOf(part), Mode: settings.Mode,
+		usage := advice.Usage{Region: table.RegionOf(part), Mode: settings.Mode,
 			Class: settings.In(part.Replica).Class, Start: f.grid.start}
 		usage.Units.Read = flat(analyzer.Read)
 		if table.Service == analyzer.DynamoDB && len(settings.Replicas) > 0 && part.Index == "" {
@@ -114,23 +115,23 @@ func (f *fleet) billedUsage(
 }
 
 // usageIn is the zero Usage if there is none in the region.
-func usageIn(usages []recommender.Usage, region string) recommender.Usage {
-	if i := slices.IndexFunc(usages, func(u recommender.Usage) bool { return u.Region == region }); i >= 0 {
+func usageIn(usages []advice.Usage, region string) advice.Usage {
+	if i := slices.IndexFunc(usages, func(u advice.Usage) bool { return u.Region == region }); i >= 0 {
 		return usages[i]
 	}
-	return recommender.Usage{}
+	return advice.Usage{}
 }
 
 // addFinding puts a finding in its place by urgency, instead of any that it has on the same matter.
-func addFinding(table *recommender.Recommendation, finding recommender.Finding) {
-	findings := slices.DeleteFunc(slices.Clone(table.Findings), func(f recommender.Finding) bool {
+func addFinding(table *advice.Recommendation, finding advice.Finding) {
+	findings := slices.DeleteFunc(slices.Clone(table.Findings), func(f advice.Finding) bool {
 		return f.Cause != "" && f.Kind == finding.Kind && f.Cause == finding.Cause &&
 			f.Direction == finding.Direction && f.Part == finding.Part &&
-			(f.Severity != recommender.Risk || finding.Severity == recommender.Risk)
+			(f.Severity != advice.Risk || finding.Severity == advice.Risk)
 	})
-	at := slices.IndexFunc(findings, func(f recommender.Finding) bool {
-		return f.Severity == recommender.Info ||
-			f.Severity == recommender.Notice && finding.Severity != recommender.Info
+	at := slices.IndexFunc(findings, func(f advice.Finding) bool {
+		return f.Severity == advice.Info ||
+			f.Severity == advice.Notice && finding.Severity != advice.Info
 	})
 	if at < 0 {
 		at = len(findings)

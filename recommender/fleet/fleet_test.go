@@ -6,12 +6,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
 func TestNoSavingIsClaimedOnCapacityThatIsPaidFor(t *testing.T) {
-	type tables = []recommender.Recommendation
+	type tables = []advice.Recommendation
 	type holdings = fleet.Holdings
 	const withdrawn = -1
 	small := changedTable("small", wcu(20), 9.49, wru(1), 1.64)
@@ -67,25 +68,25 @@ func TestNoSavingIsClaimedOnCapacityThatIsPaidFor(t *testing.T) {
 		"into an idle reservation":               {holdings{Reserved: owningWCU(200)}, tables{movingIn}, 164.25, -71.18},
 		"not one that is about to end":           {holdings{Reserved: ending, NoFreeTier: true}, tables{movingIn}, 93.07, 0},
 		"not one that unseen tables may use":     {holdings{Reserved: owningWCU(200), PartialScan: true}, tables{movingIn}, 93.07, 0},
-		"not one that another has to give up":    {holdings{Reserved: owningWCU(200)}, tables{movingIn, withMotive(recommender.ForSafety, large)}, 93.07, 0},
-		"a raise within the reservation is free": {holdings{Reserved: owningWCU(1000)}, tables{withMotive(recommender.ForSafety, changedTable("t", wcu(600), 284.70, wcu(800), 379.60))}, 0, -94.90},
+		"not one that another has to give up":    {holdings{Reserved: owningWCU(200)}, tables{movingIn, withMotive(advice.ForSafety, large)}, 93.07, 0},
+		"a raise within the reservation is free": {holdings{Reserved: owningWCU(1000)}, tables{withMotive(advice.ForSafety, changedTable("t", wcu(600), 284.70, wcu(800), 379.60))}, 0, -94.90},
 
-		"safety is only re-costed":           {holdings{Reserved: owningWCU(1000)}, tables{withMotive(recommender.ForSafety, large)}, -65.70, 474.50},
-		"a reshaping within the reservation": {holdings{Reserved: owningWCU(1000)}, tables{withMotive(recommender.ForSafety, changedTable("t", wcu(600), 284.70, wcu(200, 800), 237.25))}, 0, 47.45},
-		"so is a pinned mode":                {holdings{}, tables{withMotive(recommender.ForPinnedMode, small)}, -1.64, 9.49},
+		"safety is only re-costed":           {holdings{Reserved: owningWCU(1000)}, tables{withMotive(advice.ForSafety, large)}, -65.70, 474.50},
+		"a reshaping within the reservation": {holdings{Reserved: owningWCU(1000)}, tables{withMotive(advice.ForSafety, changedTable("t", wcu(600), 284.70, wcu(200, 800), 237.25))}, 0, 47.45},
+		"so is a pinned mode":                {holdings{}, tables{withMotive(advice.ForPinnedMode, small)}, -1.64, 9.49},
 	} {
 		t.Run(name, func(t *testing.T) {
 			after, _ := advised(t, c.holdings, c.tables...)
-			table, verdict := after[0], recommender.Change
+			table, verdict := after[0], advice.Change
 			if c.saving == withdrawn {
-				verdict, c.saving = recommender.Keep, 0
+				verdict, c.saving = advice.Keep, 0
 			}
 			// A cent of slack allows for amounts that end in half a cent.
 			near := func(got, want float64) bool { return got > want-0.011 && got < want+0.011 }
 			if table.Verdict != verdict || !near(table.Saving(), c.saving) || !near(table.MonthlyUSD.AlreadyPaid, c.paid) {
 				t.Errorf("%s, %+v; want %s, saving %v, paid %v", table.Verdict, *table.MonthlyUSD, verdict, c.saving, c.paid)
 			}
-			if verdict == recommender.Keep || c.paid != 0 {
+			if verdict == advice.Keep || c.paid != 0 {
 				wantSaid(t, table.Reason, "already paid for")
 			}
 		})
@@ -93,7 +94,7 @@ func TestNoSavingIsClaimedOnCapacityThatIsPaidFor(t *testing.T) {
 }
 
 func TestFreeTierCountsOnceAndNotForEachTable(t *testing.T) {
-	var tables []recommender.Recommendation
+	var tables []advice.Recommendation
 	for _, name := range []string{"a", "b", "c", "d", "e"} {
 		tables = append(tables, changedTable(name, wcu(20), 9.49, wru(0), 0))
 	}
@@ -111,18 +112,18 @@ func TestFreeTierCountsOnceAndNotForEachTable(t *testing.T) {
 func TestWithdrawnChangeGoesOnUsingTheReservation(t *testing.T) {
 	after, _ := advised(t, fleet.Holdings{Reserved: owningWCU(900)},
 		changedTable("first", wcu(1000), 474.50, wru(100), 164.25), changedTable("second", wcu(100), 47.45, wru(0), 0))
-	if after[0].Verdict != recommender.Keep || after[1].Saving() != 47.45 {
+	if after[0].Verdict != advice.Keep || after[1].Saving() != 47.45 {
 		t.Errorf("first: %s; second saves %v, want all 47.45", after[0].Verdict, after[1].Saving())
 	}
 }
 
 func TestFreeStorageIsNotSavedByAChangeOfClass(t *testing.T) {
-	stored := func(gigabytes float64, usage recommender.Usage) recommender.Usage {
+	stored := func(gigabytes float64, usage advice.Usage) advice.Usage {
 		usage.StorageGB = gigabytes
 		return usage
 	}
 	archive := changedTable("archive", stored(100, wru(0)), 0, stored(100, asInfrequent(wru(0))), 0)
-	archive.MonthlyUSD = &recommender.Costs{CurrentStorage: 25, RecommendedStorage: 10, Saving: 15}
+	archive.MonthlyUSD = &advice.Costs{CurrentStorage: 25, RecommendedStorage: 10, Saving: 15}
 
 	if alone, _ := advised(t, fleet.Holdings{}, archive); alone[0].Saving() != 8.75 {
 		t.Errorf("alone it saves %v, want 15 less 25 GB at $0.25", alone[0].Saving())
@@ -143,8 +144,8 @@ func TestEachReplicaHasItsOwnRegionsFreeTier(t *testing.T) {
 }
 
 func TestSettleLeavesItsInputAloneAndIgnoresItsOrder(t *testing.T) {
-	given := func() []recommender.Recommendation {
-		return []recommender.Recommendation{
+	given := func() []advice.Recommendation {
+		return []advice.Recommendation{
 			changedTable("a", wcu(600), 284.70, wru(10), 16.43), changedTable("b", wcu(600), 284.70, wru(10), 16.43),
 			changedTable("c", wru(60_000), 98_550, wcu(70_000), 33_215), keptTable("d", wcu(300, 0)),
 		}

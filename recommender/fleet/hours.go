@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"tablefit/recommender"
+	"tablefit/advice"
 )
 
 const hoursPerWeek = 7 * 24
@@ -16,7 +16,7 @@ type hourGrid struct {
 	hours int
 }
 
-func hourGridOver(tables []recommender.Recommendation) hourGrid {
+func hourGridOver(tables []advice.Recommendation) hourGrid {
 	var end time.Time
 	hours := 1
 	for _, table := range tables {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // worthMovingInto is how long an idle reservation must still run for a table to move into it.
@@ -27,24 +27,24 @@ type settlement struct {
 // settlePrepaid takes out of each saving what would fall idle under a commitment or the free
 // tier, and adds to it the idle cover that the table would take up.
 func (f *fleet) settlePrepaid(plans *planLedger) {
-	present := func(present, _ []recommender.Usage) []recommender.Usage { return present }
+	present := func(present, _ []advice.Usage) []advice.Usage { return present }
 	later := f.holdings
 	later.Now = later.Now.Add(worthMovingInto)
 	s := settlement{f, f.ledgers(f.holdings, present), f.ledgers(later, present), plans}
 	for _, table := range f.inOrder {
 		*table = s.bestFor(*table)
-		if table.Verdict == recommender.Change {
+		if table.Verdict == advice.Change {
 			s.book(*table)
 		}
 	}
 }
 
 // bestFor is the table's own advice, or the provisioned advice if cover makes that the cheaper.
-func (s settlement) bestFor(table recommender.Recommendation) recommender.Recommendation {
+func (s settlement) bestFor(table advice.Recommendation) advice.Recommendation {
 	other := table.Summary.IfPrepaid
 	table.Summary.IfPrepaid = nil
 	best := table
-	if table.Verdict == recommender.Change {
+	if table.Verdict == advice.Change {
 		best = s.settled(table, s.claimable(s.paidFor(table)))
 	}
 	if other == nil {
@@ -67,12 +67,12 @@ func (s settlement) bestFor(table recommender.Recommendation) recommender.Recomm
 		return s.holdings.Thresholds.WorthSaving(gain, table.MonthlyUSD.OnDemand)
 	}
 	if wins(s.claimable(paid)) {
-		if provisioned = s.settled(provisioned, s.claimable(paid)); provisioned.Verdict == recommender.Change {
+		if provisioned = s.settled(provisioned, s.claimable(paid)); provisioned.Verdict == advice.Change {
 			return provisioned
 		}
 	} else if wins(paid) {
-		addFinding(&best, recommender.Finding{
-			Kind: recommender.KindData, Severity: recommender.Info,
+		addFinding(&best, advice.Finding{
+			Kind: advice.KindData, Severity: advice.Info,
 			Summary: fmt.Sprintf("Provisioned mode would save %s a month if no other table uses %s.",
 				human.Dollars(provisioned.Saving()-paid.total()), paid.payers()),
 			Remedy: "A complete scan without filters can tell.",
@@ -90,7 +90,7 @@ func (s settlement) claimable(paid coveredUSD) coveredUSD {
 }
 
 // shifts yields what a change gives up and adds in each region.
-func (s settlement) shifts(table recommender.Recommendation, each func(region string, givenUp, added coverable)) {
+func (s settlement) shifts(table advice.Recommendation, each func(region string, givenUp, added coverable)) {
 	if table.Service != analyzer.DynamoDB {
 		return
 	}
@@ -102,7 +102,7 @@ func (s settlement) shifts(table recommender.Recommendation, each func(region st
 }
 
 // paidFor is the cover that a change would leave idle. It is negative if the change takes some up.
-func (s settlement) paidFor(table recommender.Recommendation) coveredUSD {
+func (s settlement) paidFor(table advice.Recommendation) coveredUSD {
 	paid := coveredUSD{plan: s.plans.lostBy(table)}
 	s.shifts(table, func(region string, givenUp, added coverable) {
 		standard := s.prices(table.Service, region, analyzer.Standard)
@@ -124,7 +124,7 @@ func (s settlement) paidFor(table recommender.Recommendation) coveredUSD {
 	return paid
 }
 
-func (s settlement) book(table recommender.Recommendation) {
+func (s settlement) book(table advice.Recommendation) {
 	s.shifts(table, func(region string, givenUp, added coverable) {
 		s.emptiest[region].book(table.Account, givenUp, -1)
 		s.fullest[region].book(table.Account, added, 1)
@@ -133,7 +133,7 @@ func (s settlement) book(table recommender.Recommendation) {
 }
 
 // settled is a change at its true saving, or withdrawn if too little of that is left.
-func (s settlement) settled(table recommender.Recommendation, paid coveredUSD) recommender.Recommendation {
+func (s settlement) settled(table advice.Recommendation, paid coveredUSD) advice.Recommendation {
 	amount := human.Cents(paid.total())
 	if amount == 0 {
 		return table
@@ -148,7 +148,7 @@ func (s settlement) settled(table recommender.Recommendation, paid coveredUSD) r
 	timeWeighted := costs.CurrentTimeWeighted - costs.RecommendedTimeWeighted +
 		costs.CurrentStorage - costs.RecommendedStorage - amount
 	worthMaking := s.holdings.Thresholds.WorthSaving(costs.Saving, present) && timeWeighted > 0
-	if table.Motive == recommender.ForSaving && !worthMaking {
+	if table.Motive == advice.ForSaving && !worthMaking {
 		outcome := "so no change would lower the bill by enough to be worth making"
 		if costs.Saving <= 0 {
 			outcome = "so the change that is cheapest at list price would not lower the bill"

@@ -3,6 +3,7 @@ package fleet
 import (
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -20,7 +21,7 @@ func (h Holdings) allowance(region string) allowance {
 		return allowance{}
 	}
 	// The Price List gives the first 18,600 unit-hours of a month: 25 units for 31 days.
-	return allowance{units: 18_600.0 / recommender.HoursPerMonth, storageGB: 25}
+	return allowance{units: 18_600.0 / advice.HoursPerMonth, storageGB: 25}
 }
 
 // coverable is the part of a table's usage that a reservation or the free tier can pay for.
@@ -31,11 +32,11 @@ type coverable struct {
 	storageGB  float64
 }
 
-func isStandardDynamoDB(service analyzer.Service, usage recommender.Usage) bool {
+func isStandardDynamoDB(service analyzer.Service, usage advice.Usage) bool {
 	return service == analyzer.DynamoDB && usage.Class != analyzer.StandardIA
 }
 
-func (g hourGrid) coverable(service analyzer.Service, usage recommender.Usage) coverable {
+func (g hourGrid) coverable(service analyzer.Service, usage advice.Usage) coverable {
 	if !isStandardDynamoDB(service, usage) {
 		return coverable{}
 	}
@@ -74,7 +75,7 @@ type prepaidLedgers map[string]*prepaidLedger
 // ledgers books each table's usage, as picked from its present and its advised one. Of an
 // unknown table, only its minimum capacity is sure to stay in use.
 func (f *fleet) ledgers(
-	holdings Holdings, pick func(present, advised []recommender.Usage) []recommender.Usage,
+	holdings Holdings, pick func(present, advised []advice.Usage) []advice.Usage,
 ) prepaidLedgers {
 	ledgers := prepaidLedgers{}
 	for _, table := range f.inOrder {
@@ -118,10 +119,10 @@ func (c coveredUSD) total() float64 {
 // the other way round, less is covered, so this order claims the smaller saving.
 func (l *prepaidLedger) covered(standard recommender.Prices) coveredUSD {
 	free := l.holdings.allowance(l.region)
-	usd := coveredUSD{free: min(l.replicated, free.units)*standard.ReplicatedUnitHour*recommender.HoursPerMonth +
+	usd := coveredUSD{free: min(l.replicated, free.units)*standard.ReplicatedUnitHour*advice.HoursPerMonth +
 		min(l.storageGB, free.storageGB)*standard.StorageGBMonth}
 	for _, direction := range analyzer.Directions {
-		unitMonth := standard.UnitHour.Get(direction) * recommender.HoursPerMonth
+		unitMonth := standard.UnitHour.Get(direction) * advice.HoursPerMonth
 		usd.reserved += l.reserved.Get(direction) * unitMonth
 		usd.free += min(l.total.Get(direction)-l.reserved.Get(direction), free.units) * unitMonth
 	}

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // leastPlanUse is how much of a plan that was found in AWS the tables must fill to be taken as
@@ -30,7 +30,7 @@ func (f *fleet) planLedger() *planLedger {
 		l.book(*table, table.Summary.Present, 1)
 	}
 	for buyer := range l.byBuyer {
-		cost := l.hourly(buyer) * recommender.HoursPerMonth
+		cost := l.hourly(buyer) * advice.HoursPerMonth
 		if f.holdings.StatedPlans == nil && l.covered(buyer) < leastPlanUse*cost {
 			delete(l.byBuyer, buyer)
 			l.servesOthers = true
@@ -43,7 +43,7 @@ func (l *planLedger) hourly(buyer string) float64 {
 	return hourlyAt(l.holdings.plans(buyer), l.holdings.Now)
 }
 
-func (l *planLedger) book(table recommender.Recommendation, usages []recommender.Usage, factor float64) {
+func (l *planLedger) book(table advice.Recommendation, usages []advice.Usage, factor float64) {
 	if regions := l.byBuyer[l.holdings.buyer(table.Account)]; regions != nil {
 		for _, usage := range usages {
 			l.addSpend(entryOf(regions, usage.Region), table.Service, usage, l.grid.placeAll(usage), factor)
@@ -52,14 +52,14 @@ func (l *planLedger) book(table recommender.Recommendation, usages []recommender
 }
 
 // apply books a table's change, or with a factor of -1 takes it back.
-func (l *planLedger) apply(table recommender.Recommendation, factor float64) {
+func (l *planLedger) apply(table advice.Recommendation, factor float64) {
 	l.book(table, table.Summary.Present, -factor)
 	l.book(table, table.Summary.Advised, factor)
 }
 
 // lostBy is the monthly cover that a change would leave idle. Cover that is idle now earns no
 // credit, because other databases may be using it.
-func (l *planLedger) lostBy(table recommender.Recommendation) float64 {
+func (l *planLedger) lostBy(table advice.Recommendation) float64 {
 	buyer := l.holdings.buyer(table.Account)
 	before := l.covered(buyer)
 	l.apply(table, 1)
@@ -84,7 +84,7 @@ func (l *planLedger) covered(buyer string) float64 {
 			}
 		}
 	}
-	return month.coveredBy(l.hourly(buyer)) * recommender.HoursPerMonth
+	return month.coveredBy(l.hourly(buyer)) * advice.HoursPerMonth
 }
 
 func (l *planLedger) notes() []string {

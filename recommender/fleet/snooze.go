@@ -4,20 +4,20 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
-func hasSnooze(table recommender.Recommendation) bool {
+func hasSnooze(table advice.Recommendation) bool {
 	return table.Snooze != nil
 }
 
 // withoutSnoozed withdraws the changes that only save from the tables whose owners have put them
 // off. weighed are the same tables as they would be advised without a snooze.
-func withoutSnoozed(tables, weighed []recommender.Recommendation) []recommender.Recommendation {
+func withoutSnoozed(tables, weighed []advice.Recommendation) []advice.Recommendation {
 	tables = slices.Clone(tables)
 	for i, table := range tables {
-		forSaving := table.Motive == recommender.ForSaving || table.Verdict == recommender.Keep
+		forSaving := table.Motive == advice.ForSaving || table.Verdict == advice.Keep
 		if !hasSnooze(table) || !forSaving {
 			continue
 		}
@@ -30,7 +30,7 @@ func withoutSnoozed(tables, weighed []recommender.Recommendation) []recommender.
 			table = table.Withdrawn(fmt.Sprintf("A change would save %s a month, but is snoozed until %s.",
 				human.Dollars(snooze.SavingUSD), human.Date(snooze.Until)))
 			table.Snooze, table.Summary.Held = &snooze, true
-		} else if table.Verdict == recommender.Change {
+		} else if table.Verdict == advice.Change {
 			table = table.Withdrawn(advised.Reason)
 		}
 		table.Summary.IfPrepaid = nil

@@ -1,8 +1,8 @@
 package fleet
 
 import (
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // place is a region, and the accounts that share commitments there.
@@ -21,7 +21,7 @@ type placed struct {
 	replicated byHour
 }
 
-func (g hourGrid) placeAll(usage recommender.Usage) placed {
+func (g hourGrid) placeAll(usage advice.Usage) placed {
 	return placed{
 		units: analyzer.PerDirection[byHour]{
 			Read: g.place(usage.Start, usage.Units.Read), Write: g.place(usage.Start, usage.Units.Write),
@@ -31,7 +31,7 @@ func (g hourGrid) placeAll(usage recommender.Usage) placed {
 }
 
 // addSpend adds some hours in the mode and class of a usage, or with a factor of -1 takes them away.
-func (f *fleet) addSpend(s *spend, service analyzer.Service, usage recommender.Usage, hours placed, factor float64) {
+func (f *fleet) addSpend(s *spend, service analyzer.Service, usage advice.Usage, hours placed, factor float64) {
 	prices := f.prices(service, usage.Region, usage.Class)
 	switch {
 	case usage.Mode != analyzer.Provisioned:

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/check"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/source/iac"
-	"tablefit/recommender"
 	"tablefit/test/fakeaws"
 	"tablefit/test/tools"
 )
@@ -61,7 +61,7 @@ app.synth();
 
 const oddName = "a\"b'`${c}\\ */ </script>"
 
-func cdkAdvice() []recommender.Recommendation {
+func cdkAdvice() []advice.Recommendation {
 	scaled := capacity{Min: 650, Max: 40_000, Target: 85, Units: 700}
 	settings := func(read capacity, index string) analyzer.Settings {
 		return analyzer.Settings{Mode: analyzer.Provisioned, Regional: analyzer.Regional{
@@ -79,7 +79,7 @@ func cdkAdvice() []recommender.Recommendation {
 	orders.Class, orders.Warm.Read = analyzer.StandardIA, 35_000
 	global.Replicas = []analyzer.Replica{{Region: "eu-west-1", Regional: settings(analyzer.Fixed(77), "by-user").Regional}}
 
-	var tables []recommender.Recommendation
+	var tables []advice.Recommendation
 	for name, advised := range map[string]analyzer.Settings{
 		"orders": orders, "carts": settings(scaled, "by-user"), "users": global, "odd\n*/\u2028\"'": settings(odd, "__proto__"),
 	} {
@@ -88,9 +88,9 @@ func cdkAdvice() []recommender.Recommendation {
 		if name == "orders" {
 			current.OnDemandMax.Read = 900
 		}
-		tables = append(tables, recommender.Recommendation{
+		tables = append(tables, advice.Recommendation{
 			TableID: analyzer.TableID{Service: analyzer.DynamoDB, Account: tools.Account, Region: tools.Region, Name: name},
-			Verdict: recommender.Change, Current: current, Recommended: advised,
+			Verdict: advice.Change, Current: current, Recommended: advised,
 		})
 	}
 	return tables
@@ -138,9 +138,9 @@ func TestCDKCodeTypeChecksAndSynthesisesTheAdviceOntoTheSameTable(t *testing.T) 
 	checkOf := func(stack, table string) check.Table {
 		return checked(t, server, filepath.Join(assembly, stack+".template.json"))[table]
 	}
-	wantCheck(t, checkOf("Table", "orders"), iac.Update, recommender.Pass)
-	wantCheck(t, checkOf("TableV2", "carts"), iac.Update, recommender.Pass)
-	wantCheck(t, checkOf("TableBack", "orders"), iac.Update, recommender.Fail)
+	wantCheck(t, checkOf("Table", "orders"), iac.Update, advice.Pass)
+	wantCheck(t, checkOf("TableV2", "carts"), iac.Update, advice.Pass)
+	wantCheck(t, checkOf("TableBack", "orders"), iac.Update, advice.Fail)
 
 	oddJSON, _ := json.Marshal(oddName) // A string always encodes.
 	for stack, test := range map[string]struct{ has, lacks []string }{

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/check"
 	"tablefit/internal/config"
@@ -46,7 +47,7 @@ func checked(t *testing.T, server *fakeaws.Server, path string) map[string]check
 	return tables
 }
 
-func wantCheck(t *testing.T, table check.Table, action iac.Action, result recommender.Result) {
+func wantCheck(t *testing.T, table check.Table, action iac.Action, result advice.Result) {
 	t.Helper()
 	if table.Action != action || table.Result != result {
 		t.Errorf("the check of %q gave %q for %q, want %s for %s: %+v",

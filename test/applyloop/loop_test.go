@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
 	"tablefit/recommender"
@@ -167,7 +168,7 @@ func TestAppliedAdviceIsKeptAndTheWayBackRestoresTheTable(t *testing.T) {
 			t.Parallel()
 			account.create(t, scenario.build(name))
 			first := account.advise(t, name, scenario.peaks)
-			if first.Verdict != recommender.Change || !scenario.covers(first.Recommended) {
+			if first.Verdict != advice.Change || !scenario.covers(first.Recommended) {
 				t.Fatalf("the first scan gave %s (%s): %+v", first.Verdict, first.Reason, first.Recommended)
 			}
 			plan := changes.For(first)
@@ -177,7 +178,7 @@ func TestAppliedAdviceIsKeptAndTheWayBackRestoresTheTable(t *testing.T) {
 			if diff := cmp.Diff(first.Recommended, second.Current, asAdvised); diff != "" {
 				t.Errorf("after applying (-advised +found):\n%s", diff)
 			}
-			if second.Verdict != recommender.Keep {
+			if second.Verdict != advice.Keep {
 				t.Errorf("the second scan gave %s (%s):\n%s", second.Verdict, second.Reason, cmp.Diff(second.Current, second.Recommended))
 			}
 

@@ -15,10 +15,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/source/iac"
-	"tablefit/recommender"
 	"tablefit/test/fakeaws"
 	"tablefit/test/tools"
 )
@@ -108,23 +108,23 @@ func readJSON[T any](t *testing.T, path string, into *T) {
 }
 
 // adviseOnOwnersTables gives them traffic, and scans them.
-func adviseOnOwnersTables(t *testing.T, account account) []recommender.Recommendation {
+func adviseOnOwnersTables(t *testing.T, account account) []advice.Recommendation {
 	t.Helper()
 	steady := fakeaws.Steady
-	var tables []recommender.Recommendation
+	var tables []advice.Recommendation
 	for name, flows := range map[string][]fakeaws.Traffic{
 		"nightly":   {traffic(spikes(500, 5000, 24*time.Hour, 30*time.Minute), steady(200))},
 		"oversized": {traffic(steady(900), steady(200)), traffic(steady(300), steady(200))},
 		"sale":      {traffic(steady(900), steady(200))},
 	} {
 		account.Put(scenario{mode: analyzer.OnDemand, traffic: flows}.build(name))
-		advice := account.advise(t, name, nil)
+		advised := account.advise(t, name, nil)
 		if name == "sale" {
 			// A new range for a target that exists, with actions that have a zone and dates.
-			advice.Verdict, advice.Recommended = recommender.Change, advice.Current.Clone()
-			advice.Recommended.Read = capacity{Min: 2000, Max: 30_000, Target: 70, Schedule: sale(9500, 2000)}
+			advised.Verdict, advised.Recommended = advice.Change, advised.Current.Clone()
+			advised.Recommended.Read = capacity{Min: 2000, Max: 30_000, Target: 70, Schedule: sale(9500, 2000)}
 		}
-		tables = append(tables, advice)
+		tables = append(tables, advised)
 	}
 	return tables
 }
@@ -155,7 +155,7 @@ func TestOpenTofuTakesTheSnippetWithoutReplacingATableAndThenPlansNothing(t *tes
 	}
 	checks := checked(t, account.Server, planJSON)
 	for _, table := range tables {
-		wantCheck(t, checks[table.Name], iac.Update, recommender.Pass)
+		wantCheck(t, checks[table.Name], iac.Update, advice.Pass)
 	}
 	tofu.ApplyPlan()
 	for _, table := range tables {
@@ -181,7 +181,7 @@ func TestOpenTofuTakesTheSnippetWithoutReplacingATableAndThenPlansNothing(t *tes
 	unguarded := strings.NewReplacer(", warm_throughput]", "]",
 		block, block+"warm_throughput {\nread_units_per_second = 12000\nwrite_units_per_second = 4000\n}\n").Replace(snippet)
 	planJSON, actions = planned(t, tofu, unguarded)
-	wantCheck(t, checked(t, account.Server, planJSON)["sale"], iac.Replace, recommender.Fail)
+	wantCheck(t, checked(t, account.Server, planJSON)["sale"], iac.Replace, advice.Fail)
 	if !slices.Contains(strings.Fields(actions["aws_dynamodb_table.table_sale"]), "delete") {
 		t.Errorf("a declared warm throughput should have replaced the table, but the plan is %v", actions)
 	}

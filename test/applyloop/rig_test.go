@@ -23,6 +23,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/output/changes"
@@ -188,7 +189,7 @@ func (a account) autoScale(t *testing.T, table, index, direction string, capacit
 	}
 }
 
-func (a account) advise(t *testing.T, table string, peaks []recommender.Peak) recommender.Recommendation {
+func (a account) advise(t *testing.T, table string, peaks []recommender.Peak) advice.Recommendation {
 	t.Helper()
 	now := time.Now()
 	settings := config.Default().Source

@@ -8,11 +8,12 @@ import (
 	"time"
 	"unicode"
 
+	"tablefit/advice"
 	"tablefit/recommender"
 )
 
 // SnoozeOf is the snooze that a table's tags hold at now, or nil.
-func SnoozeOf(tags map[string]string, now time.Time) (*recommender.Snooze, error) {
+func SnoozeOf(tags map[string]string, now time.Time) (*advice.Snooze, error) {
 	tags = maps.Clone(tags)
 	maps.DeleteFunc(tags, func(key, _ string) bool { return !isSnoozeTag(key) })
 	values, err := readTags(recommender.Request{}, tags)
@@ -20,7 +21,7 @@ func SnoozeOf(tags map[string]string, now time.Time) (*recommender.Snooze, error
 		return nil, err
 	}
 	reason := cmp.Or(values.snoozeReason, values.snooze.Reason)
-	return &recommender.Snooze{Until: values.snooze.Until, Reason: reason}, nil
+	return &advice.Snooze{Until: values.snooze.Until, Reason: reason}, nil
 }
 
 func isSnoozeTag(key string) bool {
@@ -49,7 +50,7 @@ const longestDate = 40
 
 // parseSnooze reads a date and whatever follows it as the reason. AWS allows no comma or bracket in
 // a tag, so a space or any of the signs that it does allow may part them.
-func parseSnooze(value string) (recommender.Snooze, error) {
+func parseSnooze(value string) (advice.Snooze, error) {
 	const signs = " +-=._:/@,;"
 	text := strings.TrimFunc(value, unicode.IsSpace)
 	for end := min(len(text), longestDate); end > 0; end-- {
@@ -57,9 +58,9 @@ func parseSnooze(value string) (recommender.Snooze, error) {
 			continue
 		}
 		if until, err := ParseDate(text[:end]); err == nil {
-			return recommender.Snooze{Until: until, Reason: strings.TrimLeft(text[end:], signs)}, nil
+			return advice.Snooze{Until: until, Reason: strings.TrimLeft(text[end:], signs)}, nil
 		}
 	}
-	return recommender.Snooze{},
+	return advice.Snooze{},
 		fmt.Errorf("%q does not begin with a date, as in 2027-03-01 or 2027-03-01 moving to a new schema", value)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tablefit/recommender"
+	"tablefit/advice"
 )
 
 func TestASnoozesReasonDoesNotChangeItsDate(t *testing.T) {
@@ -16,7 +16,7 @@ func TestASnoozesReasonDoesNotChangeItsDate(t *testing.T) {
 		"1 March 2027 - 2 more sprints": "2 more sprints", "2027-03-01/größer": "größer",
 	} {
 		got, err := SnoozeOf(map[string]string{"tablefit:snooze-until": value}, march.AddDate(0, 0, -1))
-		if diff := cmp.Diff(&recommender.Snooze{Until: march, Reason: reason}, got); diff != "" {
+		if diff := cmp.Diff(&advice.Snooze{Until: march, Reason: reason}, got); diff != "" {
 			t.Errorf("%q: %v, %s", value, err, diff)
 		}
 	}

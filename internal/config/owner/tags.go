@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -27,7 +28,7 @@ type tagValues struct {
 	skip    bool
 	// snoozeReason is the reason that has a tag to itself.
 	snoozeReason string
-	snooze       recommender.Snooze
+	snooze       advice.Snooze
 }
 
 // tagReaders has a reader for each tag, by its name after the prefix.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
@@ -92,8 +93,8 @@ func TestZoneAndFailoverTagsOutrankTheRun(t *testing.T) {
 }
 
 func TestThePostureTagOutranksTheRunEitherWay(t *testing.T) {
-	for run, tag := range map[recommender.Posture]recommender.Posture{
-		recommender.Balanced: recommender.Cautious, recommender.Cautious: recommender.Balanced,
+	for run, tag := range map[advice.Posture]advice.Posture{
+		advice.Balanced: advice.Cautious, advice.Cautious: advice.Balanced,
 	} {
 		typed := map[string]string{"TableFit:Posture": " " + strings.ToUpper(string(tag))}
 		if got, err := Apply(recommender.Request{Posture: run}, typed); err != nil || got.Posture != tag {

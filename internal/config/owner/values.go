@@ -9,6 +9,7 @@ import (
 	"time"
 	_ "time/tzdata" // Lambda and Windows have no time zones of their own.
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/recommender"
 )
@@ -109,9 +110,9 @@ func ParseSwitch(text string) (bool, error) {
 }
 
 // ParsePosture reads a posture in any letter case.
-func ParsePosture(text string) (recommender.Posture, error) {
-	posture := recommender.Posture(folded(text))
-	if posture != recommender.Balanced && posture != recommender.Cautious {
+func ParsePosture(text string) (advice.Posture, error) {
+	posture := advice.Posture(folded(text))
+	if posture != advice.Balanced && posture != advice.Cautious {
 		return "", fmt.Errorf("%q is neither balanced nor cautious", text)
 	}
 	return posture, nil

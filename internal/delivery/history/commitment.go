@@ -3,7 +3,7 @@ package history
 import (
 	"time"
 
-	"tablefit/recommender"
+	"tablefit/advice"
 	"tablefit/recommender/fleet"
 )
 
@@ -25,7 +25,7 @@ func CommitmentOf(commitment fleet.Commitment, now time.Time) Commitment {
 		sent.ReservedUnits = commitment.Reserved[0].Units.Read + commitment.Reserved[0].Units.Write
 	}
 	if commitment.SavingsPlan != nil {
-		sent.PlanUSD = int(commitment.SavingsPlan.HourlyUSD * recommender.HoursPerMonth)
+		sent.PlanUSD = int(commitment.SavingsPlan.HourlyUSD * advice.HoursPerMonth)
 	}
 	return sent
 }

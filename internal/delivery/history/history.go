@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 // History is what one topic has been told. It is stored between runs, so a field here, or in
@@ -48,39 +48,39 @@ type Advice struct {
 
 // Finding identifies a finding. It leaves out the text, because the figures in that drift.
 type Finding struct {
-	Kind recommender.Kind `json:"kind"`
+	Kind advice.Kind `json:"kind"`
 	analyzer.Part
 	Direction analyzer.Direction `json:"direction,omitempty"`
-	Cause     recommender.Cause  `json:"cause,omitempty"`
+	Cause     advice.Cause       `json:"cause,omitempty"`
 	Risk      bool               `json:"risk,omitempty"`
 	// WarmTarget is the rate that a prewarming plan aims at.
 	WarmTarget int `json:"warm_target,omitempty"`
 }
 
 // AdviceOf is what there is to say about a table. It is Empty if that is nothing.
-func AdviceOf(table recommender.Recommendation, now time.Time) Advice {
-	advice := Advice{
+func AdviceOf(table advice.Recommendation, now time.Time) Advice {
+	advised := Advice{
 		TableID: table.TableID, OpenSince: now, SentAt: now, Action: describe.Action(table), SavingUSD: table.Saving(),
 	}
-	if table.Verdict == recommender.Change {
-		advice.Change = new(ChangeOf(table.Current, table.Recommended))
+	if table.Verdict == advice.Change {
+		advised.Change = new(ChangeOf(table.Current, table.Recommended))
 	}
 	for _, finding := range table.Findings {
 		// A notice that only describes the change is news only if the change is.
-		if finding.Severity == recommender.Info ||
-			finding.Severity == recommender.Notice && finding.Kind.DescribesChange() {
+		if finding.Severity == advice.Info ||
+			finding.Severity == advice.Notice && finding.Kind.DescribesChange() {
 			continue
 		}
 		sent := Finding{
 			Kind: finding.Kind, Part: finding.Part, Direction: finding.Direction, Cause: finding.Cause,
-			Risk: finding.Severity == recommender.Risk,
+			Risk: finding.Severity == advice.Risk,
 		}
 		if finding.Plan != nil {
 			sent.WarmTarget = finding.Plan.Target
 		}
-		advice.Findings = append(advice.Findings, sent)
+		advised.Findings = append(advised.Findings, sent)
 	}
-	return advice
+	return advised
 }
 
 // Empty reports whether there is no change and no finding.

@@ -3,10 +3,10 @@ package news_test
 import (
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
@@ -71,7 +71,7 @@ func TestAdviceIsClosedOnlyOnEvidence(t *testing.T) {
 		want string
 	}{
 		"unknown": {report.Report{
-			Tables: []table{recommender.CannotTell(analyzer.Table{TableID: id("orders"), Settings: scaling(600)}, "denied")},
+			Tables: []table{advice.CannotTell(analyzer.Table{TableID: id("orders"), Settings: scaling(600)}, "denied")},
 			Errors: []report.Failure{{Scope: virginia, Name: "orders", Message: "denied"}}, Scopes: here,
 		}, "only the headline"},
 		"unread and absent": {report.Report{Errors: []report.Failure{{Scope: virginia, Name: "orders"}}, Scopes: here}, "only the headline"},

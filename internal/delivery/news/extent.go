@@ -3,10 +3,10 @@ package news
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // extent is what a scan read and what it missed. A table that was missed, or read only in part,
@@ -43,8 +43,8 @@ func extentOf(r report.Report) extent {
 }
 
 // readInFull reports whether a table and all its replicas were read.
-func (e extent) readInFull(table recommender.Recommendation) bool {
-	return table.Verdict != recommender.Unknown && e.wasRead(table.TableID) &&
+func (e extent) readInFull(table advice.Recommendation) bool {
+	return table.Verdict != advice.Unknown && e.wasRead(table.TableID) &&
 		!slices.ContainsFunc(table.Current.Replicas, func(replica analyzer.Replica) bool {
 			return anyIncludes(e.unlisted, inRegion(table.TableID, replica.Region))
 		})

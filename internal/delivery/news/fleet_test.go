@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/delivery/history"
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 const (
@@ -25,14 +25,14 @@ var (
 	virginia = report.Scope{Account: account, Region: "us-east-1", Service: analyzer.DynamoDB}
 	onDemand = analyzer.Settings{Mode: analyzer.OnDemand}
 
-	hotKey = recommender.Finding{
-		Kind: recommender.KindHotKey, Severity: recommender.Risk, Direction: analyzer.Write, Cause: recommender.CausePartition,
+	hotKey = advice.Finding{
+		Kind: advice.KindHotKey, Severity: advice.Risk, Direction: analyzer.Write, Cause: advice.CausePartition,
 		Summary: "One key takes most writes.", Remedy: "Spread it.",
 	}
-	idle = recommender.Finding{Kind: recommender.KindIdle, Severity: recommender.Notice, Summary: "Nothing used it for 63 days."}
+	idle = advice.Finding{Kind: advice.KindIdle, Severity: advice.Notice, Summary: "Nothing used it for 63 days."}
 )
 
-type table = recommender.Recommendation
+type table = advice.Recommendation
 
 func id(name string) analyzer.TableID {
 	return analyzer.TableID{Service: analyzer.DynamoDB, Account: account, Region: "us-east-1", Name: name}
@@ -52,15 +52,15 @@ func fixed(units int) analyzer.Settings {
 	return reading(analyzer.Fixed(units))
 }
 
-func change(name string, from, to analyzer.Settings, saving float64, findings ...recommender.Finding) table {
+func change(name string, from, to analyzer.Settings, saving float64, findings ...advice.Finding) table {
 	return table{
-		TableID: id(name), Verdict: recommender.Change, Reason: "Traffic is steady.", Current: from, Recommended: to,
-		MonthlyUSD: &recommender.Costs{Current: 5000, Recommended: 5000 - saving, Saving: saving}, Findings: findings,
+		TableID: id(name), Verdict: advice.Change, Reason: "Traffic is steady.", Current: from, Recommended: to,
+		MonthlyUSD: &advice.Costs{Current: 5000, Recommended: 5000 - saving, Saving: saving}, Findings: findings,
 	}
 }
 
-func keep(name string, settings analyzer.Settings, findings ...recommender.Finding) table {
-	return table{TableID: id(name), Verdict: recommender.Keep, Current: settings, Recommended: settings, Findings: findings}
+func keep(name string, settings analyzer.Settings, findings ...advice.Finding) table {
+	return table{TableID: id(name), Verdict: advice.Keep, Current: settings, Recommended: settings, Findings: findings}
 }
 
 func scan(tables ...table) report.Report {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 func TestEmailPutsRisksThenSavingsBySizeThenCounts(t *testing.T) {
@@ -22,11 +22,11 @@ func TestEmailPutsRisksThenSavingsBySizeThenCounts(t *testing.T) {
 		change("large", fixed(9000), scaling(600), 1200.5),
 		keep("old", onDemand, idle),
 		keep("hot", onDemand, hotKey),
-		recommender.CannotTell(analyzer.Table{TableID: id("locked")}, "Access was denied."),
+		advice.CannotTell(analyzer.Table{TableID: id("locked")}, "Access was denied."),
 	)
 	r.Errors = []report.Failure{{Scope: virginia, Name: "locked", Message: "Access was denied."}}
 	r.Skipped = []report.Skipped{{TableID: id("a"), Reason: "excluded by name"}, {TableID: id("b"), Reason: "excluded by name"}}
-	r.Prices = []recommender.PriceSource{{Name: "built-in", Date: "2026-11"}}
+	r.Prices = []advice.PriceSource{{Name: "built-in", Date: "2026-11"}}
 	d := news.Everything(finished(r))
 	d.FullReport.HTML = "s3://bucket/report.html"
 
@@ -240,9 +240,9 @@ func TestARiskThatOpensTheReasonIsSaidOnceEvenAfterTheJSONTopic(t *testing.T) {
 func TestTheJSONMessageHasEveryFieldOfAFinding(t *testing.T) {
 	finding := hotKey
 	finding.Part = analyzer.Part{Replica: "eu-west-1", Index: "by-user"}
-	finding.Plan = &recommender.PrewarmPlan{Target: 9000, PeakAt: monday}
+	finding.Plan = &advice.PrewarmPlan{Target: 9000, PeakAt: monday}
 	orders := change("orders", fixed(100), fixed(400), -30, finding)
-	orders.Confidence = recommender.Low
+	orders.Confidence = advice.Low
 	d := news.Everything(finished(scan(orders)))
 	wantText(t, d.Email(), "(low confidence)")
 	message, err := d.JSON()

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // These bound one item, so that no table can crowd out all the others.
@@ -22,7 +22,7 @@ const (
 	maxLabelRunes = 300
 )
 
-func newItem(table recommender.Recommendation, label string, status digest.Status, since time.Time) digest.Item {
+func newItem(table advice.Recommendation, label string, status digest.Status, since time.Time) digest.Item {
 	item := digest.Item{
 		TableID: table.TableID, Label: label, Group: report.GroupOf(table), Status: status, OpenSince: since,
 		Verdict: string(table.Verdict), Confidence: string(table.Confidence), Reason: digest.Sentence(table.Reason),
@@ -37,7 +37,7 @@ func newItem(table recommender.Recommendation, label string, status digest.Statu
 	}
 	for _, finding := range table.Findings {
 		switch {
-		case finding.Severity == recommender.Info:
+		case finding.Severity == advice.Info:
 		case len(item.Findings) == maxFindings:
 			item.MoreFindings++
 		default:
@@ -47,7 +47,7 @@ func newItem(table recommender.Recommendation, label string, status digest.Statu
 	return item
 }
 
-func newFinding(finding recommender.Finding) digest.Finding {
+func newFinding(finding advice.Finding) digest.Finding {
 	var plan json.RawMessage
 	if finding.Plan != nil {
 		// A plan that cannot be encoded must not hold back its risk. Storing the report fails on it.

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/delivery/history"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // The JSON message never cuts what leads it, so these limits keep that small.
@@ -47,13 +47,13 @@ func (c *comparison) compareSetbacks(sent []history.Setback, r report.Report) []
 	return sent
 }
 
-func (c *comparison) newSetback(result report.Result, tables []recommender.Recommendation) digest.Setback {
+func (c *comparison) newSetback(result report.Result, tables []advice.Recommendation) digest.Setback {
 	since := result.Throttling
 	setback := digest.Setback{
 		TableID: result.TableID, Label: label(c.names.Of(result.TableID)), Action: result.Action,
 		Events: since.Events, Last: since.Last, Cause: string(since.Cause),
 	}
-	i := slices.IndexFunc(tables, func(t recommender.Recommendation) bool { return t.TableID == result.TableID })
+	i := slices.IndexFunc(tables, func(t advice.Recommendation) bool { return t.TableID == result.TableID })
 	if i >= 0 {
 		setback.WayBack = firstOf(describe.WayBack(tables[i].Current, result.WayBack), maxChanges, "change")
 	}

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // applied is a switch from on-demand that has throttled until last, or not at all if that is zero.
@@ -18,9 +18,9 @@ func applied(name string, last time.Time) report.Result {
 	result := report.Result{
 		TableID: id(name), Status: report.Applied, Action: "Switch to provisioned", PromisedUSD: 100, WayBack: onDemand,
 	}
-	result.Realised = &recommender.Realised{MonthlyUSD: 90, USD: 21}
+	result.Realised = &advice.Realised{MonthlyUSD: 90, USD: 21}
 	if !last.IsZero() {
-		result.Throttling = &recommender.ThrottlingSince{Events: 1200, Last: last, Cause: recommender.CauseCapacity, Risk: true}
+		result.Throttling = &advice.ThrottlingSince{Events: 1200, Last: last, Cause: advice.CauseCapacity, Risk: true}
 	}
 	return result
 }
@@ -28,11 +28,11 @@ func applied(name string, last time.Time) report.Result {
 func launch(peak time.Time) table {
 	warm := onDemand
 	warm.Warm.Write = 30_000
-	tickets := change("tickets", onDemand, warm, 0, recommender.Finding{
-		Kind: recommender.KindPrewarm, Severity: recommender.Risk, Direction: analyzer.Write,
-		Plan: &recommender.PrewarmPlan{Target: 30_000, PeakAt: peak, Warm: recommender.Way{OneOffUSD: 16.9}},
+	tickets := change("tickets", onDemand, warm, 0, advice.Finding{
+		Kind: advice.KindPrewarm, Severity: advice.Risk, Direction: analyzer.Write,
+		Plan: &advice.PrewarmPlan{Target: 30_000, PeakAt: peak, Warm: advice.Way{OneOffUSD: 16.9}},
 	})
-	tickets.Peak = &recommender.Readiness{At: peak, NeedsPreparing: true}
+	tickets.Peak = &advice.Readiness{At: peak, NeedsPreparing: true}
 	return tickets
 }
 
@@ -119,7 +119,7 @@ func TestTheBusiestWeekIsReadInHalfAMinute(t *testing.T) {
 func TestThrottlingComesBeforeARiskThatHasNotBegun(t *testing.T) {
 	hot := func(name string, refused int) table {
 		table := keep(name, onDemand, hotKey)
-		table.Incidents = []recommender.Incident{{Refused: refused}}
+		table.Incidents = []advice.Incident{{Refused: refused}}
 		return table
 	}
 	newReader(t).gets("worst new, warm new, tickets new", scan(launch(monday.Add(90*day)), hot("warm", 30), hot("worst", 900)))

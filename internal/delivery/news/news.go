@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/delivery/digest"
@@ -17,7 +18,6 @@ import (
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 const (
@@ -66,17 +66,17 @@ func since(sent history.History, r report.Report, whole Scan) Update {
 		open: map[analyzer.TableID]history.Advice{}, commitments: slices.Clone(sent.Commitments),
 	}
 	c.message = newDigest(r, c.names)
-	for _, advice := range sent.Open {
+	for _, advised := range sent.Open {
 		switch {
-		case c.extent.isGone(advice.TableID):
-			c.close(advice, digest.Gone)
-		case c.extent.hasLeft(r.Group, advice.TableID):
-			c.close(advice, digest.Moved)
+		case c.extent.isGone(advised.TableID):
+			c.close(advised, digest.Gone)
+		case c.extent.hasLeft(r.Group, advised.TableID):
+			c.close(advised, digest.Moved)
 		default:
-			c.open[advice.TableID] = advice
+			c.open[advised.TableID] = advised
 		}
 	}
-	var unchanged []recommender.Recommendation
+	var unchanged []advice.Recommendation
 	for _, table := range worstRisksFirst(r) {
 		if table = withoutSnoozedNotices(table); c.compare(table) {
 			unchanged = append(unchanged, table)
@@ -84,7 +84,7 @@ func since(sent history.History, r report.Report, whole Scan) Update {
 	}
 	// When one reminder is due, all open advice is repeated with it. Otherwise each table's
 	// reminder would come in a different week.
-	remind := c.commitmentOverdue(r) || slices.ContainsFunc(unchanged, func(table recommender.Recommendation) bool {
+	remind := c.commitmentOverdue(r) || slices.ContainsFunc(unchanged, func(table advice.Recommendation) bool {
 		return c.overdue(c.open[table.TableID].SentAt)
 	})
 	c.compareCommitments(r, remind)
@@ -101,7 +101,7 @@ func since(sent history.History, r report.Report, whole Scan) Update {
 }
 
 // worstRisksFirst ranks risks as the report's screen does. The report itself has them first, by saving.
-func worstRisksFirst(r report.Report) []recommender.Recommendation {
+func worstRisksFirst(r report.Report) []advice.Recommendation {
 	tables := slices.Clone(r.Tables)
 	slices.SortStableFunc(tables[:r.Totals.AtRisk], outline.MorePressing)
 	return tables
@@ -125,27 +125,27 @@ type comparison struct {
 
 // compare closes and announces a table's advice as needed, and reports whether it has advice
 // that stands as it was sent.
-func (c *comparison) compare(table recommender.Recommendation) (unchanged bool) {
-	advice := history.AdviceOf(table, c.now)
+func (c *comparison) compare(table advice.Recommendation) (unchanged bool) {
+	advised := history.AdviceOf(table, c.now)
 	sent, known := c.open[table.TableID]
 	if known && table.Snoozed() && sent.Change != nil && !sent.Change.AppliedIn(table.Current) {
 		// The change is forgotten without a word, so that it is news again when the snooze ends.
-		sent.Change, sent.Action, sent.SavingUSD = nil, advice.Action, 0
+		sent.Change, sent.Action, sent.SavingUSD = nil, advised.Action, 0
 		c.open[table.TableID] = sent
 	}
 	if known && c.extent.readInFull(table) {
-		sent = c.closeEnded(sent, advice, table.Current)
+		sent = c.closeEnded(sent, advised, table.Current)
 		c.open[table.TableID] = sent
-		if sent.Empty() || advice.Empty() {
+		if sent.Empty() || advised.Empty() {
 			known = false
 			delete(c.open, table.TableID)
 		}
 	}
 	switch {
-	case advice.Empty():
+	case advised.Empty():
 	case !known:
 		c.announce(table, digest.New)
-	case advice.DiffersFrom(sent):
+	case advised.DiffersFrom(sent):
 		c.announce(table, digest.Changed)
 	default:
 		return true
@@ -154,10 +154,10 @@ func (c *comparison) compare(table recommender.Recommendation) (unchanged bool) 
 }
 
 // withoutSnoozedNotices drops the notice of an idle table, which is saving advice too.
-func withoutSnoozedNotices(table recommender.Recommendation) recommender.Recommendation {
+func withoutSnoozedNotices(table advice.Recommendation) advice.Recommendation {
 	if table.Snooze != nil {
-		table.Findings = slices.DeleteFunc(slices.Clone(table.Findings), func(f recommender.Finding) bool {
-			return f.Kind == recommender.KindIdle && f.Severity != recommender.Risk
+		table.Findings = slices.DeleteFunc(slices.Clone(table.Findings), func(f advice.Finding) bool {
+			return f.Kind == advice.KindIdle && f.Severity != advice.Risk
 		})
 	}
 	return table
@@ -192,21 +192,21 @@ func (c *comparison) close(sent history.Advice, outcome digest.Outcome) {
 	})
 }
 
-func (c *comparison) announce(table recommender.Recommendation, status digest.Status) {
-	advice := history.AdviceOf(table, c.now)
+func (c *comparison) announce(table advice.Recommendation, status digest.Status) {
+	advised := history.AdviceOf(table, c.now)
 	if sent, known := c.open[table.TableID]; known {
-		advice.OpenSince = sent.OpenSince
+		advised.OpenSince = sent.OpenSince
 		if !c.extent.readInFull(table) {
-			advice = advice.MergedWith(sent)
+			advised = advised.MergedWith(sent)
 		}
 	}
-	c.open[table.TableID] = advice
+	c.open[table.TableID] = advised
 	c.message.Tables = append(c.message.Tables,
-		newItem(table, label(c.names.Of(table.TableID)), status, advice.OpenSince))
+		newItem(table, label(c.names.Of(table.TableID)), status, advised.OpenSince))
 }
 
 // leaveOpen counts advice that is not repeated.
-func (c *comparison) leaveOpen(table recommender.Recommendation) {
+func (c *comparison) leaveOpen(table advice.Recommendation) {
 	open := &c.message.StillOpen
 	open.Tables++
 	if table.Saving() > 0 {

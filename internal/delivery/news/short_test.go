@@ -8,15 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
-var stuck = recommender.Finding{
-	Kind: recommender.KindScaling, Severity: recommender.Notice, Summary: "Its policy is not acting.",
+var stuck = advice.Finding{
+	Kind: advice.KindScaling, Severity: advice.Notice, Summary: "Its policy is not acting.",
 }
 
 // mixedFleet has every kind of advice, with findings as long as real ones. The same seed gives
@@ -30,7 +30,7 @@ func mixedFleet(seed uint64, size int) report.Report {
 		{onDemand, scaling(600)}, {fixed(900), onDemand}, {fixed(900), fixed(700)}, {fixed(900), scaling(600)},
 		{scaling(900), scaling(600)}, {scaling(900), fixed(600)}, {onDemand, infrequent}, {fixed(100), fixed(400)},
 	}
-	findings := [][]recommender.Finding{nil, nil, nil, nil, {wordy}, {idle}, {stuck}}
+	findings := [][]advice.Finding{nil, nil, nil, nil, {wordy}, {idle}, {stuck}}
 	for i := range size {
 		name, found := fmt.Sprint("table-", i), findings[random.IntN(len(findings))]
 		if move := moves[random.IntN(len(moves))]; random.IntN(3) > 0 {
@@ -108,9 +108,9 @@ func TestAPolicyThatIsNotActingHasALineWhateverElseIsAdvised(t *testing.T) {
 	}
 }
 
-func snoozed(findings ...recommender.Finding) report.Report {
+func snoozed(findings ...advice.Finding) report.Report {
 	orders := keep("orders", fixed(900), findings...)
-	orders.Snooze = &recommender.Snooze{Until: monday.Add(90 * day), SavingUSD: 123}
+	orders.Snooze = &advice.Snooze{Until: monday.Add(90 * day), SavingUSD: 123}
 	return scan(orders)
 }
 

@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
@@ -25,7 +25,7 @@ func TestOnlyAMaterialChangeIsAnnouncedAgain(t *testing.T) {
 		"other dollars":      {change("orders", from, scaling(600), 900), "nothing"},
 		"a third more":       {change("orders", from, scaling(800), 100), "nothing"},
 		"target and maximum": {change("orders", from, reading(analyzer.Capacity{Min: 600, Max: 20_000, Target: 80}), 100), "nothing"},
-		"background":         {change("orders", from, scaling(600), 100, recommender.Finding{Severity: recommender.Info}), "nothing"},
+		"background":         {change("orders", from, scaling(600), 100, advice.Finding{Severity: advice.Info}), "nothing"},
 		"twice the capacity": {change("orders", from, scaling(1200), 100), "orders changed"},
 		"half the capacity":  {change("orders", from, scaling(300), 100), "orders changed"},
 		"another mode":       {change("orders", from, onDemand, 100), "orders changed"},
@@ -70,14 +70,14 @@ func TestDriftAddsUpFromWhatWasSent(t *testing.T) {
 }
 
 func TestARiskIsKnownByWhatAndWhereNotByItsText(t *testing.T) {
-	for want, edits := range map[string][]func(*recommender.Finding){
-		"nothing": {func(f *recommender.Finding) { f.Summary = "Other figures." }},
+	for want, edits := range map[string][]func(*advice.Finding){
+		"nothing": {func(f *advice.Finding) { f.Summary = "Other figures." }},
 		"orders changed": {
-			func(f *recommender.Finding) { f.Kind = recommender.KindThrottling },
-			func(f *recommender.Finding) { f.Index = "by-user" },
-			func(f *recommender.Finding) { f.Replica = "eu-west-1" },
-			func(f *recommender.Finding) { f.Direction = analyzer.Read },
-			func(f *recommender.Finding) { f.Cause = recommender.CauseIndex },
+			func(f *advice.Finding) { f.Kind = advice.KindThrottling },
+			func(f *advice.Finding) { f.Index = "by-user" },
+			func(f *advice.Finding) { f.Replica = "eu-west-1" },
+			func(f *advice.Finding) { f.Direction = analyzer.Read },
+			func(f *advice.Finding) { f.Cause = advice.CauseIndex },
 		},
 	} {
 		for _, edit := range edits {
@@ -91,8 +91,8 @@ func TestARiskIsKnownByWhatAndWhereNotByItsText(t *testing.T) {
 
 func TestARiskThatReturnsOrGrowsFromANoticeIsAnnounced(t *testing.T) {
 	r, mild := newReader(t), hotKey
-	mild.Severity = recommender.Notice
-	saving := func(findings ...recommender.Finding) report.Report {
+	mild.Severity = advice.Notice
+	saving := func(findings ...advice.Finding) report.Report {
 		return scan(change("orders", onDemand, scaling(600), 100, findings...))
 	}
 	r.gets("orders new", saving(mild))
@@ -104,8 +104,8 @@ func TestARiskThatReturnsOrGrowsFromANoticeIsAnnounced(t *testing.T) {
 
 func TestPrewarmingIsNewsForALargerPeakAndAppliedOnceWarm(t *testing.T) {
 	launch := func(target int) report.Report {
-		return scan(keep("orders", onDemand, recommender.Finding{
-			Kind: recommender.KindPrewarm, Severity: recommender.Risk, Direction: analyzer.Write, Plan: &recommender.PrewarmPlan{Target: target},
+		return scan(keep("orders", onDemand, advice.Finding{
+			Kind: advice.KindPrewarm, Severity: advice.Risk, Direction: analyzer.Write, Plan: &advice.PrewarmPlan{Target: target},
 		}))
 	}
 	r, warm := newReader(t), onDemand
@@ -203,13 +203,13 @@ func TestCommitmentsAreAnnouncedRemindedAndWithdrawn(t *testing.T) {
 }
 
 func TestAnotherTradeoffForTheSameSettingsIsNoNews(t *testing.T) {
-	r, advice := newReader(t), change("orders", onDemand, scaling(600), 100)
-	r.gets("orders new", scan(advice))
-	for _, tradeoff := range []recommender.Tradeoff{
-		{Posture: recommender.Balanced, OtherMode: analyzer.Provisioned, OtherUSD: 80, AbsorbsRise: 2.2, MaximumUSD: 400},
-		{Posture: recommender.Cautious, OtherMode: analyzer.OnDemand, OtherUSD: 800, AbsorbsRise: 9, MaximumUSD: 4000},
+	r, advised := newReader(t), change("orders", onDemand, scaling(600), 100)
+	r.gets("orders new", scan(advised))
+	for _, tradeoff := range []advice.Tradeoff{
+		{Posture: advice.Balanced, OtherMode: analyzer.Provisioned, OtherUSD: 80, AbsorbsRise: 2.2, MaximumUSD: 400},
+		{Posture: advice.Cautious, OtherMode: analyzer.OnDemand, OtherUSD: 800, AbsorbsRise: 9, MaximumUSD: 4000},
 	} {
-		advice.Tradeoff = &tradeoff
-		r.gets("nothing", scan(advice))
+		advised.Tradeoff = &tradeoff
+		r.gets("nothing", scan(advised))
 	}
 }

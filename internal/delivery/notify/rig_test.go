@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/notify"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/test/fakedelivery"
 )
 
@@ -88,11 +88,11 @@ func (r rig) lastEmail() fakedelivery.Message {
 func risky(names ...string) report.Report {
 	result := report.Report{GeneratedAt: time.Now().UTC(), Scopes: []report.Scope{{Account: "111122223333", Region: "us-east-1"}}}
 	for _, name := range names {
-		result.Tables = append(result.Tables, recommender.Recommendation{
+		result.Tables = append(result.Tables, advice.Recommendation{
 			TableID: analyzer.TableID{Service: analyzer.DynamoDB, Account: "111122223333", Region: "us-east-1", Name: name},
-			Verdict: recommender.Keep,
-			Findings: []recommender.Finding{{
-				Kind: recommender.KindHotKey, Severity: recommender.Risk, Summary: "One key of " + name + " takes most writes.",
+			Verdict: advice.Keep,
+			Findings: []advice.Finding{{
+				Kind: advice.KindHotKey, Severity: advice.Risk, Summary: "One key of " + name + " takes most writes.",
 			}},
 		})
 	}

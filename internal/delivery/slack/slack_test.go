@@ -18,11 +18,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/delivery/slack"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 	"tablefit/test/fakedelivery"
 )
 
@@ -65,9 +65,9 @@ func (c *channel) RoundTrip(request *http.Request) (*http.Response, error) {
 func atRisk(summary string, names ...string) report.Report {
 	var r report.Report
 	for _, name := range names {
-		r.Tables = append(r.Tables, recommender.Recommendation{
-			TableID: analyzer.TableID{Name: name}, Verdict: recommender.Keep,
-			Findings: []recommender.Finding{{Kind: recommender.KindHotKey, Severity: recommender.Risk, Summary: summary}},
+		r.Tables = append(r.Tables, advice.Recommendation{
+			TableID: analyzer.TableID{Name: name}, Verdict: advice.Keep,
+			Findings: []advice.Finding{{Kind: advice.KindHotKey, Severity: advice.Risk, Summary: summary}},
 		})
 	}
 	r.Finish()

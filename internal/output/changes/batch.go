@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 // Batch is the procedures of any number of tables, in the order to follow them. Each of its
@@ -20,7 +20,7 @@ type Batch []Procedure
 // Those that may have to wait come last, so that they hold up no other. Before that, those
 // that free provisioned capacity come first, since the account's quota may need it for the rest.
 // A change that has to follow others does so even if they wait.
-func ForAll(tables []recommender.Recommendation) (apply, back Batch) {
+func ForAll(tables []advice.Recommendation) (apply, back Batch) {
 	type ranked struct {
 		Plan
 		after, waits, growth int

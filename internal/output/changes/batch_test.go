@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
-	"tablefit/recommender"
 )
 
-func resized(name string, from, to int) recommender.Recommendation {
+func resized(name string, from, to int) advice.Recommendation {
 	table := orders
 	table.Name = name
 	return advise(table, provisioned(fixed(from), fixed(5)), provisioned(fixed(to), fixed(5)))
@@ -30,8 +30,8 @@ func TestCapacityIsFreedFirstAndATableThatMustWaitComesLast(t *testing.T) {
 	waiting := advise(orders, provisioned(fixed(90_000), fixed(5)), onDemand())
 	waiting.NotBefore = launch
 	kept := resized("kept", 5, 5)
-	kept.Verdict = recommender.Keep
-	apply, back := changes.ForAll([]recommender.Recommendation{
+	kept.Verdict = advice.Keep
+	apply, back := changes.ForAll([]advice.Recommendation{
 		waiting, resized("grows", 5, 900), kept, resized("shrinks", 900, 5),
 	})
 	if result := (stub{}).run(t, apply); result.tablesChanged() != "shrinks grows" || !result.failed {
@@ -45,14 +45,14 @@ func TestCapacityIsFreedFirstAndATableThatMustWaitComesLast(t *testing.T) {
 func TestNoTableComesBeforeOneThatHasToMakeRoomForIt(t *testing.T) {
 	first, second := resized("first", 5, 900), resized("second", 900, 5)
 	second.After = []*analyzer.TableID{&first.TableID, &events}
-	apply, _ := changes.ForAll([]recommender.Recommendation{second, first, resized("other", 5, 900)})
+	apply, _ := changes.ForAll([]advice.Recommendation{second, first, resized("other", 5, 900)})
 	if got := (stub{}).succeed(t, apply).tablesChanged(); got != "first other second" {
 		t.Errorf("changed %q", got)
 	}
 }
 
 func TestFailureStopsTheTablesAfterIt(t *testing.T) {
-	apply, _ := changes.ForAll([]recommender.Recommendation{resized("a", 9, 5), resized("b", 9, 5), resized("c", 9, 5)})
+	apply, _ := changes.ForAll([]advice.Recommendation{resized("a", 9, 5), resized("b", 9, 5), resized("c", 9, 5)})
 	for _, shell := range []string{"sh", "bash"} {
 		result := stub{shell: shell, answers: `*update-table*'--table-name b'*) return 254 ;;`}.run(t, apply)
 		if result.tablesChanged() != "a b" || !result.failed || strings.Count(result.output, "Done.") != 1 {
@@ -64,7 +64,7 @@ func TestFailureStopsTheTablesAfterIt(t *testing.T) {
 func TestOnlyTheAccountThatIsSignedInToIsChanged(t *testing.T) {
 	elsewhere := resized("theirs", 9, 5)
 	elsewhere.Account = "999999999999"
-	apply, _ := changes.ForAll([]recommender.Recommendation{elsewhere, resized("ours", 9, 5)})
+	apply, _ := changes.ForAll([]advice.Recommendation{elsewhere, resized("ours", 9, 5)})
 	if got := (stub{}).succeed(t, apply).tablesChanged(); got != "ours" {
 		t.Errorf("changed %q", got)
 	}
@@ -74,16 +74,16 @@ func TestOnlyTheAccountThatIsSignedInToIsChanged(t *testing.T) {
 }
 
 func TestLabelsAndLogicalIDsStayUniqueAcrossTables(t *testing.T) {
-	var tables []recommender.Recommendation
+	var tables []advice.Recommendation
 	for i, name := range []string{
 		"orders", "orders", "Orders", "orders-2", "orders-index-a", "orders-read-target", "orders-as-global-table", "orders-v2",
 	} {
-		advice := advise(orders, onDemand("a"), provisioned(scaled(5, 90, 70, 5), fixed(5), index("a", scaled(5, 90, 70, 5), fixed(5))))
-		advice.Name = name
+		advised := advise(orders, onDemand("a"), provisioned(scaled(5, 90, 70, 5), fixed(5), index("a", scaled(5, 90, 70, 5), fixed(5))))
+		advised.Name = name
 		if i < 2 {
-			advice.Stack = analyzer.Stack{Name: "stack", LogicalID: "KeepYourOwn"}
+			advised.Stack = analyzer.Stack{Name: "stack", LogicalID: "KeepYourOwn"}
 		}
-		tables = append(tables, advice)
+		tables = append(tables, advised)
 	}
 	apply, _ := changes.ForAll(tables)
 	// Both readers fail on whatever is declared twice.
@@ -100,7 +100,7 @@ func TestLabelsAndLogicalIDsStayUniqueAcrossTables(t *testing.T) {
 }
 
 func TestEveryFormLeadsWithTheStackAndTheValuesThatChange(t *testing.T) {
-	tables := []recommender.Recommendation{resized("orders", 900, 5), advise(events, provisioned(fixed(900), fixed(5)), provisioned(fixed(5), fixed(5)))}
+	tables := []advice.Recommendation{resized("orders", 900, 5), advise(events, provisioned(fixed(900), fixed(5)), provisioned(fixed(5), fixed(5)))}
 	for i := range tables {
 		tables[i].Stack = analyzer.Stack{Name: "shop\n: >x", LogicalID: "Orders1A2B"}
 	}

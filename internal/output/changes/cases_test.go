@@ -3,8 +3,8 @@ package changes_test
 import (
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 type (
@@ -65,14 +65,14 @@ func edited(s settings, edit func(*settings)) settings {
 	return s
 }
 
-func advise(table analyzer.TableID, current, recommended settings) recommender.Recommendation {
+func advise(table analyzer.TableID, current, recommended settings) advice.Recommendation {
 	quiet := analyzer.PerDirection[*analyzer.Stats]{Read: &analyzer.Stats{}, Write: &analyzer.Stats{}}
-	advice := recommender.Recommendation{TableID: table, Verdict: recommender.Change, Current: current, Recommended: recommended, Stats: quiet}
-	advice.Window.End = scanned
+	advised := advice.Recommendation{TableID: table, Verdict: advice.Change, Current: current, Recommended: recommended, Stats: quiet}
+	advised.Window.End = scanned
 	for _, part := range current.Parts()[1:] {
-		advice.Parts = append(advice.Parts, recommender.PartStats{Part: part, Stats: quiet})
+		advised.Parts = append(advised.Parts, advice.PartStats{Part: part, Stats: quiet})
 	}
-	return advice
+	return advised
 }
 
 // sale is an owner's pair of actions, for the days from 3 to 8 March 2031 in Paris.
@@ -85,7 +85,7 @@ func sale(up, down int) []action {
 }
 
 // examples has one of each kind of advice.
-func examples() map[string]recommender.Recommendation {
+func examples() map[string]advice.Recommendation {
 	writes := scaled(100, 4000, 70, 150)
 	capped := edited(onDemand("by-user"), func(s *settings) {
 		s.Warm, s.OnDemandMax, s.Indexes[0].Warm = newTable, pair{Read: 10_000, Write: 3_000}, newTable
@@ -95,7 +95,7 @@ func examples() map[string]recommender.Recommendation {
 		provisioned(scaled(20, 800, 70, 900), writes, index("by-user", fixed(5), writes)))
 	multiRegion := replicated(provisioned(scaled(300, 9000, 70, 400), writes), provisioned(fixed(10), writes))
 
-	return map[string]recommender.Recommendation{
+	return map[string]advice.Recommendation{
 		"to-provisioned": advise(orders, capped,
 			provisioned(scaled(650, 40_000, 85, 700, nightly...), fixed(40), index("by-user", scaled(50, 900, 60, 80), fixed(20)))),
 		"to-on-demand": advise(orders,

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/difference"
 	"tablefit/internal/source/awsname"
-	"tablefit/recommender"
 )
 
 // change is two whole configurations of one table, in which everything has a name.
@@ -32,10 +32,10 @@ type dimension struct {
 // pinningTarget is the utilisation given to a policy whose range leaves it nothing to decide.
 const pinningTarget = 70
 
-func newChange(advice recommender.Recommendation, from, to analyzer.Settings) change {
+func newChange(advised advice.Recommendation, from, to analyzer.Settings) change {
 	c := change{
-		table: advice.TableID, stack: advice.Stack, from: from.Clone(), to: to.Clone(), scanned: advice.Window.End,
-		stats: func(d dimension) *analyzer.Stats { return statsOf(advice, d) },
+		table: advised.TableID, stack: advised.Stack, from: from.Clone(), to: to.Clone(), scanned: advised.Window.End,
+		stats: func(d dimension) *analyzer.Stats { return statsOf(advised, d) },
 	}
 	c.makeNamesPrintable()
 	c.keepToKeyspacesAPI()

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // checks come before anything is changed, so that a refusal leaves the table as it was.
-func (c change) checks(findings []recommender.Finding, notBefore time.Time) []Step {
+func (c change) checks(findings []advice.Finding, notBefore time.Time) []Step {
 	var steps []Step
 	for _, finding := range findings {
 		if !c.blockedBy(finding) {

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"unicode"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
-	"tablefit/recommender"
 )
 
 // awkwardNames maps a name to what the output has for it: the same text, with line
@@ -26,7 +26,7 @@ func awkwardNames() map[string]string {
 }
 
 // withName uses one name for the table, an index, a policy and an action.
-func withName(name string) recommender.Recommendation {
+func withName(name string) advice.Recommendation {
 	table := orders
 	table.Name = name
 	reads := existing(scaled(5, 100, 70, 5, action{Name: name, Cron: "cron(0 8 * * ? *)", Min: 50}))

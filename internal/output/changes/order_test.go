@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
-	"tablefit/recommender"
 )
 
 func expectChanges(t *testing.T, result outcome, want ...string) {
@@ -32,12 +32,12 @@ const (
 
 func TestNothingToApplyWithoutAChange(t *testing.T) {
 	same := provisioned(existing(scaled(5, 100, 70, 20, action{Name: "ours", Cron: "cron(0 8 * * ? *)", Min: 50})), fixed(5))
-	for name, advice := range map[string]recommender.Recommendation{
-		"keep": {TableID: orders, Verdict: recommender.Keep, Current: onDemand(), Recommended: same},
+	for name, advised := range map[string]advice.Recommendation{
+		"keep": {TableID: orders, Verdict: advice.Keep, Current: onDemand(), Recommended: same},
 		"the same settings, unnamed and at another moment": advise(orders, same,
 			provisioned(scaled(5, 100, 70, 90, action{Cron: "cron(0 8 * * ? *)", Min: 50}), fixed(5))),
 	} {
-		plan := changes.For(advice)
+		plan := changes.For(advised)
 		if written := plan.Apply.Shell() + plan.Back.Shell() + plan.Apply.CloudFormation() + plan.Apply.Terraform(); !plan.Empty() || written != "" {
 			t.Errorf("%s gave:\n%s", name, written)
 		}
@@ -106,7 +106,7 @@ func TestNothingChangesWhenACheckFails(t *testing.T) {
 
 	for name, test := range map[string]struct {
 		stub
-		advice recommender.Recommendation
+		advice advice.Recommendation
 		says   string
 	}{
 		"another account":     {stub{answers: "'sts '*) echo 999999999999 ;;"}, examples()["rescale"], "another account"},
@@ -148,7 +148,7 @@ func TestCapacityThatWasRaisedByHandSinceTheScanIsNotCut(t *testing.T) {
 	}
 }
 
-func changeWritesOnly() recommender.Recommendation {
+func changeWritesOnly() advice.Recommendation {
 	reads := existing(scaled(5, 9000, 70, 20))
 	return advise(orders, provisioned(reads, fixed(400)), provisioned(reads, fixed(60)))
 }
@@ -234,10 +234,10 @@ func TestSuspendedScalingIsResumed(t *testing.T) {
 }
 
 func TestQuotaIncreaseIsTheFirstStepInEveryForm(t *testing.T) {
-	advice := examples()["keyspaces-rescale"]
-	quota := recommender.Finding{Kind: recommender.KindQuota, Cause: recommender.CauseTableQuota, Direction: analyzer.Read}
-	advice.Findings = []recommender.Finding{quota, quota, {Kind: recommender.KindQuota, Cause: recommender.CauseOnDemandMax}}
-	apply := changes.For(advice).Apply
+	advised := examples()["keyspaces-rescale"]
+	quota := advice.Finding{Kind: advice.KindQuota, Cause: advice.CauseTableQuota, Direction: analyzer.Read}
+	advised.Findings = []advice.Finding{quota, quota, {Kind: advice.KindQuota, Cause: advice.CauseOnDemandMax}}
+	apply := changes.For(advised).Apply
 
 	const want = "Before you run this, have the table-level read throughput quota of Keyspaces in us-east-1 raised in Service Quotas."
 	if apply.Steps[0].Summary != want {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // Plan is how to apply one table's advice, and how to return from it.
@@ -40,22 +40,22 @@ type Step struct {
 }
 
 // For works out the plan. It is empty unless the verdict is Change.
-func For(advice recommender.Recommendation) Plan {
-	if advice.Verdict != recommender.Change {
+func For(advised advice.Recommendation) Plan {
+	if advised.Verdict != advice.Change {
 		return Plan{}
 	}
-	forward := newChange(advice, advice.Current, advice.Recommended)
+	forward := newChange(advised, advised.Current, advised.Recommended)
 	steps := forward.steps()
 	if len(steps) == 0 {
 		return Plan{}
 	}
 	plan := Plan{Apply: Procedure{
-		Notes:  append(orderNote(advice.After), forward.notes()...),
-		Steps:  slices.Concat(forward.checks(advice.Findings, advice.NotBefore), steps),
+		Notes:  append(orderNote(advised.After), forward.notes()...),
+		Steps:  slices.Concat(forward.checks(advised.Findings, advised.NotBefore), steps),
 		change: forward,
 	}}
 
-	back := newChange(advice, forward.to, forward.from)
+	back := newChange(advised, forward.to, forward.from)
 	back.startAtPeak()
 	if steps := back.steps(); len(steps) > 0 {
 		plan.Back = Procedure{

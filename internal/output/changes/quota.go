@@ -4,29 +4,29 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
-var quotaLevels = map[recommender.Cause]string{
-	recommender.CauseTableQuota:   "table-level",
-	recommender.CauseAccountQuota: "account-level",
+var quotaLevels = map[advice.Cause]string{
+	advice.CauseTableQuota:   "table-level",
+	advice.CauseAccountQuota: "account-level",
 }
 
 // blockedBy reports whether a finding names a quota, and the change raises something that this
 // quota limits. The account's quota limits provisioned capacity alone. A table's quota also limits
 // its warm throughput and its on-demand maximum.
-func (c change) blockedBy(finding recommender.Finding) bool {
-	if finding.Kind != recommender.KindQuota || quotaLevels[finding.Cause] == "" {
+func (c change) blockedBy(finding advice.Finding) bool {
+	if finding.Kind != advice.KindQuota || quotaLevels[finding.Cause] == "" {
 		return false
 	}
 	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
 		switch {
 		case finding.Direction != "" && finding.Direction != d.direction:
 			return false
-		case finding.Cause == recommender.CauseAccountQuota:
+		case finding.Cause == advice.CauseAccountQuota:
 			return c.raisesCapacity(d)
 		default:
 			return d.Index == finding.Index && (c.raisesCapacity(d) || c.raisesWarmOrMaximum(d))
@@ -62,7 +62,7 @@ func highestBounds(capacity analyzer.Capacity) (minimum, maximum int) {
 	return minimum, maximum
 }
 
-func (c change) quotaRequest(finding recommender.Finding) string {
+func (c change) quotaRequest(finding advice.Finding) string {
 	quota := quotaLevels[finding.Cause]
 	if finding.Direction != "" {
 		quota += " " + string(finding.Direction)

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
-	"tablefit/recommender"
 )
 
 func TestOnlyAQuotaThatStandsInTheWayIsAskedFor(t *testing.T) {
@@ -31,12 +31,12 @@ func TestOnlyAQuotaThatStandsInTheWayIsAskedFor(t *testing.T) {
 		"more writes":           {fixedAt(10, 900), fixedAt(10, 90_000), true, true},
 		"going provisioned":     {perRequest, fixedAt(10, 90_000), true, true},
 	} {
-		script := changes.For(recommender.Recommendation{
+		script := changes.For(advice.Recommendation{
 			TableID: analyzer.TableID{Service: analyzer.DynamoDB, Region: "us-east-1", Name: "orders"},
-			Verdict: recommender.Change, Current: c.from, Recommended: c.to,
-			Findings: []recommender.Finding{
-				{Kind: recommender.KindQuota, Cause: recommender.CauseTableQuota, Direction: analyzer.Write},
-				{Kind: recommender.KindQuota, Cause: recommender.CauseAccountQuota, Direction: analyzer.Write},
+			Verdict: advice.Change, Current: c.from, Recommended: c.to,
+			Findings: []advice.Finding{
+				{Kind: advice.KindQuota, Cause: advice.CauseTableQuota, Direction: analyzer.Write},
+				{Kind: advice.KindQuota, Cause: advice.CauseAccountQuota, Direction: analyzer.Write},
 			},
 		}).Apply.Shell()
 		table, account := strings.Contains(script, "table-level"), strings.Contains(script, "account-level")
@@ -49,16 +49,16 @@ func TestOnlyAQuotaThatStandsInTheWayIsAskedFor(t *testing.T) {
 func TestAChangeThatNeedsFreedQuotaNamesAndFollowsTheOneThatFreesIt(t *testing.T) {
 	provisioned, perRequest := analyzer.Settings{Mode: analyzer.Provisioned}, analyzer.Settings{Mode: analyzer.OnDemand}
 	provisioned.Read, provisioned.Write = analyzer.Fixed(10), analyzer.Fixed(30_000)
-	leaving := recommender.Recommendation{
+	leaving := advice.Recommendation{
 		TableID: analyzer.TableID{Service: analyzer.DynamoDB, Region: "us-east-1", Name: "leaving"},
-		Verdict: recommender.Change, Current: provisioned, Recommended: perRequest,
+		Verdict: advice.Change, Current: provisioned, Recommended: perRequest,
 		NotBefore: time.Date(2027, 1, 5, 0, 0, 0, 0, time.UTC),
 	}
-	arriving := recommender.Recommendation{
+	arriving := advice.Recommendation{
 		TableID: analyzer.TableID{Service: analyzer.DynamoDB, Region: "us-east-1", Name: "arriving"},
-		Verdict: recommender.Change, Current: perRequest, Recommended: provisioned, After: []*analyzer.TableID{&leaving.TableID},
+		Verdict: advice.Change, Current: perRequest, Recommended: provisioned, After: []*analyzer.TableID{&leaving.TableID},
 	}
-	apply, _ := changes.ForAll([]recommender.Recommendation{arriving, leaving})
+	apply, _ := changes.ForAll([]advice.Recommendation{arriving, leaving})
 	if apply[0].Table() != leaving.TableID || !strings.Contains(apply[1].Terraform(), "First make the advised change to leaving") {
 		t.Errorf("%s comes first, and then:\n%s", apply[0].Table().Name, apply[1].Terraform())
 	}

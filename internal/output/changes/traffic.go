@@ -1,16 +1,16 @@
 package changes
 
 import (
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/recommender"
 )
 
 // statsOf is nil for traffic that was not observed.
-func statsOf(advice recommender.Recommendation, d dimension) *analyzer.Stats {
+func statsOf(advised advice.Recommendation, d dimension) *analyzer.Stats {
 	if d.Part == (analyzer.Part{}) {
-		return advice.Stats.Get(d.direction)
+		return advised.Stats.Get(d.direction)
 	}
-	for _, part := range advice.Parts {
+	for _, part := range advised.Parts {
 		if part.Part == d.Part {
 			return part.Stats.Get(d.direction)
 		}

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/check"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
-	"tablefit/recommender"
 )
 
 const (
@@ -26,11 +26,11 @@ const (
 func Headline(r check.Report) string {
 	var counts []string
 	for _, kind := range []struct {
-		result    recommender.Result
+		result    advice.Result
 		one, many string
 	}{
-		{recommender.Fail, "fails", "fail"}, {recommender.NotKnown, "cannot be judged", "cannot be judged"},
-		{recommender.Warn, "has a warning", "have warnings"}, {recommender.Pass, "passes", "pass"},
+		{advice.Fail, "fails", "fail"}, {advice.NotKnown, "cannot be judged", "cannot be judged"},
+		{advice.Warn, "has a warning", "have warnings"}, {advice.Pass, "passes", "pass"},
 	} {
 		count, verb := r.Count(kind.result), kind.many
 		if count == 1 {
@@ -82,7 +82,7 @@ func Summary(r check.Report, most int) outline.Section {
 func Reasons(r check.Report, most int) outline.Section {
 	var reasons outline.Section
 	for _, table := range r.Tables[:min(len(r.Tables), most)] {
-		if table.Result != recommender.Pass {
+		if table.Result != advice.Pass {
 			reasons.Items = append(reasons.Items, Name(r, table)+": "+table.Remarks[0].Message)
 		}
 	}
@@ -93,15 +93,15 @@ func Reasons(r check.Report, most int) outline.Section {
 func Detail(table check.Table) []outline.Section {
 	var findings outline.Section
 	for _, remark := range table.Remarks {
-		label := map[recommender.Result]string{
-			recommender.Fail: "Fail: ", recommender.NotKnown: "Unknown: ", recommender.Warn: "Warning: ",
+		label := map[advice.Result]string{
+			advice.Fail: "Fail: ", advice.NotKnown: "Unknown: ", advice.Warn: "Warning: ",
 		}[remark.Result]
 		findings.Items = append(findings.Items, label+remark.Message)
 	}
-	if table.Result == recommender.Pass && len(table.Episodes)+len(table.Stresses) == 0 && refused(table) != noFigure {
+	if table.Result == advice.Pass && len(table.Episodes)+len(table.Stresses) == 0 && refused(table) != noFigure {
 		findings.Text = []string{"It refuses nothing in replay, and what it changes survives every stress."}
 	}
-	return slices.DeleteFunc([]outline.Section{findings, change(table), episodes(table), advice(table), origin(table)},
+	return slices.DeleteFunc([]outline.Section{findings, change(table), episodes(table), adviceSection(table), origin(table)},
 		func(s outline.Section) bool { return len(s.Text)+len(s.Items)+len(s.Grid.Rows)+len(s.Notes) == 0 })
 }
 
@@ -149,7 +149,7 @@ func episodes(table check.Table) outline.Section {
 	section := outline.Section{Title: "When it would have refused", Grid: outline.Grid{Columns: []outline.Column{
 		{Title: "Start"}, {Title: "Traffic"}, {Title: "Length", Figures: true}, {Title: "Worst minute", Figures: true},
 	}}}
-	largest := slices.SortedStableFunc(slices.Values(table.Episodes), func(a, b recommender.Episode) int {
+	largest := slices.SortedStableFunc(slices.Values(table.Episodes), func(a, b advice.Episode) int {
 		return cmp.Compare(b.RefusedUnits, a.RefusedUnits)
 	})
 	largest = largest[:min(len(largest), mostEpisodes)]
@@ -168,7 +168,7 @@ func episodes(table check.Table) outline.Section {
 	return section
 }
 
-func advice(table check.Table) outline.Section {
+func adviceSection(table check.Table) outline.Section {
 	a := table.Advice
 	if a == nil {
 		return outline.Section{}
@@ -177,12 +177,12 @@ func advice(table check.Table) outline.Section {
 		"This takes the table alone. A scan also weighs snoozes, commitments, the free tier and the account's quota.",
 	}}
 	switch {
-	case a.Verdict != recommender.Change:
+	case a.Verdict != advice.Change:
 		section.Title = "tablefit's advice: keep the current settings"
 	case len(describe.Diff(*table.Proposed, a.Recommended)) == 0:
 		section.Title = "tablefit advises the same"
 	default:
-		section.Title = "tablefit's advice: " + describe.Action(recommender.Recommendation{
+		section.Title = "tablefit's advice: " + describe.Action(advice.Recommendation{
 			Verdict: a.Verdict, Current: *table.Current, Recommended: a.Recommended,
 		})
 		section.Items = append(differences(*table.Current, a.Recommended),
@@ -231,7 +231,7 @@ func refused(table check.Table) string {
 	return human.Percent(*before) + " → " + human.Percent(*after)
 }
 
-func length(episode recommender.Episode) string {
+func length(episode advice.Episode) string {
 	span := time.Duration(episode.Minutes) * time.Minute
 	if span >= 2*analyzer.Day {
 		return human.Duration(span)

@@ -6,24 +6,24 @@ package describe
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/difference"
-	"tablefit/recommender"
 )
 
 // Action says in a few words what to do about a table, as in "Switch to provisioned".
 // Of several changes it names the most important; Diff lists them all.
-func Action(table recommender.Recommendation) string {
+func Action(table advice.Recommendation) string {
 	switch table.Verdict {
-	case recommender.Change:
+	case advice.Change:
 		label := changeLabel(table.Current, table.Recommended)
 		// Prewarming for a peak to come must not hide throttling that has begun.
 		if at := slices.IndexFunc(table.Findings, throttles); at >= 0 && label == changeLabels[difference.Prewarm] &&
-			table.Findings[at].Cause != recommender.CauseSuddenRise {
+			table.Findings[at].Cause != advice.CauseSuddenRise {
 			return keepLabel(table.Findings[at:])
 		}
 		return label
-	case recommender.Keep:
+	case advice.Keep:
 		if table.Snoozed() && !table.AtRisk() && !ScalingFails(table) {
 			return "Snoozed"
 		}
@@ -34,7 +34,7 @@ func Action(table recommender.Recommendation) string {
 }
 
 // SnoozedAction is the Action that a snoozed table's owner has put off.
-func SnoozedAction(table recommender.Recommendation) string {
+func SnoozedAction(table advice.Recommendation) string {
 	return changeLabel(table.Current, table.Snooze.Recommended)
 }
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 func TestNamesCarryOnlyWhatTellsTablesApart(t *testing.T) {
@@ -21,7 +21,7 @@ func TestNamesCarryOnlyWhatTellsTablesApart(t *testing.T) {
 		"shop.orders (111)":            {Service: analyzer.DynamoDB, Account: "222", Region: "us-east-1", Name: "shop.orders"},
 		"shop.orders (111, us-east-1)": {Service: analyzer.Keyspaces, Account: "222", Region: "eu-west-1", Name: "shop.orders"},
 	} {
-		names := describe.NamesIn(report.Report{Tables: []recommender.Recommendation{{TableID: orders}, {TableID: other}}})
+		names := describe.NamesIn(report.Report{Tables: []advice.Recommendation{{TableID: orders}, {TableID: other}}})
 		if got := names.Of(orders); got != want {
 			t.Errorf("beside %v: got %q, want %q", other, got, want)
 		}
@@ -29,13 +29,13 @@ func TestNamesCarryOnlyWhatTellsTablesApart(t *testing.T) {
 }
 
 func TestHeadlineIsNeverAFalseAllClear(t *testing.T) {
-	type tables = []recommender.Recommendation
-	keep := recommender.Recommendation{Verdict: recommender.Keep}
-	unknown := recommender.Recommendation{Verdict: recommender.Unknown}
-	saves := recommender.Recommendation{Verdict: recommender.Change, MonthlyUSD: &recommender.Costs{Saving: 600.25}}
-	pinned := recommender.Recommendation{Verdict: recommender.Change, MonthlyUSD: &recommender.Costs{Saving: -3}}
+	type tables = []advice.Recommendation
+	keep := advice.Recommendation{Verdict: advice.Keep}
+	unknown := advice.Recommendation{Verdict: advice.Unknown}
+	saves := advice.Recommendation{Verdict: advice.Change, MonthlyUSD: &advice.Costs{Saving: 600.25}}
+	pinned := advice.Recommendation{Verdict: advice.Change, MonthlyUSD: &advice.Costs{Saving: -3}}
 	risky := pinned
-	risky.Findings = []recommender.Finding{{Severity: recommender.Risk}}
+	risky.Findings = []advice.Finding{{Severity: advice.Risk}}
 	failed := []report.Failure{{Message: "denied"}}
 
 	for want, r := range map[string]report.Report{
@@ -128,7 +128,7 @@ func TestActionNamesTheWeightiestChange(t *testing.T) {
 		"Lower capacity":        provisioned(analyzer.Fixed(5), fixed),
 		"Resize capacity":       provisioned(analyzer.Fixed(5), analyzer.Fixed(200)),
 	} {
-		table := recommender.Recommendation{Verdict: recommender.Change, Current: provisioned(fixed, fixed), Recommended: advised}
+		table := advice.Recommendation{Verdict: advice.Change, Current: provisioned(fixed, fixed), Recommended: advised}
 		if got := describe.Action(table); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -136,14 +136,14 @@ func TestActionNamesTheWeightiestChange(t *testing.T) {
 }
 
 func TestATableAtRiskIsNeverLabelledKeep(t *testing.T) {
-	for want, finding := range map[string]recommender.Finding{
-		"Spread a hot key":        {Kind: recommender.KindHotKey, Severity: recommender.Risk},
-		"Raise on-demand maximum": {Kind: recommender.KindQuota, Cause: recommender.CauseOnDemandMax, Severity: recommender.Risk},
-		"Review the risk":         {Kind: recommender.KindTrend, Severity: recommender.Risk},
-		"Review idle table":       {Kind: recommender.KindIdle, Severity: recommender.Notice},
-		"Keep":                    {Kind: recommender.KindHotKey, Severity: recommender.Info},
+	for want, finding := range map[string]advice.Finding{
+		"Spread a hot key":        {Kind: advice.KindHotKey, Severity: advice.Risk},
+		"Raise on-demand maximum": {Kind: advice.KindQuota, Cause: advice.CauseOnDemandMax, Severity: advice.Risk},
+		"Review the risk":         {Kind: advice.KindTrend, Severity: advice.Risk},
+		"Review idle table":       {Kind: advice.KindIdle, Severity: advice.Notice},
+		"Keep":                    {Kind: advice.KindHotKey, Severity: advice.Info},
 	} {
-		table := recommender.Recommendation{Verdict: recommender.Keep, Findings: []recommender.Finding{finding}}
+		table := advice.Recommendation{Verdict: advice.Keep, Findings: []advice.Finding{finding}}
 		if got := describe.Action(table); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -161,7 +161,7 @@ func TestScheduleChangesWithItsDatesButNotWithItsOrder(t *testing.T) {
 	for want, advised := range map[string]analyzer.Settings{
 		"Retune auto scaling": with(2000, down, up), "Change the schedule": with(900, ending, down),
 	} {
-		table := recommender.Recommendation{Verdict: recommender.Change, Current: with(900, up, down), Recommended: advised}
+		table := advice.Recommendation{Verdict: advice.Change, Current: with(900, up, down), Recommended: advised}
 		if got := describe.Action(table); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

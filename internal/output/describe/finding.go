@@ -5,22 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/internal/output/difference"
-	"tablefit/recommender"
 )
 
 // riskKinds is all that the outputs know about each kind of risk. A kind needs no row: it is
 // then labelled "Review the risk".
-var riskKinds = map[recommender.Kind]struct {
+var riskKinds = map[advice.Kind]struct {
 	action string
 	// throttles means that requests are being refused already.
 	throttles bool
 }{
-	recommender.KindHotKey:     {action: "Spread a hot key", throttles: true},
-	recommender.KindThrottling: {action: "Look into throttling", throttles: true},
-	recommender.KindScaling:    {action: RepairScaling},
-	recommender.KindQuota:      {action: "Ask for more quota"},
-	recommender.KindPrewarm:    {action: changeLabels[difference.Prewarm]},
+	advice.KindHotKey:     {action: "Spread a hot key", throttles: true},
+	advice.KindThrottling: {action: "Look into throttling", throttles: true},
+	advice.KindScaling:    {action: RepairScaling},
+	advice.KindQuota:      {action: "Ask for more quota"},
+	advice.KindPrewarm:    {action: changeLabels[difference.Prewarm]},
 }
 
 // RepairScaling is the action for auto scaling that fails or does not act.
@@ -30,46 +30,46 @@ const RepairScaling = "Repair auto scaling"
 const Keep = "Keep"
 
 // causeActions are more exact than the action of a risk's kind, so they come first.
-var causeActions = map[recommender.Cause]string{
-	recommender.CauseOnDemandMax:   changeLabels[difference.OnDemandMaximum],
-	recommender.CauseHotKeyOrBurst: "Look into throttling",
-	recommender.CauseConnection:    "Open more connections",
+var causeActions = map[advice.Cause]string{
+	advice.CauseOnDemandMax:   changeLabels[difference.OnDemandMaximum],
+	advice.CauseHotKeyOrBurst: "Look into throttling",
+	advice.CauseConnection:    "Open more connections",
 }
 
 // Finding gives what was found, and what to do about it.
-func Finding(finding recommender.Finding) string {
+func Finding(finding advice.Finding) string {
 	return strings.TrimSpace(finding.Summary + " " + finding.Remedy)
 }
 
 // Throttles reports whether a table is at risk from throttling that has begun.
-func Throttles(table recommender.Recommendation) bool {
+func Throttles(table advice.Recommendation) bool {
 	return slices.ContainsFunc(table.Findings, throttles)
 }
 
-func throttles(finding recommender.Finding) bool {
-	return finding.Severity == recommender.Risk && riskKinds[finding.Kind].throttles
+func throttles(finding advice.Finding) bool {
+	return finding.Severity == advice.Risk && riskKinds[finding.Kind].throttles
 }
 
 // ScalingFails reports whether auto scaling fails or does not act, though nothing has come of it yet.
-func ScalingFails(table recommender.Recommendation) bool {
-	return slices.ContainsFunc(table.Findings, func(finding recommender.Finding) bool {
-		return finding.Severity == recommender.Notice && finding.Kind == recommender.KindScaling
+func ScalingFails(table advice.Recommendation) bool {
+	return slices.ContainsFunc(table.Findings, func(finding advice.Finding) bool {
+		return finding.Severity == advice.Notice && finding.Kind == advice.KindScaling
 	})
 }
 
 // keepLabel covers a table whose settings stay, but whose owner may still have to act.
-func keepLabel(findings []recommender.Finding) string {
+func keepLabel(findings []advice.Finding) string {
 	for _, finding := range findings {
-		if finding.Severity == recommender.Risk {
+		if finding.Severity == advice.Risk {
 			return cmp.Or(causeActions[finding.Cause], riskKinds[finding.Kind].action, "Review the risk")
 		}
 	}
 	for _, finding := range findings {
 		switch {
-		case finding.Severity != recommender.Notice:
-		case finding.Kind == recommender.KindScaling:
+		case finding.Severity != advice.Notice:
+		case finding.Kind == advice.KindScaling:
 			return RepairScaling
-		case finding.Kind != recommender.KindIdle:
+		case finding.Kind != advice.KindIdle:
 		case finding.Index != "":
 			return "Review idle index"
 		default:

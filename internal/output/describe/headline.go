@@ -3,9 +3,9 @@ package describe
 import (
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // Headline sums up a finished report in one line of ASCII, without a full stop. Demo and
@@ -50,7 +50,7 @@ func callsToAct(r report.Report) []string {
 	var saving, other int
 	for i := range r.Tables {
 		switch table := &r.Tables[i]; {
-		case table.Verdict != recommender.Change:
+		case table.Verdict != advice.Change:
 		case table.Saving() > 0:
 			saving++
 		case !table.AtRisk():

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender"
 )
 
 // Difference is one setting that advice changes. Its text is safe for one line.
@@ -32,7 +32,7 @@ func Diff(current, advised analyzer.Settings) []Difference {
 }
 
 // Changes is a table's Diff, with a line for each setting.
-func Changes(table recommender.Recommendation) []string {
+func Changes(table advice.Recommendation) []string {
 	var lines []string
 	for _, difference := range Diff(table.Current, table.Recommended) {
 		lines = append(lines, difference.String())
@@ -48,7 +48,7 @@ func WayBack(current, earlier analyzer.Settings) []string {
 		current = current.InMode(analyzer.OnDemand)
 		current.Mode = mode
 	}
-	return Changes(recommender.Recommendation{Current: current, Recommended: earlier})
+	return Changes(advice.Recommendation{Current: current, Recommended: earlier})
 }
 
 // SideBySide is Diff with the settings that stay as well, except those unset on both sides.

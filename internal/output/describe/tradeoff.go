@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // Tradeoff gives, a line each, the limits of a change and what the other posture would cost.
 // It is empty for a table without a change.
-func Tradeoff(table recommender.Recommendation) []string {
+func Tradeoff(table advice.Recommendation) []string {
 	tradeoff := table.Tradeoff
 	if tradeoff == nil {
 		return nil
@@ -24,7 +24,7 @@ func Tradeoff(table recommender.Recommendation) []string {
 		lines = append(lines, "Sudden rise absorbed: under 1.1 × at its worst hour")
 	}
 	// Both figures are set against the advised cost, which has storage only if the class changes.
-	costs := cmp.Or(table.MonthlyUSD, &recommender.Costs{})
+	costs := cmp.Or(table.MonthlyUSD, &advice.Costs{})
 	_, advised := excerpt.Costs(*costs).Bill()
 	if tradeoff.MaximumUSD > 0 {
 		lines = append(lines, "At its maximum all month: "+human.Dollars(tradeoff.MaximumUSD+advised-costs.Recommended))

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 func TestATradeoffClaimsNoRiseOrCeilingThatIsNotThere(t *testing.T) {
@@ -24,10 +24,10 @@ func TestATradeoffClaimsNoRiseOrCeilingThatIsNotThere(t *testing.T) {
 		}},
 		{0, 0, analyzer.Provisioned, []string{"With the cautious posture: $1,500.00 a month"}},
 	} {
-		got := describe.Tradeoff(recommender.Recommendation{
+		got := describe.Tradeoff(advice.Recommendation{
 			Recommended: analyzer.Settings{Mode: analyzer.Provisioned},
-			Tradeoff: &recommender.Tradeoff{
-				OtherPosture: recommender.Cautious, OtherMode: c.other, OtherUSD: 1500, AbsorbsRise: c.rise, MaximumUSD: c.maximum,
+			Tradeoff: &advice.Tradeoff{
+				OtherPosture: advice.Cautious, OtherMode: c.other, OtherUSD: 1500, AbsorbsRise: c.rise, MaximumUSD: c.maximum,
 			},
 		})
 		if !slices.Equal(got, c.want) {
@@ -46,10 +46,10 @@ func TestATradeoffHasStorageWhereTheCostBesideItHas(t *testing.T) {
 		{240, 600, "$340.00", "$620.00 a month"},
 		{600, 240, "$100.00", "another table class, at $260.00 a month with storage against $614.00"},
 	} {
-		got := describe.Tradeoff(recommender.Recommendation{
-			MonthlyUSD: &recommender.Costs{Recommended: 14, CurrentStorage: 600, RecommendedStorage: c.advisedStorage},
-			Tradeoff: &recommender.Tradeoff{
-				OtherPosture: recommender.Cautious, OtherUSD: 20, OtherStorageUSD: c.otherStorage, MaximumUSD: 100,
+		got := describe.Tradeoff(advice.Recommendation{
+			MonthlyUSD: &advice.Costs{Recommended: 14, CurrentStorage: 600, RecommendedStorage: c.advisedStorage},
+			Tradeoff: &advice.Tradeoff{
+				OtherPosture: advice.Cautious, OtherUSD: 20, OtherStorageUSD: c.otherStorage, MaximumUSD: 100,
 			},
 		})
 		want := []string{"At its maximum all month: " + c.maximum, "With the cautious posture: " + c.other}

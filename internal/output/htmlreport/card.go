@@ -3,9 +3,9 @@ package htmlreport
 import (
 	"math"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/outline"
-	"tablefit/recommender"
 )
 
 // card is what card.tmpl draws for one table.
@@ -13,7 +13,7 @@ type card struct {
 	entry
 	Open                 bool
 	Effect               string
-	Risks, OtherFindings []recommender.Finding
+	Risks, OtherFindings []advice.Finding
 	Overview             []outline.Section
 	Charts               []chart
 	// Details follow the charts. Any further section about a table belongs here.
@@ -35,7 +35,7 @@ func (p page) Card(e entry) card {
 		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),
 	}
 	for _, finding := range table.Findings {
-		if finding.Severity == recommender.Risk {
+		if finding.Severity == advice.Risk {
 			c.Risks = append(c.Risks, finding)
 		} else {
 			c.OtherFindings = append(c.OtherFindings, finding)
@@ -50,7 +50,7 @@ func (p page) Card(e entry) card {
 	return c
 }
 
-func bars(options []recommender.Option) []int {
+func bars(options []advice.Option) []int {
 	dearest := 0.0
 	for _, option := range options {
 		dearest = max(dearest, option.MonthlyUSD)

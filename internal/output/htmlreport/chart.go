@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 // chart is the words around a chart, and the data that chart.js draws it from.
@@ -53,7 +53,7 @@ type mark struct {
 	At    int64   `json:"at,omitempty"`
 }
 
-func traceOf(t recommender.Trace) trace {
+func traceOf(t advice.Trace) trace {
 	return trace{Start: t.Start.Unix(), Step: int64(t.Step.Seconds()), Packed: t.Packed}
 }
 
@@ -63,7 +63,7 @@ func (c chart) Drawing() (string, error) {
 	return string(encoded), err
 }
 
-func newChart(table recommender.Recommendation, traffic recommender.Chart) chart {
+func newChart(table advice.Recommendation, traffic advice.Chart) chart {
 	c := chart{
 		Title: human.Sentence(describe.Traffic(traffic.Part, traffic.Direction)), Caption: caption(traffic),
 		drawing: drawing{
@@ -84,10 +84,10 @@ func newChart(table recommender.Recommendation, traffic recommender.Chart) chart
 // series is one thing that a plot can draw.
 type series struct {
 	key
-	recommender.Trace
+	advice.Trace
 }
 
-func seriesOf(p recommender.Plot, recorded bool) []series {
+func seriesOf(p advice.Plot, recorded bool) []series {
 	current := "Capacity now, in replay"
 	if recorded {
 		current = "Capacity recorded"
@@ -102,7 +102,7 @@ func seriesOf(p recommender.Plot, recorded bool) []series {
 	}
 }
 
-func (c *chart) addSeries(traffic recommender.Chart) {
+func (c *chart) addSeries(traffic advice.Chart) {
 	for i, p := range traffic.Plots {
 		c.drawing.Plots[i] = plot{}
 		for _, s := range seriesOf(p, traffic.Recorded) {
@@ -117,7 +117,7 @@ func (c *chart) addSeries(traffic recommender.Chart) {
 	}
 }
 
-func (c *chart) addZooms(traffic recommender.Chart) {
+func (c *chart) addZooms(traffic advice.Chart) {
 	if len(traffic.Plots) < 2 {
 		return
 	}
@@ -140,7 +140,7 @@ func (c *chart) addZooms(traffic recommender.Chart) {
 }
 
 // addMarks leaves out a projected or earlier peak unless it is a reason to prewarm.
-func (c *chart) addMarks(traffic recommender.Chart, plan *recommender.PrewarmPlan) {
+func (c *chart) addMarks(traffic advice.Chart, plan *advice.PrewarmPlan) {
 	if at := traffic.PeakAt; !at.IsZero() {
 		name := "Peak consumed"
 		if traffic.Resolution == time.Hour {
@@ -149,12 +149,12 @@ func (c *chart) addMarks(traffic recommender.Chart, plan *recommender.PrewarmPla
 		c.Peak = fmt.Sprintf("%s %s, %s %s", name, perSecond(traffic.Peak), human.ShortDate(at), human.Clock(at))
 		c.drawing.Peak = &mark{Label: c.Peak, Rate: traffic.Peak, At: at.Unix()}
 	}
-	if peak := traffic.Outside; peak.Kind == recommender.AnnouncedPeak || peak.Rate > 0 && plan != nil {
+	if peak := traffic.Outside; peak.Kind == advice.AnnouncedPeak || peak.Rate > 0 && plan != nil {
 		name := human.Sentence(string(peak.Kind)) + " peak"
 		label := name + " " + perSecond(peak.Rate)
 		if !peak.At.IsZero() {
 			label += ", " + human.ShortDate(peak.At)
-			if peak.Kind == recommender.AnnouncedPeak {
+			if peak.Kind == advice.AnnouncedPeak {
 				label += " " + human.Clock(peak.At)
 			}
 		}
@@ -175,7 +175,7 @@ func perSecond(rate float64) string {
 }
 
 // prewarmPlan is nil without one. Replicas share their warm throughput, and so their plan.
-func prewarmPlan(table recommender.Recommendation, traffic recommender.Chart) *recommender.PrewarmPlan {
+func prewarmPlan(table advice.Recommendation, traffic advice.Chart) *advice.PrewarmPlan {
 	for _, finding := range table.Findings {
 		if finding.Plan != nil && finding.Index == traffic.Index && finding.Direction == traffic.Direction {
 			return finding.Plan
@@ -184,7 +184,7 @@ func prewarmPlan(table recommender.Recommendation, traffic recommender.Chart) *r
 	return nil
 }
 
-func caption(traffic recommender.Chart) string {
+func caption(traffic advice.Chart) string {
 	text := "Units per second, as means over " + human.ExactDuration(traffic.Resolution) + "."
 	if step := traffic.Plots[0].Consumed.Step; step > traffic.Resolution {
 		text += " The whole window shows the highest in each step of " + human.ExactDuration(step) + "."

@@ -5,18 +5,18 @@ import (
 	"strconv"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // entry is one table: its row in the summary and, through Card, all the rest.
 type entry struct {
 	outline.Row
-	Table        *recommender.Recommendation
+	Table        *advice.Recommendation
 	ID, Identity string
 	// Place is as much of Identity as tells this table from the others.
 	Place       string
@@ -27,15 +27,15 @@ type entry struct {
 // status is a table's badge. Class is also its colour.
 type status struct{ Class, Label string }
 
-func statusOf(table recommender.Recommendation) status {
+func statusOf(table advice.Recommendation) status {
 	switch group := report.GroupOf(table); {
 	case group == excerpt.Risks:
 		return status{"risk", "At risk"}
 	case group == excerpt.Savings:
 		return status{"saving", "Saving"}
-	case table.Verdict == recommender.Change:
+	case table.Verdict == advice.Change:
 		return status{"notice", "Change"}
-	case table.Verdict == recommender.Unknown:
+	case table.Verdict == advice.Unknown:
 		return status{"unknown", "Unknown"}
 	case table.Snoozed() && !outline.NeedsAttention(table):
 		return status{"keep", "Snoozed"}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // Identity says in full where a table is, as in "DynamoDB, us-east-1, account 111122223333".
@@ -21,26 +21,26 @@ func Identity(id analyzer.TableID) string {
 }
 
 // Brief is one table's advice among many: its risks, why, what to change and what that does.
-func Brief(table recommender.Recommendation) []Section {
-	advice := Recap(table)
-	advice.Text = append(findingTexts(table, recommender.Risk), advice.Text...)
-	return filled(advice)
+func Brief(table advice.Recommendation) []Section {
+	advised := Recap(table)
+	advised.Text = append(findingTexts(table, advice.Risk), advised.Text...)
+	return filled(advised)
 }
 
 // Recap is Brief without the risks, for a reader who has been given them already.
-func Recap(table recommender.Recommendation) Section {
+func Recap(table advice.Recommendation) Section {
 	return Section{
-		Text:  append(rationale(table), findingTexts(table, recommender.Notice)...),
+		Text:  append(rationale(table), findingTexts(table, advice.Notice)...),
 		Items: append(describe.Changes(table), effects(table)...),
 	}
 }
 
 // Explanation is everything that is known about one table's advice, but how to apply it.
-func Explanation(table recommender.Recommendation) []Section {
+func Explanation(table advice.Recommendation) []Section {
 	return slices.Concat(
 		filled(
-			Section{Text: append(findingTexts(table, recommender.Risk), rationale(table)...), Items: effects(table)},
-			Section{Title: "Findings", Items: findingTexts(table, recommender.Notice, recommender.Info)},
+			Section{Text: append(findingTexts(table, advice.Risk), rationale(table)...), Items: effects(table)},
+			Section{Title: "Findings", Items: findingTexts(table, advice.Notice, advice.Info)},
 			settings(table), snooze(table),
 		),
 		Incidents(table),
@@ -51,19 +51,19 @@ func Explanation(table recommender.Recommendation) []Section {
 }
 
 // Overview is the settings beside their effects.
-func Overview(table recommender.Recommendation) []Section {
+func Overview(table advice.Recommendation) []Section {
 	return filled(settings(table), snooze(table), Section{Title: "Cost and throttling", Items: effects(table)})
 }
 
 // rationale is empty if the risks are the whole reason.
-func rationale(table recommender.Recommendation) []string {
+func rationale(table advice.Recommendation) []string {
 	if why := table.Rationale(); why != "" {
 		return []string{why}
 	}
 	return nil
 }
 
-func findingTexts(table recommender.Recommendation, severities ...recommender.Severity) []string {
+func findingTexts(table advice.Recommendation, severities ...advice.Severity) []string {
 	var texts []string
 	for _, finding := range table.Findings {
 		if slices.Contains(severities, finding.Severity) {
@@ -74,22 +74,22 @@ func findingTexts(table recommender.Recommendation, severities ...recommender.Se
 }
 
 // FindingText gives a finding with its severity and remedy.
-func FindingText(finding recommender.Finding) string {
+func FindingText(finding advice.Finding) string {
 	return SeverityLabel(finding.Severity) + ": " + describe.Finding(finding)
 }
 
 // SeverityLabel is the word that a finding is flagged with.
-func SeverityLabel(severity recommender.Severity) string {
-	if severity == recommender.Info {
+func SeverityLabel(severity advice.Severity) string {
+	if severity == advice.Info {
 		return "Note"
 	}
 	return human.Sentence(string(severity))
 }
 
 // effects puts the money beside the throttling, with what limits either.
-func effects(table recommender.Recommendation) []string {
+func effects(table advice.Recommendation) []string {
 	var lines []string
-	changes := table.Verdict == recommender.Change
+	changes := table.Verdict == advice.Change
 	if table.MonthlyUSD != nil {
 		lines = costEffects(table)
 	}
@@ -109,19 +109,19 @@ func effects(table recommender.Recommendation) []string {
 		lines = append(lines,
 			"Not before "+human.WeekdayTime(table.NotBefore)+": AWS limits how often the mode may change")
 	}
-	if table.Confidence != "" && table.Confidence != recommender.High {
+	if table.Confidence != "" && table.Confidence != advice.High {
 		lines = append(lines, "Confidence: "+string(table.Confidence))
 	}
 	return lines
 }
 
-func costEffects(table recommender.Recommendation) []string {
+func costEffects(table advice.Recommendation) []string {
 	costs, dollars := table.MonthlyUSD, human.Dollars
-	if table.Verdict != recommender.Change && comparesClasses(table) {
+	if table.Verdict != advice.Change && comparesClasses(table) {
 		return []string{"Cost: " + dollars(costs.Current) + " a month, or " +
 			dollars(costs.Current+costs.CurrentStorage) + " with storage"}
 	}
-	if table.Verdict != recommender.Change {
+	if table.Verdict != advice.Change {
 		return []string{"Cost: " + dollars(costs.Current) + " a month"}
 	}
 	move := func(what string, from, to float64) string {
@@ -152,11 +152,11 @@ func costEffects(table recommender.Recommendation) []string {
 }
 
 // settings shows what to change, or for a table without a change, what it has now.
-func settings(table recommender.Recommendation) Section {
+func settings(table advice.Recommendation) Section {
 	if table.Current.Mode == "" {
 		return Section{}
 	}
-	if table.Verdict == recommender.Change {
+	if table.Verdict == advice.Change {
 		grid := Grid{Columns: []Column{words("Setting"), words("Now"), words("Advised")}}
 		for _, setting := range describe.Diff(table.Current, table.Recommended) {
 			grid.Rows = append(grid.Rows, []string{setting.Setting, setting.From, setting.To})

@@ -3,9 +3,9 @@ package outline
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // Form is a table's change in one language, with the way back.
@@ -15,7 +15,7 @@ type Form struct {
 }
 
 // Commands is the change as AWS CLI commands. Its code is empty if nothing changes.
-func Commands(table recommender.Recommendation) Form {
+func Commands(table advice.Recommendation) Form {
 	return commands(changes.For(table))
 }
 
@@ -25,7 +25,7 @@ func Scripts(r report.Report) []Group {
 	for _, table := range r.Tables {
 		if report.PreparesForPeak(table) {
 			forPeak.Tables = append(forPeak.Tables, table)
-		} else if table.Verdict == recommender.Change {
+		} else if table.Verdict == advice.Change {
 			others.Tables = append(others.Tables, table)
 		}
 	}
@@ -33,7 +33,7 @@ func Scripts(r report.Report) []Group {
 }
 
 // Forms is the change in every language that the table's service has.
-func Forms(table recommender.Recommendation) []Form {
+func Forms(table advice.Recommendation) []Form {
 	plan := changes.For(table)
 	var forms []Form
 	for _, form := range []Form{

@@ -3,9 +3,9 @@ package outline
 import (
 	"fmt"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 	"tablefit/recommender/fleet"
 )
 
@@ -65,7 +65,7 @@ func purchases(commitment fleet.Commitment) Grid {
 		if plan != nil {
 			grid.Rows = append(grid.Rows, []string{
 				fmt.Sprintf(name, plan.Rate()), Absent,
-				human.Dollars(plan.HourlyUSD * recommender.HoursPerMonth), human.Dollars(plan.MonthlySavingUSD), Absent,
+				human.Dollars(plan.HourlyUSD * advice.HoursPerMonth), human.Dollars(plan.MonthlySavingUSD), Absent,
 			})
 		}
 	}

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 // Considered lists the settings that the table should have, then the present ones if those
 // are to change, then the other options that were rejected. If they are not all in one table
 // class, every cost includes storage, since that is what the classes trade against throughput.
-func Considered(table recommender.Recommendation) []recommender.Option {
+func Considered(table advice.Recommendation) []advice.Option {
 	options := throughputOptions(table)
 	if comparesClasses(table) {
 		for i, option := range options {
@@ -25,50 +25,50 @@ func Considered(table recommender.Recommendation) []recommender.Option {
 	return options
 }
 
-func comparesClasses(table recommender.Recommendation) bool {
-	inAnotherClass := func(option recommender.Option) bool { return option.StorageUSD != 0 }
+func comparesClasses(table advice.Recommendation) bool {
+	inAnotherClass := func(option advice.Option) bool { return option.StorageUSD != 0 }
 	return table.Evidence != nil && (storageChanges(table) || slices.ContainsFunc(table.Evidence.Rejected, inAnotherClass))
 }
 
-func throughputOptions(table recommender.Recommendation) []recommender.Option {
+func throughputOptions(table advice.Recommendation) []advice.Option {
 	costs, evidence := table.MonthlyUSD, table.Evidence
 	if costs == nil || evidence == nil {
 		return nil
 	}
-	present := recommender.Option{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}
+	present := advice.Option{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}
 	if table.Current.Mode == analyzer.OnDemand {
 		present.Name += " (on-demand)"
 	}
 	others := slices.Clone(evidence.Rejected)
-	if i := slices.IndexFunc(others, func(o recommender.Option) bool {
+	if i := slices.IndexFunc(others, func(o advice.Option) bool {
 		return isPresent(o, table.Current.Mode)
 	}); i >= 0 {
 		present.Why = others[i].Why
 		others = slices.Delete(others, i, i+1)
 	}
-	if table.Verdict != recommender.Change {
+	if table.Verdict != advice.Change {
 		present.Why = ""
-		return append([]recommender.Option{present}, others...)
+		return append([]advice.Option{present}, others...)
 	}
 	// A change that answers a risk rejects the present settings for that same risk.
 	if answersRisk := table.Rationale() != table.Reason; answersRisk || present.Why == "" {
 		present.Why = "As explained above."
 	}
-	advised := recommender.Option{
+	advised := advice.Option{
 		Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused,
 		StorageUSD: costs.RecommendedStorage,
 	}
-	return append([]recommender.Option{advised, present}, others...)
+	return append([]advice.Option{advised, present}, others...)
 }
 
 // isPresent goes by name, because different options can cost the same to the cent.
-func isPresent(option recommender.Option, mode analyzer.Mode) bool {
-	return option.Name == recommender.CurrentOption ||
-		mode == analyzer.OnDemand && option.Name == recommender.OnDemandOption
+func isPresent(option advice.Option, mode analyzer.Mode) bool {
+	return option.Name == advice.CurrentOption ||
+		mode == analyzer.OnDemand && option.Name == advice.OnDemandOption
 }
 
 // Options shows each considered option's cost beside its throttling.
-func Options(table recommender.Recommendation) Section {
+func Options(table advice.Recommendation) Section {
 	options := Considered(table)
 	if len(options) == 0 {
 		return Section{}
@@ -83,7 +83,7 @@ func Options(table recommender.Recommendation) Section {
 }
 
 // costNotes give every figure on the basis of the options above them.
-func costNotes(table recommender.Recommendation) []string {
+func costNotes(table advice.Recommendation) []string {
 	costs := table.MonthlyUSD
 	notes := []string{"Throttled is for the traffic as recorded. " +
 		"Advice must also survive stress, such as a sudden rise or a return from a lull."}
@@ -92,7 +92,7 @@ func costNotes(table recommender.Recommendation) []string {
 		storage, advisedStorage = costs.CurrentStorage, costs.RecommendedStorage
 		notes = append(notes, "These costs include storage, because the table class changes its price.")
 	}
-	listsOnDemand := func(o recommender.Option) bool { return o.MonthlyUSD == costs.OnDemand }
+	listsOnDemand := func(o advice.Option) bool { return o.MonthlyUSD == costs.OnDemand }
 	if !slices.ContainsFunc(throughputOptions(table), listsOnDemand) {
 		notes = append(notes, "On-demand, this traffic costs "+human.Dollars(costs.OnDemand+storage)+" a month.")
 	}
@@ -101,7 +101,7 @@ func costNotes(table recommender.Recommendation) []string {
 	}
 	if costs.CurrentTimeWeighted != costs.Current || costs.RecommendedTimeWeighted != costs.Recommended {
 		weighted := human.Dollars(costs.CurrentTimeWeighted+storage) + " now"
-		if table.Verdict == recommender.Change {
+		if table.Verdict == advice.Change {
 			weighted += " and " + human.Dollars(costs.RecommendedTimeWeighted+advisedStorage) + " as advised"
 		}
 		notes = append(notes,
@@ -115,7 +115,7 @@ func costNotes(table recommender.Recommendation) []string {
 }
 
 // Evidence is what bound the advice, the statistics, and the data behind them.
-func Evidence(table recommender.Recommendation) []Section {
+func Evidence(table advice.Recommendation) []Section {
 	var sections []Section
 	if table.Evidence != nil {
 		sections = append(sections, Section{Title: "Why it is not cheaper", Items: table.Evidence.Bounds})
@@ -127,7 +127,7 @@ func Evidence(table recommender.Recommendation) []Section {
 	return filled(append(sections, basis(table))...)
 }
 
-func basis(table recommender.Recommendation) Section {
+func basis(table advice.Recommendation) Section {
 	section, window := Section{Title: "Data"}, table.Window
 	if !window.End.IsZero() {
 		section.Items = append(section.Items, fmt.Sprintf("From %s to %s, at a resolution of %s.",
@@ -238,7 +238,7 @@ func trend(growth float64) string {
 	}
 }
 
-func replayCheck(check recommender.ReplayCheck) string {
+func replayCheck(check advice.ReplayCheck) string {
 	text := "The replay of auto scaling for " + describe.Traffic(check.Part, check.Direction)
 	if check.Error == nil {
 		text += " was not compared with the record. " + check.Skipped

@@ -3,11 +3,11 @@ package outline
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // Opening is what every format for people begins with, each list cut to a limit.
@@ -61,15 +61,15 @@ func totalsText(totals report.Totals) string {
 }
 
 // NeedsAttention reports whether a table has a change, a risk or a notice that no snooze covers.
-func NeedsAttention(table recommender.Recommendation) bool {
+func NeedsAttention(table advice.Recommendation) bool {
 	if table.Snoozed() {
 		return table.AtRisk() || describe.ScalingFails(table)
 	}
-	return table.Verdict == recommender.Change || slices.ContainsFunc(table.Findings, urgent)
+	return table.Verdict == advice.Change || slices.ContainsFunc(table.Findings, urgent)
 }
 
-func urgent(finding recommender.Finding) bool {
-	return finding.Severity != recommender.Info
+func urgent(finding advice.Finding) bool {
+	return finding.Severity != advice.Info
 }
 
 // Row is a table's line in a summary.
@@ -79,9 +79,9 @@ type Row struct {
 }
 
 // RowOf sums up one table.
-func RowOf(table recommender.Recommendation) Row {
+func RowOf(table advice.Recommendation) Row {
 	row := Row{Action: describe.Action(table), Now: Absent, Saving: Absent, Throttled: Absent}
-	changes := table.Verdict == recommender.Change
+	changes := table.Verdict == advice.Change
 	if costs := table.MonthlyUSD; costs != nil {
 		row.NowUSD, _ = excerpt.Costs(*costs).Bill()
 		row.Now = human.Dollars(row.NowUSD)
@@ -103,7 +103,7 @@ func RowOf(table recommender.Recommendation) Row {
 
 // beyondReplay reports whether a table throttles in a way that its replay does not show,
 // so that "0%" would read as an all clear.
-func beyondReplay(table recommender.Recommendation) bool {
+func beyondReplay(table advice.Recommendation) bool {
 	return table.Evidence != nil && table.Evidence.CurrentRefused == 0 && describe.Throttles(table)
 }
 
@@ -115,7 +115,7 @@ func share(of float64) string {
 	return human.Percent(of)
 }
 
-func storageChanges(table recommender.Recommendation) bool {
+func storageChanges(table advice.Recommendation) bool {
 	return table.MonthlyUSD != nil && table.MonthlyUSD.CurrentStorage != table.MonthlyUSD.RecommendedStorage
 }
 
@@ -163,7 +163,7 @@ func markIf(atRisk bool) string {
 }
 
 // SummaryLegend explains the figures in the rows of these tables.
-func SummaryLegend(tables []recommender.Recommendation) string {
+func SummaryLegend(tables []advice.Recommendation) string {
 	dollars := "Dollars are per month."
 	if slices.ContainsFunc(tables, storageChanges) {
 		dollars = "Dollars are per month, with storage where the table class changes."
@@ -178,12 +178,12 @@ func SummaryLegend(tables []recommender.Recommendation) string {
 // Group is the tables that need attention for one kind of reason.
 type Group struct {
 	Title  string
-	Tables []recommender.Recommendation
+	Tables []advice.Recommendation
 }
 
 // Groups sorts the tables that need attention into risks, savings and the rest.
 func Groups(r report.Report) []Group {
-	members := map[excerpt.Group][]recommender.Recommendation{}
+	members := map[excerpt.Group][]advice.Recommendation{}
 	for _, table := range InOrder(r) {
 		if group := report.GroupOf(*table); NeedsAttention(*table) {
 			members[group] = append(members[group], *table)
@@ -199,6 +199,6 @@ func Groups(r report.Report) []Group {
 }
 
 // Title heads one table's advice, as in "orders: Switch to provisioned".
-func Title(table recommender.Recommendation, names describe.Names) string {
+func Title(table advice.Recommendation, names describe.Names) string {
 	return names.Of(table.TableID) + ": " + describe.Action(table)
 }

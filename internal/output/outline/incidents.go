@@ -6,18 +6,18 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 // hotShare is the share of the throttle events from which one key stands out.
 const hotShare = 0.1
 
 // Incidents lists when a table throttled, the latest first, and how to find a key that is not known.
-func Incidents(table recommender.Recommendation) []Section {
+func Incidents(table advice.Recommendation) []Section {
 	list := Section{Title: "Throttling incidents"}
 	enable := Section{Title: "Find the throttled keys", Code: Code{Language: "sh"}}
 	var offered []analyzer.Part
@@ -37,8 +37,8 @@ func Incidents(table recommender.Recommendation) []Section {
 }
 
 // worstIncidentText takes a table that has incidents.
-func worstIncidentText(table recommender.Recommendation) string {
-	worst := slices.MaxFunc(table.Incidents, func(a, b recommender.Incident) int {
+func worstIncidentText(table advice.Recommendation) string {
+	worst := slices.MaxFunc(table.Incidents, func(a, b advice.Incident) int {
 		return cmp.Or(cmp.Compare(a.Refused, b.Refused), a.Start.Compare(b.Start))
 	})
 	which := "A throttling incident"
@@ -49,18 +49,18 @@ func worstIncidentText(table recommender.Recommendation) string {
 		lengthOf(worst), human.Time(worst.Start), causeOf(worst))
 }
 
-func lengthOf(incident recommender.Incident) string {
+func lengthOf(incident advice.Incident) string {
 	return human.ExactDuration(time.Duration(incident.Minutes) * time.Minute)
 }
 
-func causeOf(incident recommender.Incident) string {
+func causeOf(incident advice.Incident) string {
 	if incident.Inferred {
 		return "probably " + incident.Cause.Title()
 	}
 	return incident.Cause.Title()
 }
 
-func incidentText(incident recommender.Incident) string {
+func incidentText(incident advice.Incident) string {
 	text := fmt.Sprintf("%s, %s: %s refused (%s). Cause: %s. Demand %s/s", human.WeekdayTime(incident.Start),
 		lengthOf(incident), human.Count(incident.Refused, "request"),
 		describe.Traffic(incident.Part, incident.Direction), causeOf(incident), human.Quantity(incident.Demand))

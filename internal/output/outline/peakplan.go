@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // PeakPlan is the checklist for announced peaks. A limit cuts the names in each step, and the steps of later peaks.
@@ -83,7 +83,7 @@ func stepText(step report.PeakStep, names describe.Names, limit int) string {
 		return "scan again, for the settings of " + tables + "."
 	case report.RequestQuota:
 		level := "table"
-		if step.Quota.Cause == recommender.CauseAccountQuota {
+		if step.Quota.Cause == advice.CauseAccountQuota {
 			level = "account"
 		}
 		return fmt.Sprintf("ask Service Quotas for %s %s units per %s, for %s. Allow a week.",

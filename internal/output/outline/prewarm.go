@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender"
 )
 
 // PrewarmPlans gives each plan's three ways, and the timetable of its ramp.
-func PrewarmPlans(table recommender.Recommendation) []Section {
+func PrewarmPlans(table advice.Recommendation) []Section {
 	var sections []Section
 	for _, finding := range table.Findings {
 		if finding.Plan != nil {
@@ -20,7 +20,7 @@ func PrewarmPlans(table recommender.Recommendation) []Section {
 	return filled(sections...)
 }
 
-func ways(finding recommender.Finding) Section {
+func ways(finding advice.Finding) Section {
 	plan := finding.Plan
 	goal := fmt.Sprintf("From %s/s served at once to %s/s", human.Quantity(plan.ServesAtOnce),
 		human.Quantity(plan.Target))
@@ -30,7 +30,7 @@ func ways(finding recommender.Finding) Section {
 		goal += ", by " + human.WeekdayTime(plan.PeakAt)
 		grid.Columns = append(grid.Columns, words("Start by"))
 	}
-	add := func(name string, way recommender.Way) {
+	add := func(name string, way advice.Way) {
 		row := []string{
 			name, human.Dollars(way.OneOffUSD), human.ExactDuration(time.Duration(way.LeadMinutes) * time.Minute),
 		}
@@ -50,7 +50,7 @@ func ways(finding recommender.Finding) Section {
 	}
 }
 
-func timetable(plan recommender.PrewarmPlan) Section {
+func timetable(plan advice.PrewarmPlan) Section {
 	grid := Grid{Columns: []Column{words("From"), figures("Units/s to send")}}
 	for _, step := range plan.Timetable {
 		before := time.Duration(step.MinutesBefore) * time.Minute

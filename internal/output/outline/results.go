@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // setbacks are the tables that have throttled since advice was applied, each with the way back. They come
@@ -34,14 +34,14 @@ func setbacks(r report.Report, names describe.Names, limit int) Section {
 }
 
 // wayBack is the return to the earlier settings, as advice.
-func wayBack(r report.Report, result report.Result) recommender.Recommendation {
+func wayBack(r report.Report, result report.Result) advice.Recommendation {
 	for i := range r.Tables {
 		if table := r.Tables[i]; table.TableID == result.TableID {
-			table.Verdict, table.Recommended, table.After = recommender.Change, result.WayBack, nil
+			table.Verdict, table.Recommended, table.After = advice.Change, result.WayBack, nil
 			return table
 		}
 	}
-	return recommender.Recommendation{}
+	return advice.Recommendation{}
 }
 
 // Undo has the commands that take back the advice after which tables have throttled.
@@ -141,7 +141,7 @@ func results(r report.Report, names describe.Names, limit int) Section {
 	return section
 }
 
-func appliedWhen(payoff recommender.Payoff) string {
+func appliedWhen(payoff advice.Payoff) string {
 	after, at := human.ShortDate(payoff.AppliedAfter), human.ShortDate(payoff.AppliedAt)
 	if payoff.AppliedAfter.IsZero() || payoff.AppliedAt.Sub(payoff.AppliedAfter).Hours() < 24 && after == at {
 		return "applied " + at

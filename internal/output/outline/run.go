@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/config/owner"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // The ends of the limits on a list. Briefest is for a screen that is too full for any other.
@@ -109,7 +109,7 @@ func SmallPrint(r report.Report) string {
 	return text
 }
 
-func coarseData(tables []recommender.Recommendation) []string {
+func coarseData(tables []advice.Recommendation) []string {
 	counts := map[int]int{}
 	for i := range tables {
 		if seconds := tables[i].Window.ResolutionSeconds; seconds > 60 && !tables[i].Window.MinutesSkipped {

@@ -1,11 +1,11 @@
 package outline
 
 import (
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // Snoozed lists the savings that owners have put off.
@@ -39,7 +39,7 @@ func snoozedInShort(r report.Report, names describe.Names, limit int) []string {
 	}
 }
 
-func snoozedUntil(snooze recommender.Snooze) string {
+func snoozedUntil(snooze advice.Snooze) string {
 	text := "Snoozed until " + human.Date(snooze.Until)
 	if snooze.Reason != "" {
 		text += " (" + snooze.Reason + ")"
@@ -48,7 +48,7 @@ func snoozedUntil(snooze recommender.Snooze) string {
 }
 
 // snooze shows the change that is put off.
-func snooze(table recommender.Recommendation) Section {
+func snooze(table advice.Recommendation) Section {
 	if !table.Snoozed() {
 		return Section{}
 	}

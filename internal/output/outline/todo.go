@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // urgency orders what there is to do.
@@ -28,7 +28,7 @@ const (
 type task struct {
 	urgency     urgency
 	action      string
-	tables      []*recommender.Recommendation
+	tables      []*advice.Recommendation
 	saves, adds float64
 }
 
@@ -39,13 +39,13 @@ func (t *task) join(other task) {
 	t.tables = append(t.tables, other.tables...)
 }
 
-func urgencyOf(table recommender.Recommendation) urgency {
+func urgencyOf(table advice.Recommendation) urgency {
 	switch {
 	case describe.Throttles(table):
 		return throttling
 	case table.AtRisk():
 		return atRisk
-	case table.Verdict == recommender.Change:
+	case table.Verdict == advice.Change:
 		return change
 	case describe.ScalingFails(table):
 		return scalingFails
@@ -55,7 +55,7 @@ func urgencyOf(table recommender.Recommendation) urgency {
 }
 
 // MorePressing orders tables by urgency, and those at risk by how much they refuse. It leaves savings as they are.
-func MorePressing(a, b recommender.Recommendation) int {
+func MorePressing(a, b advice.Recommendation) int {
 	byUrgency := cmp.Compare(urgencyOf(a), urgencyOf(b))
 	if byUrgency != 0 || !a.AtRisk() {
 		return byUrgency
@@ -63,14 +63,14 @@ func MorePressing(a, b recommender.Recommendation) int {
 	return cmp.Or(cmp.Compare(refusedInReplay(b), refusedInReplay(a)), cmp.Compare(refusedInFact(b), refusedInFact(a)))
 }
 
-func refusedInReplay(table recommender.Recommendation) float64 {
+func refusedInReplay(table advice.Recommendation) float64 {
 	if table.Evidence == nil {
 		return 0
 	}
 	return table.Evidence.CurrentRefused
 }
 
-func refusedInFact(table recommender.Recommendation) (requests int) {
+func refusedInFact(table advice.Recommendation) (requests int) {
 	for _, incident := range table.Incidents {
 		requests += incident.Refused
 	}
@@ -78,22 +78,22 @@ func refusedInFact(table recommender.Recommendation) (requests int) {
 }
 
 // pressing are the tables that need attention, with those that throttle first.
-func pressing(r report.Report) []*recommender.Recommendation {
-	var tables []*recommender.Recommendation
+func pressing(r report.Report) []*advice.Recommendation {
+	var tables []*advice.Recommendation
 	for i := range r.Tables {
 		if NeedsAttention(r.Tables[i]) {
 			tables = append(tables, &r.Tables[i])
 		}
 	}
-	slices.SortStableFunc(tables, func(a, b *recommender.Recommendation) int { return MorePressing(*a, *b) })
+	slices.SortStableFunc(tables, func(a, b *advice.Recommendation) int { return MorePressing(*a, *b) })
 	return tables
 }
 
 // InOrder has a report's tables as ToDo lists them, action by action, and then those that need nothing.
-func InOrder(r report.Report) []*recommender.Recommendation {
-	var tables []*recommender.Recommendation
-	listed := map[*recommender.Recommendation]bool{}
-	list := func(table *recommender.Recommendation) {
+func InOrder(r report.Report) []*advice.Recommendation {
+	var tables []*advice.Recommendation
+	listed := map[*advice.Recommendation]bool{}
+	list := func(table *advice.Recommendation) {
 		if !listed[table] {
 			tables, listed[table] = append(tables, table), true
 		}
@@ -121,7 +121,7 @@ func tasksOf(r report.Report) []task {
 	}
 	for _, table := range pressing(r) {
 		action, saving := describe.Action(*table), human.Cents(table.Saving())
-		only := []*recommender.Recommendation{table}
+		only := []*advice.Recommendation{table}
 		switch {
 		case action == describe.Keep && table.BlockedUSD > 0:
 			action = "Ask for more quota"
@@ -206,7 +206,7 @@ const (
 func worstRisks(r report.Report, names describe.Names, limit int) []string {
 	var lines []string
 	for _, table := range pressing(r)[:min(limit, r.Totals.AtRisk)] {
-		at := slices.IndexFunc(table.Findings, func(f recommender.Finding) bool { return f.Severity == recommender.Risk })
+		at := slices.IndexFunc(table.Findings, func(f advice.Finding) bool { return f.Severity == advice.Risk })
 		text := table.Findings[at].Summary
 		if describe.Throttles(*table) && len(table.Incidents) > 0 {
 			text = worstIncidentText(*table)
@@ -218,7 +218,7 @@ func worstRisks(r report.Report, names describe.Names, limit int) []string {
 
 // namesWithin gives as many names as fit a width, and counts the rest. A first name that is too long stands
 // alone, without its account and region, and then loses its middle, where a fleet's names differ least.
-func namesWithin(tables []*recommender.Recommendation, names describe.Names, width int) string {
+func namesWithin(tables []*advice.Recommendation, names describe.Names, width int) string {
 	var some []string
 	for _, table := range tables[:min(len(tables), mostNamesInARow)] {
 		some = append(some, names.Of(table.TableID))

@@ -5,17 +5,17 @@ import (
 	"strings"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/internal/check"
 	"tablefit/internal/output/render"
 	"tablefit/internal/output/terminal"
-	"tablefit/recommender"
 )
 
 func TestCommentOnManyTablesShowsOneScreenAndFitsGitHub(t *testing.T) {
-	result := check.Report{Result: recommender.Fail}
+	result := check.Report{Result: advice.Fail}
 	for i := range 500 {
-		table := check.Table{Result: recommender.Fail, Address: fmt.Sprintf("t[%d]|\n</details>", i)}
-		table.Remarks = []recommender.Remark{{Result: recommender.Fail, Message: strings.Repeat("Too much. ", 30)}}
+		table := check.Table{Result: advice.Fail, Address: fmt.Sprintf("t[%d]|\n</details>", i)}
+		table.Remarks = []advice.Remark{{Result: advice.Fail, Message: strings.Repeat("Too much. ", 30)}}
 		result.Tables = append(result.Tables, table)
 	}
 	var comment strings.Builder

@@ -9,19 +9,19 @@ import (
 	"strings"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 // The verdicts of the rows that are not advice.
 const (
-	verdictError   recommender.Verdict = "error"
-	verdictSkipped recommender.Verdict = "skipped"
+	verdictError   advice.Verdict = "error"
+	verdictSkipped advice.Verdict = "skipped"
 )
 
 // writeCSV writes one row for each table, error and skipped table. What concerns the run
@@ -37,7 +37,7 @@ func writeCSV(w io.Writer, r report.Report) error {
 		run.peakPlan = slices.Concat([]string{plan.Title}, plan.Text, plan.Items)
 	}
 	var header []string
-	for _, cell := range csvRow(r, recommender.Recommendation{}, runText{}) {
+	for _, cell := range csvRow(r, advice.Recommendation{}, runText{}) {
 		header = append(header, cell.column)
 	}
 	records := [][]string{header}
@@ -54,8 +54,8 @@ func writeCSV(w io.Writer, r report.Report) error {
 // runText is what only the first row holds.
 type runText struct{ about, peakPlan []string }
 
-func csvTables(r report.Report) []recommender.Recommendation {
-	tables := append([]recommender.Recommendation{}, r.Tables...)
+func csvTables(r report.Report) []advice.Recommendation {
+	tables := append([]advice.Recommendation{}, r.Tables...)
 	type cause struct {
 		analyzer.TableID
 		reason string
@@ -66,13 +66,13 @@ func csvTables(r report.Report) []recommender.Recommendation {
 	}
 	for _, failure := range r.Errors {
 		if !said[cause{describe.FailedTable(failure), failure.Message}] {
-			tables = append(tables, recommender.Recommendation{
+			tables = append(tables, advice.Recommendation{
 				TableID: describe.FailedTable(failure), Verdict: verdictError, Reason: failure.Message,
 			})
 		}
 	}
 	for _, skipped := range r.Skipped {
-		tables = append(tables, recommender.Recommendation{
+		tables = append(tables, advice.Recommendation{
 			TableID: skipped.TableID, Verdict: verdictSkipped, Reason: skipped.Reason,
 		})
 	}
@@ -81,10 +81,10 @@ func csvTables(r report.Report) []recommender.Recommendation {
 
 type cell struct{ column, value string }
 
-func csvRow(r report.Report, table recommender.Recommendation, run runText) []cell {
+func csvRow(r report.Report, table advice.Recommendation, run runText) []cell {
 	// A table that was not read is not known to be safe, so its at_risk stays empty.
 	var action, atRisk string
-	if table.Verdict == recommender.Change || table.Verdict == recommender.Keep {
+	if table.Verdict == advice.Change || table.Verdict == advice.Keep {
 		action, atRisk = describe.Action(table), strconv.FormatBool(table.AtRisk())
 	}
 	var findings []string
@@ -110,7 +110,7 @@ func csvRow(r report.Report, table recommender.Recommendation, run runText) []ce
 	}, snoozeCells(table), []cell{textCell("peak_plan", strings.Join(run.peakPlan, " | "))})
 }
 
-func snoozeCells(table recommender.Recommendation) []cell {
+func snoozeCells(table advice.Recommendation) []cell {
 	snooze, tagged := valueOf(table.Snooze)
 	until := cell{column: "snoozed_until"}
 	if tagged {
@@ -121,7 +121,7 @@ func snoozeCells(table recommender.Recommendation) []cell {
 	}
 }
 
-func tradeoffCells(table recommender.Recommendation) []cell {
+func tradeoffCells(table advice.Recommendation) []cell {
 	tradeoff, changes := valueOf(table.Tradeoff)
 	return []cell{
 		textCell("posture", tradeoff.Posture), textCell("other_posture_mode", tradeoff.OtherMode),
@@ -131,7 +131,7 @@ func tradeoffCells(table recommender.Recommendation) []cell {
 	}
 }
 
-func figureCells(table recommender.Recommendation) []cell {
+func figureCells(table advice.Recommendation) []cell {
 	costs, priced := valueOf(table.MonthlyUSD)
 	evidence, replayed := valueOf(table.Evidence)
 	cells := []cell{

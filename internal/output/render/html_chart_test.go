@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
@@ -26,7 +27,7 @@ func minutes(rate float64) analyzer.Series {
 	return analyzer.Series{Start: windowStart, Step: time.Minute, Values: slices.Repeat([]float64{rate}, 14*1440)}
 }
 
-func advise(current analyzer.Settings, reads analyzer.Metrics, peaks ...recommender.Peak) recommender.Recommendation {
+func advise(current analyzer.Settings, reads analyzer.Metrics, peaks ...recommender.Peak) advice.Recommendation {
 	traffic := analyzer.Traffic{}
 	traffic.Read, traffic.Write.Consumed = reads, minutes(0)
 	return recommender.Recommend(analyzer.Observation{
@@ -36,7 +37,7 @@ func advise(current analyzer.Settings, reads analyzer.Metrics, peaks ...recommen
 
 // withAnIncident has 1,234 read units. It peaks at 1,587 on 23 December at 09:17. On 28 December from
 // 06:20 it consumes 1,230 for ten minutes, and refuses another 500 a second.
-func withAnIncident() recommender.Recommendation {
+func withAnIncident() advice.Recommendation {
 	reads := analyzer.Metrics{Consumed: minutes(300), Throttles: minutes(0), Provisioned: minutes(1234)}
 	reads.Consumed.Values[2*1440+3*60+17] = 1587
 	for minute := 7*1440 + 20; minute < 7*1440+30; minute++ {

@@ -5,25 +5,25 @@ import (
 	"strings"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/render"
-	"tablefit/recommender"
 )
 
 func TestAChangeOfClassIsComparedWithStorageInEveryOption(t *testing.T) {
 	table := kept("archive")
-	table.Verdict, table.Motive, table.Recommended.Class = recommender.Change, recommender.ForSaving, analyzer.StandardIA
-	table.MonthlyUSD = &recommender.Costs{
+	table.Verdict, table.Motive, table.Recommended.Class = advice.Change, advice.ForSaving, analyzer.StandardIA
+	table.MonthlyUSD = &advice.Costs{
 		Current: 11, Recommended: 14, OnDemand: 11, CurrentTimeWeighted: 11, RecommendedTimeWeighted: 14,
 		CurrentStorage: 600, RecommendedStorage: 240, Saving: 357,
 	}
-	table.Evidence.Rejected = []recommender.Option{{Name: "Fixed capacity", MonthlyUSD: 149}}
-	table.Tradeoff = &recommender.Tradeoff{OtherPosture: recommender.Cautious, OtherMode: analyzer.OnDemand, OtherUSD: 14, OtherStorageUSD: 240}
+	table.Evidence.Rejected = []advice.Option{{Name: "Fixed capacity", MonthlyUSD: 149}}
+	table.Tradeoff = &advice.Tradeoff{OtherPosture: advice.Cautious, OtherMode: analyzer.OnDemand, OtherUSD: 14, OtherStorageUSD: 240}
 	wantAll(t, written(t, render.Text, reportOf(table), render.Options{}), "cautious posture: $254.00 a month")
 	wantAll(t, written(t, render.Text, reportOf(table.Withdrawn("It is put off.")), render.Options{}),
 		"Cost: $11.00 a month, or $611.00 with storage")
 	dollars := regexp.MustCompile(`\$[\d.]+\d`)
-	for want, table := range map[string]recommender.Recommendation{
+	for want, table := range map[string]advice.Recommendation{
 		"$254.00 $611.00 $749.00": table,
 		"$611.00 $254.00 $749.00": table.Withdrawn("A reservation covers it."),
 	} {

@@ -14,11 +14,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/output/render"
 	"tablefit/internal/output/terminal"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -62,17 +62,17 @@ func TestCommandsCanBeCopiedExactlyAsWritten(t *testing.T) {
 
 func TestAHotKeyDoesNotReadAsNoThrottling(t *testing.T) {
 	table := kept("scores")
-	table.Findings = []recommender.Finding{{Kind: recommender.KindHotKey, Severity: recommender.Risk, Summary: "One key is hot."}}
+	table.Findings = []advice.Finding{{Kind: advice.KindHotKey, Severity: advice.Risk, Summary: "One key is hot."}}
 	wantAll(t, written(t, render.Text, reportOf(table, kept("b")), render.Options{Details: true}), "! scores Spread a hot key $31.00 – recorded",
 		"0% of reads and writes together, but a replay cannot show the throttling that was recorded")
 }
 
 func TestThePresentSettingsAreOneOptionHoweverTheyAreNamed(t *testing.T) {
 	stays, leaves, scaled := kept("a"), saving("b"), throttled("c")
-	stays.Evidence.Rejected = []recommender.Option{{Name: "On-demand", MonthlyUSD: 31, Why: "It costs more."}}
-	leaves.Evidence.Rejected = []recommender.Option{{Name: "On-demand", MonthlyUSD: 244.33, Why: "It costs more."}}
-	scaled.Evidence.Rejected = []recommender.Option{{Name: "On-demand", MonthlyUSD: 240}, {Name: "The present settings", Why: "They throttle."}}
-	for want, table := range map[string]recommender.Recommendation{
+	stays.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 31, Why: "It costs more."}}
+	leaves.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 244.33, Why: "It costs more."}}
+	scaled.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 240}, {Name: "The present settings", Why: "They throttle."}}
+	for want, table := range map[string]advice.Recommendation{
 		"Present settings (on-demand) $31.00 0% Throttled is":                           stays,
 		"Present settings (on-demand) $244.33 0% It costs more. Throttled is":           leaves,
 		"Present settings $66.43 7.2% They throttle. On-demand $240.00 0% Throttled is": scaled,
@@ -176,7 +176,7 @@ func TestADeniedRegionIsNotCutForFailedTables(t *testing.T) {
 
 func TestAChangeOfClassShowsTheStorageThatPaysForIt(t *testing.T) {
 	table := saving("archive")
-	table.MonthlyUSD = &recommender.Costs{Current: 20, Recommended: 25, CurrentStorage: 1000, RecommendedStorage: 400, AlreadyPaid: 2, Saving: 593}
+	table.MonthlyUSD = &advice.Costs{Current: 20, Recommended: 25, CurrentStorage: 1000, RecommendedStorage: 400, AlreadyPaid: 2, Saving: 593}
 	wantAll(t, written(t, render.Text, reportOf(table, kept("b")), render.Options{Details: true}),
 		"$1,020.00 $593.00", "Cost, with storage: $1,020.00 → $425.00", "storage: $1,000.00 → $400.00",
 		"not saved: $2.00", "saves $593.00 a month")

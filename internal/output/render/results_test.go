@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/render"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
 // setBack has a table that has throttled, on a hostile key, since it was provisioned on advice.
@@ -19,18 +19,18 @@ func setBack() report.Report {
 	id := analyzer.TableID{Service: analyzer.DynamoDB, Account: "111122223333", Region: "us-east-1", Name: "orders"}
 	r := report.Report{
 		GeneratedAt: at,
-		Tables: []recommender.Recommendation{{
-			TableID: id, Verdict: recommender.Keep, Reason: "It is fine.", Current: settings, Recommended: settings,
-			Incidents: []recommender.Incident{{
-				Direction: analyzer.Read, Start: at, Minutes: 8, Refused: 900, Cause: recommender.CausePartition,
+		Tables: []advice.Recommendation{{
+			TableID: id, Verdict: advice.Keep, Reason: "It is fine.", Current: settings, Recommended: settings,
+			Incidents: []advice.Incident{{
+				Direction: analyzer.Read, Start: at, Minutes: 8, Refused: 900, Cause: advice.CausePartition,
 				HotKey: &analyzer.HotKey{Key: "<script>\x1b[2J", Share: 0.9},
 			}},
 		}},
 		Results: []report.Result{{
 			TableID: id, Status: report.Applied, Action: "Switch to provisioned", AdvisedAt: at.Add(-analyzer.Week),
 			WayBack: analyzer.Settings{Mode: analyzer.OnDemand},
-			Payoff: recommender.Payoff{AppliedAt: at.Add(-analyzer.Day), Throttling: &recommender.ThrottlingSince{
-				Events: 900, Last: at, Cause: recommender.CausePartition, Risk: true,
+			Payoff: advice.Payoff{AppliedAt: at.Add(-analyzer.Day), Throttling: &advice.ThrottlingSince{
+				Events: 900, Last: at, Cause: advice.CausePartition, Risk: true,
 			}},
 		}},
 	}

@@ -7,23 +7,23 @@ import (
 	"strings"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/render"
 	"tablefit/internal/report"
-	"tablefit/recommender"
 )
 
-func snoozed(name, reason string) recommender.Recommendation {
+func snoozed(name, reason string) advice.Recommendation {
 	table := kept(name)
-	table.Snooze = &recommender.Snooze{
+	table.Snooze = &advice.Snooze{
 		Until: now.AddDate(0, 1, 0), Reason: reason, Recommended: saving(name).Recommended, SavingUSD: 12.5,
 	}
 	return table
 }
 
-func withFinding(name string, kind recommender.Kind, severity recommender.Severity) recommender.Recommendation {
+func withFinding(name string, kind advice.Kind, severity advice.Severity) advice.Recommendation {
 	table := kept(name)
-	table.Findings = []recommender.Finding{{Kind: kind, Severity: severity, Summary: "Something was found."}}
+	table.Findings = []advice.Finding{{Kind: kind, Severity: severity, Summary: "Something was found."}}
 	return table
 }
 
@@ -33,18 +33,18 @@ func manyTeams(tables, teams int) report.Report {
 	r.GroupBy = "team"
 	for i := range tables {
 		name := fmt.Sprintf("prod-table-%04d", i)
-		table := []func(string) recommender.Recommendation{
-			saving, saving, throttled, launch, kept, func(name string) recommender.Recommendation { return snoozed(name, "") },
-			func(name string) recommender.Recommendation {
-				return withFinding(name, recommender.KindHotKey, recommender.Risk)
+		table := []func(string) advice.Recommendation{
+			saving, saving, throttled, launch, kept, func(name string) advice.Recommendation { return snoozed(name, "") },
+			func(name string) advice.Recommendation {
+				return withFinding(name, advice.KindHotKey, advice.Risk)
 			},
-			func(name string) recommender.Recommendation {
-				return withFinding(name, recommender.KindScaling, recommender.Notice)
+			func(name string) advice.Recommendation {
+				return withFinding(name, advice.KindScaling, advice.Notice)
 			},
-			func(name string) recommender.Recommendation {
-				return withFinding(name, recommender.KindIdle, recommender.Notice)
+			func(name string) advice.Recommendation {
+				return withFinding(name, advice.KindIdle, advice.Notice)
 			},
-			func(name string) recommender.Recommendation {
+			func(name string) advice.Recommendation {
 				table := saving(name)
 				table.Current, table.Recommended = table.Recommended, table.Current
 				return table
@@ -98,7 +98,7 @@ func busyWeek(tables int) report.Report {
 		result := setBack().Results[0]
 		result.TableID, result.PromisedUSD, result.WayBack = table.TableID, 100, throttled("").Current
 		if i%3 == 0 {
-			result.Realised = &recommender.Realised{MonthlyUSD: 90, USD: 20}
+			result.Realised = &advice.Realised{MonthlyUSD: 90, USD: 20}
 		}
 		r.Results = append(r.Results, result)
 	}
@@ -128,7 +128,7 @@ func TestEveryListOfTablesFollowsWhatToDo(t *testing.T) {
 	alone := saving("t-alone")
 	alone.Current, alone.Recommended, alone.MonthlyUSD.Saving = alone.Recommended, alone.Current, 200
 	r := reportOf(alone, saving("t-pair1"), saving("t-pair2"), launch("t-launch"), throttled("t-throttled"), kept("t-fine"),
-		withFinding("t-stuck", recommender.KindScaling, recommender.Notice))
+		withFinding("t-stuck", advice.KindScaling, advice.Notice))
 	const want = "throttled launch stuck pair1 pair2 alone fine"
 	for format, from := range map[render.Format]string{
 		render.Text: "Cost now", render.Markdown: "Cost now", render.HTML: `<table id="fleet"`,
@@ -145,13 +145,13 @@ func TestEveryListOfTablesFollowsWhatToDo(t *testing.T) {
 }
 
 func TestThrottlingComesFirstAndAPolicyThatDoesNotActBeforeSavings(t *testing.T) {
-	r := reportOf(saving("a"), launch("b"), throttled("c"), withFinding("d", recommender.KindScaling, recommender.Notice))
+	r := reportOf(saving("a"), launch("b"), throttled("c"), withFinding("d", advice.KindScaling, advice.Notice))
 	text := unwrapped(written(t, render.Text, r, render.Options{}))
 	wantAll(t, text, "! Raise capacity 1 c – $37.96 ! Prewarm 1 b – – Repair auto scaling 1 d – – Switch to provisioned 1 a $119.71")
 }
 
 func TestATableAtRiskIsNeverCountedAsKept(t *testing.T) {
-	r := reportOf(withFinding("hot", recommender.KindHotKey, recommender.Risk), kept("fine"))
+	r := reportOf(withFinding("hot", advice.KindHotKey, advice.Risk), kept("fine"))
 	for _, format := range forPeople {
 		text := written(t, format, r, render.Options{})
 		if wantAll(t, text, "1 at risk", "1 to keep"); strings.Contains(text, "2 to keep") {
@@ -161,8 +161,8 @@ func TestATableAtRiskIsNeverCountedAsKept(t *testing.T) {
 }
 
 func TestAnUnknownTableThatThrottlesIsCountedOnce(t *testing.T) {
-	table := withFinding("mistagged", recommender.KindThrottling, recommender.Risk)
-	table.Verdict = recommender.Unknown
+	table := withFinding("mistagged", advice.KindThrottling, advice.Risk)
+	table.Verdict = advice.Unknown
 	for _, format := range forPeople {
 		text := written(t, format, reportOf(table, kept("fine")), render.Options{})
 		if wantAll(t, text, "1 at risk"); strings.Contains(text, "1 unknown") {
@@ -173,7 +173,7 @@ func TestAnUnknownTableThatThrottlesIsCountedOnce(t *testing.T) {
 
 func TestTheCostInAllHasTheStorageThatItsRowsHave(t *testing.T) {
 	table := saving("archive")
-	table.MonthlyUSD = &recommender.Costs{Current: 20, Recommended: 25, CurrentStorage: 1000, RecommendedStorage: 400, Saving: 595}
+	table.MonthlyUSD = &advice.Costs{Current: 20, Recommended: 25, CurrentStorage: 1000, RecommendedStorage: 400, Saving: 595}
 	for _, format := range forPeople {
 		wantAll(t, written(t, format, reportOf(table, kept("b")), render.Options{}), "$1,051.00")
 	}

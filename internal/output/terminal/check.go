@@ -3,10 +3,10 @@ package terminal
 import (
 	"io"
 
+	"tablefit/advice"
 	"tablefit/internal/check"
 	"tablefit/internal/output/checkoutline"
 	"tablefit/internal/output/outline"
-	"tablefit/recommender"
 
 	"charm.land/lipgloss/v2"
 )
@@ -21,7 +21,7 @@ func Check(w io.Writer, r check.Report, screen Screen) error {
 	}
 	const fewTables = 3
 	for _, table := range r.Tables {
-		if table.Result != recommender.Pass || len(r.Tables) <= fewTables {
+		if table.Result != advice.Pass || len(r.Tables) <= fewTables {
 			p.heading(resultStyle(table.Result), checkoutline.Name(r, table)+": "+string(table.Result))
 			p.sections("", checkoutline.Detail(table))
 		}
@@ -34,11 +34,11 @@ func Check(w io.Writer, r check.Report, screen Screen) error {
 	return err
 }
 
-func resultStyle(result recommender.Result) lipgloss.Style {
+func resultStyle(result advice.Result) lipgloss.Style {
 	switch result {
-	case recommender.Fail:
+	case advice.Fail:
 		return danger
-	case recommender.Pass:
+	case advice.Pass:
 		return benefit
 	default:
 		return bold

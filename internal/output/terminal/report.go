@@ -7,11 +7,11 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"tablefit/advice"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
 	"tablefit/internal/report/excerpt"
-	"tablefit/recommender"
 )
 
 const (
@@ -90,7 +90,7 @@ func Explain(w io.Writer, r report.Report, names describe.Names, screen Screen) 
 	p.sections("", outline.Failures(r, names, outline.Unlimited))
 	p.closing(r, names)
 	for _, table := range r.Tables {
-		if table.Verdict == recommender.Change {
+		if table.Verdict == advice.Change {
 			// Its commands have pushed the advice off the screen.
 			p.heading(tableStyle(table), outline.Title(table, names))
 			p.contents("", outline.Recap(table))
@@ -130,7 +130,7 @@ func headlineStyle(r report.Report) lipgloss.Style {
 	return bold
 }
 
-func tableStyle(table recommender.Recommendation) lipgloss.Style {
+func tableStyle(table advice.Recommendation) lipgloss.Style {
 	switch report.GroupOf(table) {
 	case excerpt.Risks:
 		return danger

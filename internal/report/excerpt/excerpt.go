@@ -96,7 +96,7 @@ func (g Group) Title() string {
 	}
 }
 
-// Costs has the fields of recommender.Costs, which explains them. One is converted to the other,
+// Costs has the fields of advice.Costs, which explains them. One is converted to the other,
 // so the compiler keeps them alike.
 type Costs struct {
 	Current                 float64 `json:"current"`
@@ -120,7 +120,7 @@ func (c Costs) Bill() (now, advised float64) {
 	return c.Current + c.CurrentStorage, c.Recommended + c.RecommendedStorage
 }
 
-// PriceSource has the fields of recommender.PriceSource.
+// PriceSource has the fields of advice.PriceSource.
 type PriceSource struct {
 	Name string `json:"name"`
 	Date string `json:"date"`

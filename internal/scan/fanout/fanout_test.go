@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/delivery/state"
@@ -152,7 +153,7 @@ func TestWhatIsStoredAsGobHasNoPointerOrHiddenField(t *testing.T) {
 		default:
 		}
 	}
-	check("Summary", reflect.TypeFor[recommender.Summary]())
+	check("Summary", reflect.TypeFor[advice.Summary]())
 	check("Prices", reflect.TypeFor[recommender.Prices]())
 	check("Cursor", reflect.TypeFor[awssource.Cursor]())
 }

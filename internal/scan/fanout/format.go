@@ -9,14 +9,14 @@ import (
 	"fmt"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/internal/report"
 	"tablefit/internal/source/awssource"
-	"tablefit/recommender"
 )
 
 // formatVersion begins every object. Objects last for one run, so it only has to stop a
 // release that is deployed in mid-run from misreading them. Raise it when the meaning of
-// anything that they hold changes, recommender.Summary included.
+// anything that they hold changes, advice.Summary included.
 const formatVersion = 2
 
 var errUnreadable = errors.New("cannot be understood")
@@ -28,7 +28,7 @@ var errUnreadable = errors.New("cannot be understood")
 // advice is stored as a further table.
 type segment struct {
 	Report    []byte
-	Summaries []recommender.Summary
+	Summaries []advice.Summary
 	// IfPrepaidOf gives, for each of those further tables, the place of the table that it belongs to.
 	IfPrepaidOf []int
 	// Next is nil in a shard's last segment.

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/advisor"
 	"tablefit/internal/delivery/state"
@@ -22,7 +23,6 @@ import (
 	"tablefit/internal/scan/fanout"
 	"tablefit/internal/source/awssource"
 	"tablefit/internal/source/demo"
-	"tablefit/recommender"
 	"tablefit/test/fakedelivery"
 	"tablefit/test/tools"
 )
@@ -54,7 +54,7 @@ func BenchmarkMerge(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	models := slices.DeleteFunc(partial.Tables, func(table recommender.Recommendation) bool { return table.Verdict != recommender.Change })
+	models := slices.DeleteFunc(partial.Tables, func(table advice.Recommendation) bool { return table.Verdict != advice.Change })
 	for _, size := range []struct{ tables, shards, memoryMB int }{
 		{2_500, 10, 1769}, {10_000, 5_000, 1769}, {20_000, 500, 1769}, {50_000, 500, 5120},
 	} {
@@ -68,7 +68,7 @@ func BenchmarkMerge(b *testing.B) {
 	}
 }
 
-func storeFleet(b *testing.B, s3 *fakedelivery.Fake, models []recommender.Recommendation, shardCount, tablesInEach int) fanout.Run {
+func storeFleet(b *testing.B, s3 *fakedelivery.Fake, models []advice.Recommendation, shardCount, tablesInEach int) fanout.Run {
 	b.Helper()
 	shards := make([]awssource.Shard, shardCount)
 	for i := range shards {

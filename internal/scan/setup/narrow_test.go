@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
-	"tablefit/recommender"
 )
 
 type fixedSource []analyzer.Observation
@@ -114,8 +114,8 @@ func TestAPeakInUnitsIsNotGivenToTheTablesThatAFilterHides(t *testing.T) {
 	}
 	overQuota := func(peak string) bool {
 		table := narrowed(t, source, `{"table": "a", "peak_date": "2027-01-10", `+peak+"}").Tables[0]
-		return slices.ContainsFunc(table.Findings, func(f recommender.Finding) bool {
-			return f.Cause == recommender.CauseAccountQuota && f.Severity == recommender.Risk
+		return slices.ContainsFunc(table.Findings, func(f advice.Finding) bool {
+			return f.Cause == advice.CauseAccountQuota && f.Severity == advice.Risk
 		})
 	}
 	// One table at 30,000 fits the quota of 80,000. Three do not.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/recommender"
@@ -36,7 +37,7 @@ func TestSettingsReachTheAdvice(t *testing.T) {
 	}
 	thresholds := recommender.DefaultThresholds()
 	thresholds.MinSavingUSD = 50
-	request := recommender.Request{Thresholds: thresholds, Posture: recommender.Balanced, Peaks: []recommender.Peak{{
+	request := recommender.Request{Thresholds: thresholds, Posture: advice.Balanced, Peaks: []recommender.Peak{{
 		Rate: analyzer.PerDirection[float64]{Write: 8000}, Multiple: 3, At: time.Date(2027, 11, 26, 0, 0, 0, 0, time.UTC),
 		Local: true,
 	}}}

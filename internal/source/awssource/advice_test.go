@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/pricebook"
@@ -16,7 +17,7 @@ import (
 )
 
 // advise runs the whole pipeline on a fake that holds one table.
-func advise(t *testing.T, table fakeaws.Table, faults ...fakeaws.Fault) (recommender.Recommendation, report.Report) {
+func advise(t *testing.T, table fakeaws.Table, faults ...fakeaws.Fault) (advice.Recommendation, report.Report) {
 	t.Helper()
 	fake := start(t, fakeaws.World{}, table)
 	for _, fault := range faults {
@@ -31,8 +32,8 @@ func advise(t *testing.T, table fakeaws.Table, faults ...fakeaws.Fault) (recomme
 	return result.Tables[0], result
 }
 
-func calledIdle(advice recommender.Recommendation) bool {
-	return slices.ContainsFunc(advice.Findings, func(f recommender.Finding) bool { return f.Kind == "idle" })
+func calledIdle(advised advice.Recommendation) bool {
+	return slices.ContainsFunc(advised.Findings, func(f advice.Finding) bool { return f.Kind == "idle" })
 }
 
 func TestTableWhoseTrafficIsAllInItsIndexIsNotIdle(t *testing.T) {
@@ -59,10 +60,10 @@ func TestMetricsThatFailAreUnknownAndNeverIdle(t *testing.T) {
 			return q.Metric == "ConsumedWriteCapacityUnits"
 		}},
 	} {
-		advice, result := advise(t, provisioned(fakeaws.Simple("orders", nil, nil), analyzer.Fixed(900), analyzer.Fixed(900)), fault)
-		mentions(t, advice.Reason, cause)
-		if advice.Verdict != recommender.Unknown || calledIdle(advice) || result.Complete() {
-			t.Errorf("%s: the verdict is %s, with findings %v and errors %v", cause, advice.Verdict, advice.Findings, result.Errors)
+		advised, result := advise(t, provisioned(fakeaws.Simple("orders", nil, nil), analyzer.Fixed(900), analyzer.Fixed(900)), fault)
+		mentions(t, advised.Reason, cause)
+		if advised.Verdict != advice.Unknown || calledIdle(advised) || result.Complete() {
+			t.Errorf("%s: the verdict is %s, with findings %v and errors %v", cause, advised.Verdict, advised.Findings, result.Errors)
 		}
 	}
 }
@@ -90,25 +91,25 @@ func TestCapacityIsNotCutOnANewIndexsFirstDay(t *testing.T) {
 }
 
 func TestShortJobWeeksAgoIsNotThrottledByTheAdvice(t *testing.T) {
-	if advice, _ := advise(t, withJobs()); advice.Verdict != recommender.Change {
-		t.Fatalf("without the job, the verdict is %s", advice.Verdict)
+	if advised, _ := advise(t, withJobs()); advised.Verdict != advice.Change {
+		t.Fatalf("without the job, the verdict is %s", advised.Verdict)
 	}
-	advice, _ := advise(t, withJobs(20, 50))
+	advised, _ := advise(t, withJobs(20, 50))
 	// Burst credit of 300 seconds can at most double what a capacity serves for five minutes.
-	if advice.Verdict == recommender.Change && advice.Recommended.Write.Min < 4000 {
-		t.Errorf("advised %+v", advice.Recommended.Write)
+	if advised.Verdict == advice.Change && advised.Recommended.Write.Min < 4000 {
+		t.Errorf("advised %+v", advised.Recommended.Write)
 	}
 }
 
 func TestUnreadTagsBarACutAndLeaveTheScanIncomplete(t *testing.T) {
 	table := provisioned(busy("orders"), analyzer.Fixed(5000), analyzer.Fixed(5000))
-	if advice, _ := advise(t, table); advice.Saving() <= 0 {
-		t.Fatalf("with its tags, the saving is %v", advice.Saving())
+	if advised, _ := advise(t, table); advised.Saving() <= 0 {
+		t.Fatalf("with its tags, the saving is %v", advised.Saving())
 	}
-	advice, result := advise(t, table, fakeaws.Fault{Kind: fakeaws.Denied, Operation: "ListTagsOfResource"},
+	advised, result := advise(t, table, fakeaws.Fault{Kind: fakeaws.Denied, Operation: "ListTagsOfResource"},
 		fakeaws.Fault{Kind: fakeaws.Denied, Operation: "GetResources"})
-	if advice.Verdict != recommender.Keep || len(result.Errors) != 1 {
-		t.Errorf("the verdict is %s, with errors %v", advice.Verdict, result.Errors)
+	if advised.Verdict != advice.Keep || len(result.Errors) != 1 {
+		t.Errorf("the verdict is %s, with errors %v", advised.Verdict, result.Errors)
 	}
 }
 
@@ -118,8 +119,8 @@ func TestSaleThatHasYetToStartIsKeptWithItsDates(t *testing.T) {
 	}
 	table := scaled(busy("orders"))
 	table.Settings.Read.Schedule = []analyzer.ScheduledAction{sale}
-	advice, _ := advise(t, table)
-	if advice.Verdict != recommender.Keep && !slices.ContainsFunc(advice.Recommended.Read.Schedule, sale.Equal) {
-		t.Errorf("the verdict is %s, with reads of %+v", advice.Verdict, advice.Recommended.Read)
+	advised, _ := advise(t, table)
+	if advised.Verdict != advice.Keep && !slices.ContainsFunc(advised.Recommended.Read.Schedule, sale.Equal) {
+		t.Errorf("the verdict is %s, with reads of %+v", advised.Verdict, advised.Recommended.Read)
 	}
 }

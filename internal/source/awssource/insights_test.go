@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/source/snapshot"
-	"tablefit/recommender"
 	"tablefit/test/fakeaws"
 )
 
@@ -34,7 +34,7 @@ func TestTheHotKeyIsNamedButStaysOutOfAnAnonymousSnapshot(t *testing.T) {
 	r := scanned(t, snapshot.Recording{
 		Source: source(fake, config.Source{}).WithHotKeys(), To: &saved, Prices: pricebook.Builtin(), Taken: now, Anonymize: true,
 	})
-	incidents := map[string][]recommender.Incident{}
+	incidents := map[string][]advice.Incident{}
 	for _, table := range r.Tables {
 		incidents[table.Name] = table.Incidents
 	}

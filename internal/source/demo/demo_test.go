@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/scan"
@@ -23,27 +24,27 @@ func optionsAt(now time.Time) scan.Options {
 
 // lesson is what a table is in the fleet to show.
 type lesson struct {
-	verdict recommender.Verdict
+	verdict advice.Verdict
 	mode    analyzer.Mode
-	finding recommender.Kind
+	finding advice.Kind
 }
 
 var lessons = map[string]lesson{
-	"user-sessions":      {recommender.Change, analyzer.Provisioned, ""},
-	"orders":             {recommender.Change, analyzer.Provisioned, ""},
-	"shopping-carts":     {recommender.Change, analyzer.Provisioned, ""},
-	"billing-ledger":     {recommender.Change, analyzer.Provisioned, recommender.KindSchedule},
-	"webhook-inbox":      {recommender.Change, analyzer.OnDemand, recommender.KindModeSwitch},
-	"coupons-v1":         {recommender.Change, analyzer.OnDemand, recommender.KindIdle},
-	"search-terms":       {recommender.Keep, analyzer.OnDemand, ""},
-	"inventory":          {recommender.Change, analyzer.Provisioned, recommender.KindThrottling},
-	"activity-feed":      {recommender.Change, analyzer.OnDemand, recommender.KindPrewarm},
-	"user-profiles":      {recommender.Change, analyzer.Provisioned, ""},
-	"leaderboard":        {recommender.Keep, analyzer.OnDemand, recommender.KindHotKey},
-	"ticket-sales":       {recommender.Change, analyzer.OnDemand, recommender.KindPrewarm},
-	"audit-archive":      {recommender.Change, analyzer.OnDemand, recommender.KindTableClass},
-	"telemetry.readings": {recommender.Change, analyzer.Provisioned, ""},
-	"telemetry.devices":  {recommender.Keep, analyzer.OnDemand, ""},
+	"user-sessions":      {advice.Change, analyzer.Provisioned, ""},
+	"orders":             {advice.Change, analyzer.Provisioned, ""},
+	"shopping-carts":     {advice.Change, analyzer.Provisioned, ""},
+	"billing-ledger":     {advice.Change, analyzer.Provisioned, advice.KindSchedule},
+	"webhook-inbox":      {advice.Change, analyzer.OnDemand, advice.KindModeSwitch},
+	"coupons-v1":         {advice.Change, analyzer.OnDemand, advice.KindIdle},
+	"search-terms":       {advice.Keep, analyzer.OnDemand, ""},
+	"inventory":          {advice.Change, analyzer.Provisioned, advice.KindThrottling},
+	"activity-feed":      {advice.Change, analyzer.OnDemand, advice.KindPrewarm},
+	"user-profiles":      {advice.Change, analyzer.Provisioned, ""},
+	"leaderboard":        {advice.Keep, analyzer.OnDemand, advice.KindHotKey},
+	"ticket-sales":       {advice.Change, analyzer.OnDemand, advice.KindPrewarm},
+	"audit-archive":      {advice.Change, analyzer.OnDemand, advice.KindTableClass},
+	"telemetry.readings": {advice.Change, analyzer.Provisioned, ""},
+	"telemetry.devices":  {advice.Keep, analyzer.OnDemand, ""},
 }
 
 func TestEachTableShowsItsLessonWheneverTheDemoIsRun(t *testing.T) {
@@ -58,7 +59,7 @@ func TestEachTableShowsItsLessonWheneverTheDemoIsRun(t *testing.T) {
 			}
 			for _, table := range result.Tables {
 				want := lessons[table.Name]
-				found := slices.ContainsFunc(table.Findings, func(f recommender.Finding) bool { return f.Kind == want.finding })
+				found := slices.ContainsFunc(table.Findings, func(f advice.Finding) bool { return f.Kind == want.finding })
 				if table.Verdict != want.verdict || table.Recommended.Mode != want.mode || want.finding != "" && !found {
 					t.Errorf("%s: %s, %s, %v; want %v\n%s",
 						table.Name, table.Verdict, table.Recommended.Mode, table.Findings, want, table.Reason)

@@ -3,9 +3,9 @@ package demo
 import (
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/followup"
-	"tablefit/recommender"
 )
 
 const (
@@ -19,17 +19,17 @@ const (
 
 // Earlier is the advice that the fleet is supposed to have had before now.
 func Earlier(now time.Time) followup.Earlier {
-	advice := recommender.Recommendation{
+	advised := advice.Recommendation{
 		TableID: analyzer.TableID{Service: analyzer.DynamoDB, Account: account, Region: region, Name: appliedTo},
-		Verdict: recommender.Change, Current: onDemand(), MonthlyUSD: &recommender.Costs{Saving: promisedUSD},
+		Verdict: advice.Change, Current: onDemand(), MonthlyUSD: &advice.Costs{Saving: promisedUSD},
 	}
 	for _, table := range tables(now) {
 		if table.name == appliedTo {
-			advice.Recommended = table.settings
+			advised.Recommended = table.settings
 		}
 	}
 	now = now.UTC().Truncate(time.Minute)
-	applied := followup.AdviceOf(advice, now.Add(-advisedAgo))
+	applied := followup.AdviceOf(advised, now.Add(-advisedAgo))
 	applied.SoFar.AppliedAt = now.Add(-appliedAgo)
 	return followup.Of(applied)
 }

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/source/iac"
-	"tablefit/recommender"
 )
 
 const cdkOrders = "OrdersA9B65338"
@@ -182,8 +182,8 @@ func TestOurOwnSnippetsReadBackAsTheAdvice(t *testing.T) {
 		"scheduled keyspaces": {analyzer.Keyspaces, onDemand(), provisioned(opened, fixed(3))},
 	} {
 		id := analyzer.TableID{Service: c.service, Region: "us-east-1", Name: "shop.events"}
-		advice := recommender.Recommendation{
-			TableID: id, Verdict: recommender.Change, Current: c.from, Recommended: c.to,
+		advised := advice.Recommendation{
+			TableID: id, Verdict: advice.Change, Current: c.from, Recommended: c.to,
 		}
 		deployed := options
 		deployed.Parameters = map[string]string{"KeepYourOwn": "shop"}
@@ -191,7 +191,7 @@ func TestOurOwnSnippetsReadBackAsTheAdvice(t *testing.T) {
 		if c.service == analyzer.Keyspaces {
 			deployed.PhysicalIDs["Table"] = "shop|events"
 		}
-		tables := read(t, changes.For(advice).Apply.CloudFormation(), deployed)
+		tables := read(t, changes.For(advised).Apply.CloudFormation(), deployed)
 		tables = slices.DeleteFunc(tables, func(table iac.Table) bool { return table.Address == "TableAsGlobalTable" })
 		equal(t, name, summary(tables), []string{"Table /us-east-1/shop.events declared"})
 		got := over(tables[0], c.from).Settings

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
@@ -35,8 +36,8 @@ func mustAdvise(t *testing.T, source scan.Source) report.Report {
 
 // decision is a table's advice without any name.
 type decision struct {
-	Verdict  recommender.Verdict
-	Costs    *recommender.Costs
+	Verdict  advice.Verdict
+	Costs    *advice.Costs
 	Findings int
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/advisor"
 	"tablefit/internal/config"
@@ -117,15 +118,15 @@ func (f savedFleet) storeRun(b *testing.B, store *state.Store, at time.Time) (ta
 }
 
 // adviseOncePerKind shortens the preparation. Tables of a kind share their traffic's memory.
-func adviseOncePerKind() func(analyzer.Observation, recommender.Request, recommender.PriceBook) recommender.Recommendation {
-	known := map[*analyzer.Traffic]recommender.Recommendation{}
-	return func(o analyzer.Observation, request recommender.Request, prices recommender.PriceBook) recommender.Recommendation {
-		advice, found := known[&o.Traffic[0]]
+func adviseOncePerKind() func(analyzer.Observation, recommender.Request, recommender.PriceBook) advice.Recommendation {
+	known := map[*analyzer.Traffic]advice.Recommendation{}
+	return func(o analyzer.Observation, request recommender.Request, prices recommender.PriceBook) advice.Recommendation {
+		advised, found := known[&o.Traffic[0]]
 		if !found {
-			advice = recommender.Recommend(o, request, prices)
-			known[&o.Traffic[0]] = advice
+			advised = recommender.Recommend(o, request, prices)
+			known[&o.Traffic[0]] = advised
 		}
-		advice.TableID = o.Table.TableID
-		return advice
+		advised.TableID = o.Table.TableID
+		return advised
 	}
 }

@@ -1,4 +1,6 @@
-package recommender
+// Package advice has the types of a report. It decides nothing, so output and delivery can use them
+// without linking the recommender.
+package advice
 
 import (
 	"slices"
@@ -210,7 +212,7 @@ func (r Recommendation) Saving() float64 {
 func (r Recommendation) Withdrawn(reason string) Recommendation {
 	costs, evidence := *r.MonthlyUSD, *r.Evidence
 	evidence.Rejected = append([]Option{{
-		Name: withdrawnOption, MonthlyUSD: costs.Recommended,
+		Name: WithdrawnOption, MonthlyUSD: costs.Recommended,
 		Refused: evidence.RecommendedRefused, Why: reason,
 	}}, evidence.Rejected...)
 	if costs.RecommendedStorage != costs.CurrentStorage {
@@ -237,4 +239,54 @@ func CannotTell(table analyzer.Table, cause string) Recommendation {
 		TableID: table.TableID, Stack: table.Stack(), Verdict: Unknown, Reason: cause,
 		Current: table.Settings, Recommended: table.Settings.Clone(), Findings: []Finding{},
 	}
+}
+
+// OptionName identifies an option, in the words that a report shows.
+type OptionName string
+
+// The options. The first two can be how a table runs now, and the last two are what people and
+// other tools reach for, shown for comparison only.
+const (
+	CurrentOption     OptionName = "The present settings"
+	OnDemandOption    OptionName = "On-demand"
+	ProvisionedOption OptionName = "The cheapest safe provisioned capacity"
+	UnscheduledOption OptionName = "Safe provisioned capacity without a schedule"
+	WithdrawnOption   OptionName = "The cheapest safe settings at list price"
+	UsualOption       OptionName = "Auto scaling from 1 at 70%"
+	AtPeakOption      OptionName = "Fixed capacity at the recorded peak"
+)
+
+// Tradeoff is what a reviewer needs to weigh a change's saving against its margin.
+type Tradeoff struct {
+	Posture Posture `json:"posture"`
+	// OtherMode and OtherUSD are the mode and the monthly cost of the other posture's advice.
+	OtherPosture Posture       `json:"other_posture"`
+	OtherMode    analyzer.Mode `json:"other_mode"`
+	OtherUSD     float64       `json:"other_monthly_usd"`
+	// OtherStorageUSD is the monthly cost of storage in that advice's table class.
+	OtherStorageUSD float64 `json:"other_storage_usd,omitempty"`
+	// AbsorbsRise is the factor by which traffic can jump within a minute, in any hour of the
+	// window, with nothing refused. It is absent without traffic.
+	AbsorbsRise float64 `json:"absorbs_rise,omitempty"`
+	// MaximumUSD is the cost of a whole month at every maximum. It is absent where there is none.
+	MaximumUSD float64 `json:"maximum_monthly_usd,omitempty"`
+}
+
+// Posture is how much saving an owner gives up for margin.
+type Posture string
+
+// The postures.
+const (
+	Balanced Posture = "balanced"
+	Cautious Posture = "cautious"
+)
+
+// HoursPerMonth is AWS's pricing month.
+const HoursPerMonth = 730
+
+// PriceSource says where rates come from and how old they are.
+type PriceSource struct {
+	Name string `json:"name"`
+	// Date is a day, such as 2026-11-25, or a month.
+	Date string `json:"date"`
 }

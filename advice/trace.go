@@ -1,4 +1,4 @@
-package recommender
+package advice
 
 import (
 	"encoding/binary"

@@ -1,6 +1,7 @@
-package recommender
+package advice
 
 import (
+	"cmp"
 	"time"
 
 	"tablefit/analyzer"
@@ -114,3 +115,53 @@ type RampStep struct {
 	MinutesBefore int `json:"minutes_before"`
 	Rate          int `json:"rate"`
 }
+
+// Title names a cause in a few words.
+func (c Cause) Title() string {
+	return cmp.Or(map[Cause]string{
+		CauseCapacity: "too little capacity", CausePartition: "a hot key", CauseIndex: "a throttled index",
+		CauseOnDemandMax: "the on-demand maximum", CauseTableQuota: "the table quota",
+		CauseAccountQuota: "the account quota", CauseConnection: "too few connections",
+		CauseSuddenRise: "a sudden rise", CauseHotKeyOrBurst: "a hot key or bursts",
+	}[c], string(c))
+}
+
+// Incident is a stretch in which CloudWatch recorded throttling of one part's reads or writes.
+type Incident struct {
+	analyzer.Part
+	Direction analyzer.Direction `json:"direction"`
+	Start     time.Time          `json:"start"`
+	Minutes   int                `json:"minutes"`
+	// Refused counts throttle events, retries included.
+	Refused int `json:"refused"`
+	// Cause is that of most of them. Inferred means that it comes from the traffic, and not from AWS.
+	Cause    Cause `json:"cause"`
+	Inferred bool  `json:"inferred,omitempty"`
+	// Demand is the highest rate that was asked for, with a unit for each refusal.
+	Demand float64 `json:"demand"`
+	// Capacity is what was provisioned at the start or, on-demand, the limit that was met. It is zero if
+	// there was neither, or it is not known.
+	Capacity float64 `json:"capacity,omitempty"`
+	// AutoScaling says in a few words what auto scaling did.
+	AutoScaling string `json:"auto_scaling"`
+	// HotKey is user data.
+	HotKey *analyzer.HotKey `json:"hot_key,omitempty"`
+	// InsightsOff means that Contributor Insights is known to be off for the part.
+	InsightsOff bool `json:"insights_off,omitempty"`
+}
+
+// In is the finding about one direction.
+func (f Finding) In(direction analyzer.Direction) Finding {
+	f.Direction = direction
+	return f
+}
+
+// CausedBy is the finding with a cause.
+func (f Finding) CausedBy(cause Cause) Finding {
+	f.Cause = cause
+	return f
+}
+
+// PeakLead is how long before a peak its changes are due. A raise of warm throughput took 5 to 8 minutes
+// on small tables, and a day leaves time for a large one, and to try again.
+const PeakLead = analyzer.Day
