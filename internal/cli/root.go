@@ -18,8 +18,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "tablefit COMMAND",
 		Long: "tablefit advises on the capacity settings of Amazon DynamoDB and Keyspaces tables. It replays each " +
-			"table's traffic against candidate settings, and recommends the cheapest that refuses nothing under " +
-			"stress. It only reads, and never changes a table.\n\n" +
+			"table's traffic against candidate settings, and recommends the cheapest that would have served it, " +
+			"with a margin. Throttling is simulated. It only reads, and never changes a table.\n\n" +
 			"It exits with 0 when the result is complete, 1 when it failed or is incomplete, 2 on wrong " +
 			"usage, and 3 when it is complete and a check failed or --fail-on was met.",
 		Example: `# See the advice for a generated fleet
