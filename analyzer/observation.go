@@ -56,17 +56,17 @@ type Metrics struct {
 	// LookBack is consumption by the hour. It reaches further back than Consumed, and
 	// may overlap it.
 	LookBack Series `json:"look_back,omitzero"`
-	// Details are stretches of the look-back at a step of 5 minutes or less: those that
-	// EarlierPeaks asks about.
+	// Details are stretches of the look-back at a step of 5 minutes or less. A scan reads all of the
+	// HistorySpan that lies before Consumed. Snapshots and files may have less, or none.
 	Details []Series `json:"details,omitempty"`
 	// Daily is consumption by the UTC day, which reaches back furthest. It may overlap the others.
 	Daily Series `json:"daily,omitzero"`
-	// Provisioned is the capacity that CloudWatch recorded, at any step. It is zero while
-	// the table was on-demand or nothing was recorded.
+	// Provisioned is the capacity that CloudWatch recorded, at any step. It is zero while the table was
+	// on-demand or nothing was recorded. Before Consumed begins, it may be each hour's highest.
 	Provisioned Series `json:"provisioned,omitzero"`
 	// HighestProvisioned is the most that the look-back saw provisioned.
 	HighestProvisioned int `json:"highest_provisioned,omitempty"`
-	// Throttles is throttle events per second, at any step.
+	// Throttles is throttle events per second, at any step. It may begin before Consumed.
 	Throttles Series `json:"throttles,omitzero"`
 	// Causes splits those events, as far as AWS's cause metrics account for them.
 	Causes ThrottleCauses `json:"causes,omitzero"`

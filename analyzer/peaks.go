@@ -30,8 +30,6 @@ const (
 	// MostGrowth caps how far a trend is followed. Two weeks of history cannot tell steep
 	// exponential growth from linear, and past two doublings they differ more than they agree.
 	MostGrowth = 4
-	// DetailStep is the finest step at which CloudWatch keeps the look-back.
-	DetailStep = 5 * time.Minute
 )
 
 // DetailSpan is the stretch that Metrics.Details should cover to show the peak's true height, and how it came.
