@@ -146,6 +146,15 @@ type Costs struct {
 	Saving float64 `json:"saving"`
 }
 
+// Bill is a table's monthly cost as every output shows it. Storage counts only where the
+// advice changes its price, or a change of class could seem to save more than the table costs.
+func (c Costs) Bill() (now, advised float64) {
+	if c.CurrentStorage == c.RecommendedStorage {
+		return c.Current, c.Recommended
+	}
+	return c.Current + c.CurrentStorage, c.Recommended + c.RecommendedStorage
+}
+
 // Evidence shows what the verdict rests on. Refused shares run from 0 to 1 and are simulated.
 type Evidence struct {
 	CurrentRefused     float64 `json:"current_refused"`

@@ -15,7 +15,6 @@ import (
 	"tablefit/advice"
 	"tablefit/internal/advisor"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 	"tablefit/test/fakeaws"
 	"tablefit/test/fakedelivery"
 	"tablefit/test/fakepricing"
@@ -51,7 +50,7 @@ func TestShardedRunEqualsASingleProcess(t *testing.T) {
 		t.Errorf("no throttling came back as %v", events)
 	}
 	// In us-east-1: orders, shop.carts, global and a ledger of one account, events and a ledger of the other.
-	pooled := slices.DeleteFunc(full.Commitments, func(c fleet.Commitment) bool { return c.Region != "us-east-1" })
+	pooled := slices.DeleteFunc(full.Commitments, func(c advice.Commitment) bool { return c.Region != "us-east-1" })
 	if len(pooled) != 1 || pooled[0].Tables != 6 || pooled[0].Owned.Write != 100 || !pooled[0].Advised() {
 		t.Errorf("want one commitment over the 6 tables of both accounts, got %+v", pooled)
 	}

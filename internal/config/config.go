@@ -53,7 +53,7 @@ type Config struct {
 	DiscountPercent float64
 
 	Reservations                 []fleet.Reservation
-	SavingsPlans                 []fleet.OwnedPlan
+	SavingsPlans                 []advice.OwnedPlan
 	ReservationSharing, FreeTier bool
 
 	// Zone is nil if no time zone was given.

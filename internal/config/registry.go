@@ -198,7 +198,7 @@ func commitmentSettings() []Setting {
 		Name: "savings-plans", Kind: List,
 		Meaning: `dollars an hour of Database Savings Plans that these tables use, such as "2.50 until 2027-06-30"`,
 		Reason:  `A scan reads them from AWS. This takes their place, and "none" says that there are none.`,
-		store:   parsed(fleet.ParsePlans, func(c *Config) *[]fleet.OwnedPlan { return &c.SavingsPlans }),
+		store:   parsed(fleet.ParsePlans, func(c *Config) *[]advice.OwnedPlan { return &c.SavingsPlans }),
 	}, {
 		Name: "reservation-sharing", Kind: Switch, Default: "true",
 		Meaning: "pool reservations and Savings Plans across accounts",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"tablefit/advice"
 	"tablefit/human"
 )
 
@@ -36,4 +37,17 @@ func (r Report) Searched() string {
 		accounts = noun + " " + english.WordSeries(slices.Sorted(maps.Keys(accountSet)), "and")
 	}
 	return accounts + " in " + english.WordSeries(slices.Sorted(maps.Keys(regionSet)), "and")
+}
+
+// PriceNames names a finished report's sources of prices, with their dates.
+func PriceNames(sources []advice.PriceSource) string {
+	var names []string
+	for i, source := range sources {
+		if i > 0 && sources[i-1].Name == source.Name {
+			names[len(names)-1] += " and " + source.Date
+		} else {
+			names = append(names, source.Name+", dated "+source.Date)
+		}
+	}
+	return human.Line(strings.Join(names, "; "))
 }

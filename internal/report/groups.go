@@ -7,7 +7,19 @@ import (
 
 	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/internal/report/excerpt"
+)
+
+// What tables can be grouped by, besides a tag.
+const (
+	ByAccount = "account"
+	ByRegion  = "region"
+)
+
+// The groups of the tables that lack the tag, and of those whose group could not be read. AWS allows no
+// brackets in a tag, so no team has these names.
+const (
+	Untagged     = "(untagged)"
+	UnknownGroup = "(unknown)"
 )
 
 // Group is the tables of one team, account or region.
@@ -63,13 +75,13 @@ func (r Report) OfGroup(name string) Report {
 		if table := &all[i]; table.Group == name {
 			r.Tables = append(r.Tables, *table)
 		} else if !r.Complete() {
-			others[table.TableID] = table.Group != excerpt.UnknownGroup
+			others[table.TableID] = table.Group != UnknownGroup
 		}
 	}
 	r.Errors = slices.DeleteFunc(slices.Clone(r.Errors), func(f Failure) bool {
 		return others[analyzer.TableID{Service: f.Service, Account: f.Account, Region: f.Region, Name: f.Name}] ||
-			r.GroupBy == excerpt.ByAccount && f.Account != "" && f.Account != name ||
-			r.GroupBy == excerpt.ByRegion && f.Region != "" && f.Region != name
+			r.GroupBy == ByAccount && f.Account != "" && f.Account != name ||
+			r.GroupBy == ByRegion && f.Region != "" && f.Region != name
 	})
 	r.Group, r.Commitments, r.SavingsPlans, r.Skipped = name, nil, nil, nil
 	r.keepResultsOf(name)

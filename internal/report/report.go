@@ -8,9 +8,6 @@ import (
 
 	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/human"
-	"tablefit/internal/report/excerpt"
-	"tablefit/recommender/fleet"
 )
 
 // Schema is the version of the JSON report. Adding a field does not raise it.
@@ -38,9 +35,9 @@ type Report struct {
 	ResultTotals *ResultTotals `json:"result_totals,omitempty"`
 	// Tables come in order of urgency: risks, savings by size, unknown, then the rest.
 	Tables      []advice.Recommendation `json:"tables"`
-	Commitments []fleet.Commitment      `json:"commitments,omitempty"`
+	Commitments []advice.Commitment     `json:"commitments,omitempty"`
 	// SavingsPlans are those that AWS says are owned, for each account that has any or could not be asked.
-	SavingsPlans []fleet.AccountPlans `json:"owned_savings_plans,omitempty"`
+	SavingsPlans []advice.AccountPlans `json:"owned_savings_plans,omitempty"`
 	// Background are the tables that a filter hides. Only an unmerged report has any.
 	Background []advice.Recommendation `json:"-"`
 	Skipped    []Skipped               `json:"skipped,omitempty"`
@@ -51,9 +48,6 @@ type Report struct {
 	Notes    []string `json:"notes,omitempty"`
 	Metering Metering `json:"metering,omitzero"`
 }
-
-// Totals count tables and add up their monthly dollars.
-type Totals = excerpt.Totals
 
 // Skipped is a table that was left out on purpose.
 type Skipped struct {
@@ -91,9 +85,9 @@ func (r *Report) Finish() {
 	}))
 	r.Scopes = slices.Compact(sorted(r.Scopes, Scope.compare))
 	// Several workers may have asked one account. The fullest answer stands.
-	r.SavingsPlans = slices.CompactFunc(sorted(r.SavingsPlans, func(a, b fleet.AccountPlans) int {
+	r.SavingsPlans = slices.CompactFunc(sorted(r.SavingsPlans, func(a, b advice.AccountPlans) int {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(len(b.Plans), len(a.Plans)))
-	}), func(a, b fleet.AccountPlans) bool { return a.Account == b.Account })
+	}), func(a, b advice.AccountPlans) bool { return a.Account == b.Account })
 	r.Notes = slices.Compact(sorted(r.Notes, cmp.Compare))
 	r.Prices = slices.Compact(sorted(r.Prices, func(a, b advice.PriceSource) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Date, b.Date))
@@ -115,25 +109,41 @@ func (s Scope) compare(other Scope) int {
 		cmp.Compare(s.Service, other.Service))
 }
 
-// GroupOf says where a table is listed if it needs attention. A risk outranks a saving.
-func GroupOf(table advice.Recommendation) excerpt.Group {
-	switch {
-	case table.AtRisk():
-		return excerpt.Risks
-	case table.Saving() > 0:
-		return excerpt.Savings
+// Heading is where a table that needs attention is listed.
+type Heading string
+
+// The headings.
+const (
+	Risks   Heading = "risk"
+	Savings Heading = "saving"
+	Others  Heading = "other"
+)
+
+// Headings are in the order that they are read.
+var Headings = []Heading{Risks, Savings, Others}
+
+// Title is the heading as people read it.
+func (h Heading) Title() string {
+	switch h {
+	case Risks:
+		return "Risks"
+	case Savings:
+		return "Savings"
 	default:
-		return excerpt.Others
+		return "Also worth a look"
 	}
 }
 
-// PriceSources are the report's Prices, as a digest holds them.
-func (r Report) PriceSources() []excerpt.PriceSource {
-	var sources []excerpt.PriceSource
-	for _, source := range r.Prices {
-		sources = append(sources, excerpt.PriceSource(source))
+// HeadingOf says where a table is listed if it needs attention. A risk outranks a saving.
+func HeadingOf(table advice.Recommendation) Heading {
+	switch {
+	case table.AtRisk():
+		return Risks
+	case table.Saving() > 0:
+		return Savings
+	default:
+		return Others
 	}
-	return sources
 }
 
 func byUrgency(a, b advice.Recommendation) int {
@@ -142,7 +152,7 @@ func byUrgency(a, b advice.Recommendation) int {
 
 func urgency(table advice.Recommendation) int {
 	switch {
-	case GroupOf(table) == excerpt.Risks:
+	case HeadingOf(table) == Risks:
 		return 0
 	case table.Verdict == advice.Change:
 		return 1
@@ -151,44 +161,6 @@ func urgency(table advice.Recommendation) int {
 	default:
 		return 3
 	}
-}
-
-// totalsOf adds whole cents, so that any split of the tables adds up to the same.
-func totalsOf(tables []advice.Recommendation) Totals {
-	totals := Totals{Tables: len(tables)}
-	add := func(sum *float64, dollars float64) { *sum = human.Cents(*sum + human.Cents(dollars)) }
-	for _, table := range tables {
-		switch table.Verdict {
-		case advice.Change:
-			totals.Change++
-		case advice.Keep:
-			totals.Keep++
-		case advice.Unknown:
-			totals.Unknown++
-		}
-		switch {
-		case table.AtRisk():
-			totals.AtRisk++
-		case table.Verdict == advice.Change:
-			totals.ChangeWithoutRisk++
-		case table.Verdict == advice.Keep && !table.Snoozed():
-			totals.KeepWithoutRisk++
-		case table.Snoozed():
-			totals.Snoozed++
-		}
-		if costs := table.MonthlyUSD; costs != nil {
-			bill, _ := excerpt.Costs(*costs).Bill()
-			add(&totals.CurrentUSD, costs.Current)
-			add(&totals.CostUSD, bill)
-		}
-		if table.Snoozed() {
-			add(&totals.SnoozedUSD, table.Snooze.SavingUSD)
-		}
-		add(&totals.SavingUSD, max(table.Saving(), 0))
-		add(&totals.ExtraUSD, max(-table.Saving(), 0))
-		add(&totals.BlockedUSD, table.BlockedUSD)
-	}
-	return totals
 }
 
 // Snoozed are the tables whose saving advice is put off, the largest saving first.

@@ -9,7 +9,6 @@ import (
 	"tablefit/internal/config/owner"
 	"tablefit/internal/report"
 	"tablefit/recommender"
-	"tablefit/recommender/fleet"
 )
 
 // collector is the Sink that advises on each table as it arrives.
@@ -84,7 +83,7 @@ func (c *collector) Background(observation analyzer.Observation) {
 	c.locked(func() { c.report.Background = append(c.report.Background, advice) })
 }
 
-func (c *collector) Own(plans fleet.AccountPlans) {
+func (c *collector) Own(plans advice.AccountPlans) {
 	c.locked(func() { c.report.SavingsPlans = append(c.report.SavingsPlans, plans) })
 }
 

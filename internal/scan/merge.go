@@ -56,7 +56,7 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 	merged.Tables, merged.Notes = advised.Tables[:len(merged.Tables)], append(merged.Notes, advised.Notes...)
 	if len(background) == 0 {
 		merged.Commitments = advised.Commitments
-	} else if slices.ContainsFunc(advised.Commitments, fleet.Commitment.Advised) {
+	} else if slices.ContainsFunc(advised.Commitments, advice.Commitment.Advised) {
 		merged.Notes = append(merged.Notes, hiddenCommitmentsNote)
 	}
 	if unseen && len(merged.Tables) > 0 {
@@ -76,11 +76,11 @@ func hasUnseen(skipped []report.Skipped, background []advice.Recommendation) boo
 }
 
 // unreached are the accounts that failed as a whole, and so were never asked for their plans.
-func unreached(failures []report.Failure) []fleet.AccountPlans {
-	var accounts []fleet.AccountPlans
+func unreached(failures []report.Failure) []advice.AccountPlans {
+	var accounts []advice.AccountPlans
 	for _, failure := range failures {
 		if failure.Name == "" && failure.Service == "" {
-			accounts = append(accounts, fleet.AccountPlans{Account: failure.Account, Unreadable: true})
+			accounts = append(accounts, advice.AccountPlans{Account: failure.Account, Unreadable: true})
 		}
 	}
 	return accounts

@@ -33,7 +33,7 @@ type Sink interface {
 	// Background takes a table that a filter hides. It shares the quota and the commitments all the same.
 	Background(observation analyzer.Observation)
 	// Own records an account's Savings Plans, or that they could not be read.
-	Own(plans fleet.AccountPlans)
+	Own(plans advice.AccountPlans)
 	// Fail records a scope that could not be listed.
 	Fail(failure report.Failure)
 	// Listed records a scope whose tables were all found.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"testing"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender/fleet"
 )
@@ -79,7 +80,7 @@ func TestPlanIsSizedOnTheLowestSustainedLevel(t *testing.T) {
 		// The pin is not in question here, whatever holds the table too.
 		table.Summary.Held = false
 		commitment := commitmentFor(t, noFreeTier, table)
-		if got := cmp.Or(commitment.SavingsPlan, &fleet.SavingsPlan{}).HourlyUSD; got != c.want {
+		if got := cmp.Or(commitment.SavingsPlan, &advice.SavingsPlan{}).HourlyUSD; got != c.want {
 			t.Errorf("%s: $%v an hour, want $%v", name, got, c.want)
 		}
 	}

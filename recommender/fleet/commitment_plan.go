@@ -28,7 +28,7 @@ type planPeriod struct {
 
 // bestSavingsPlan is the plan that saves the most on what is neither free, nor reserved
 // already, nor to be reserved, nor under a plan that is owned. It may be nothing.
-func (p *commitmentPool) bestSavingsPlan(reserving analyzer.PerDirection[int]) SavingsPlan {
+func (p *commitmentPool) bestSavingsPlan(reserving analyzer.PerDirection[int]) advice.SavingsPlan {
 	periods := p.planPeriods(reserving)
 	var highest float64
 	for _, period := range periods {
@@ -43,7 +43,7 @@ func (p *commitmentPool) bestSavingsPlan(reserving analyzer.PerDirection[int]) S
 		return (covered - commitment) * advice.HoursPerMonth
 	}
 	steps := bestStep(int(math.Ceil(highest*planStepsPerUSD)), monthlySaving)
-	return SavingsPlan{HourlyUSD: float64(steps) / planStepsPerUSD, MonthlySavingUSD: human.Cents(monthlySaving(steps))}
+	return advice.SavingsPlan{HourlyUSD: float64(steps) / planStepsPerUSD, MonthlySavingUSD: human.Cents(monthlySaving(steps))}
 }
 
 // planPeriods cuts a month at the points where each part of the free tier runs out. Until

@@ -18,7 +18,7 @@ const backedUtilisation = 0.7
 // commitmentPool is the usage, after the advised changes, that one buyer can commit to in
 // one region.
 type commitmentPool struct {
-	Commitment
+	advice.Commitment
 	// oneYear and threeYears hold what can be counted on for so long.
 	oneYear, threeYears spend
 	// waiting is the usage of tables with too little history. waitingDays is that of the costliest.
@@ -34,13 +34,6 @@ type commitmentPool struct {
 	ownedPlanShare float64
 }
 
-func neededDays(years int) int {
-	if years > 1 {
-		return advice.DaysForThreeYears
-	}
-	return advice.DaysForOneYear
-}
-
 func (p *commitmentPool) lasting(years int) *spend {
 	if years > 1 {
 		return &p.threeYears
@@ -48,7 +41,7 @@ func (p *commitmentPool) lasting(years int) *spend {
 	return &p.oneYear
 }
 
-func (f *fleet) commitments() []Commitment {
+func (f *fleet) commitments() []advice.Commitment {
 	byPlace := map[place]*commitmentPool{}
 	for _, table := range f.inOrder {
 		poolIn := func(region string) *commitmentPool {
@@ -74,7 +67,7 @@ func (f *fleet) commitments() []Commitment {
 		}
 	}
 	f.shareOwnedPlans(pools)
-	var commitments []Commitment
+	var commitments []advice.Commitment
 	for _, pool := range pools {
 		if commitment := pool.advise(f.holdings); commitment.Summary != "" {
 			commitments = append(commitments, commitment)
@@ -182,7 +175,7 @@ func (f *fleet) shareOwnedPlans(pools []*commitmentPool) {
 	}
 }
 
-func (p *commitmentPool) advise(holdings Holdings) Commitment {
+func (p *commitmentPool) advise(holdings Holdings) advice.Commitment {
 	commitment := p.sized(holdings)
 	switch {
 	case !commitment.Advised() && p.waitingDays > 0:
@@ -195,16 +188,16 @@ func (p *commitmentPool) advise(holdings Holdings) Commitment {
 	case len(commitment.Reserved) > 0 && len(p.standard.Reserved) > 1 && p.HistoryDays < advice.DaysForThreeYears:
 		commitment.MissingForYears, commitment.MissingDays = 3, advice.DaysForThreeYears-p.HistoryDays
 	}
-	commitment.Summary = commitment.summarise()
+	commitment.Summary = commitment.Summarise()
 	return commitment
 }
 
-func (p *commitmentPool) sized(holdings Holdings) Commitment {
+func (p *commitmentPool) sized(holdings Holdings) advice.Commitment {
 	commitment := p.Commitment
 	pays := func(saving float64) bool { return holdings.Thresholds.WorthSaving(saving, 0) }
 	bestPlan := p.bestSavingsPlan
 	if holdings.plansUnknown(p.Account) {
-		bestPlan = func(analyzer.PerDirection[int]) SavingsPlan { return SavingsPlan{} }
+		bestPlan = func(analyzer.PerDirection[int]) advice.SavingsPlan { return advice.SavingsPlan{} }
 	}
 	for _, term := range p.standard.Reserved {
 		purchase := p.bestPurchase(term)

@@ -11,8 +11,8 @@ import (
 )
 
 // bestPurchase is the reservation for a term that saves the most. It may be nothing.
-func (p *commitmentPool) bestPurchase(term recommender.ReservedTerm) Purchase {
-	purchase := Purchase{Years: term.Years}
+func (p *commitmentPool) bestPurchase(term recommender.ReservedTerm) advice.Purchase {
+	purchase := advice.Purchase{Years: term.Years}
 	months := float64(12 * term.Years)
 	units := p.beyondOwnedPlan(p.lasting(term.Years))
 	var avoided float64
@@ -20,9 +20,9 @@ func (p *commitmentPool) bestPurchase(term recommender.ReservedTerm) Purchase {
 		saved := p.unitsSaved(direction, units.Get(direction))
 		unitMonth := p.standard.UnitHour.Get(direction) * advice.HoursPerMonth
 		upfront, fee := term.Upfront.Get(direction), term.Hourly.Get(direction)*advice.HoursPerMonth
-		mostBlocks := int(math.Ceil(units.Get(direction).peak() / ReservedBlock))
-		best := ReservedBlock * bestStep(mostBlocks, func(blocks int) float64 {
-			reserved := float64(blocks * ReservedBlock)
+		mostBlocks := int(math.Ceil(units.Get(direction).peak() / advice.ReservedBlock))
+		best := advice.ReservedBlock * bestStep(mostBlocks, func(blocks int) float64 {
+			reserved := float64(blocks * advice.ReservedBlock)
 			return saved(reserved)*unitMonth - reserved*(fee+upfront/months)
 		})
 		*purchase.Units.At(direction) = best

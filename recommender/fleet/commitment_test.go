@@ -32,7 +32,7 @@ func TestReservationLeavesOutIneligibleUse(t *testing.T) {
 		for i := range got {
 			got[i].PlanOnTop = nil
 		}
-		want := []fleet.Purchase{
+		want := []advice.Purchase{
 			{Years: 1, Units: unitPair{Write: 200}, UpfrontUSD: 300, MonthlyFeeUSD: 18.69, MonthlySavingUSD: c.savings[0], PaybackMonths: c.paybacks[0]},
 			{Years: 3, Units: unitPair{Write: 300}, UpfrontUSD: 540, MonthlyFeeUSD: 17.74, MonthlySavingUSD: c.savings[1], PaybackMonths: c.paybacks[1]},
 		}
@@ -97,14 +97,14 @@ func TestSavingsPlanCoversBothServicesUpToTheQuietHours(t *testing.T) {
 	type tables = []advice.Recommendation
 	for name, c := range map[string]struct {
 		tables tables
-		want   fleet.SavingsPlan
+		want   advice.SavingsPlan
 	}{
 		// 2,000 writes a second are $4.50 an hour, and 10,000 WCU $6.50.
-		"on-demand at 18%":   {tables{keptTable("t", wru(2000))}, fleet.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}},
-		"provisioned at 12%": {tables{ofKeyspaces(keptTable("t", wcu(10_000)))}, fleet.SavingsPlan{HourlyUSD: 5.72, MonthlySavingUSD: 569.40}},
-		"both":               {tables{keptTable("a", wru(2000)), ofKeyspaces(keptTable("b", wcu(10_000)))}, fleet.SavingsPlan{HourlyUSD: 9.41, MonthlySavingUSD: 1160.70}},
-		"unused hours lost":  {tables{keptTable("t", wru(2000, 9000, 9000, 9000))}, fleet.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}},
-		"free hours idle":    {tables{keptTable("t", wcu(10_000))}, fleet.SavingsPlan{HourlyUSD: 5.72, MonthlySavingUSD: 569.40 - 12.09}},
+		"on-demand at 18%":   {tables{keptTable("t", wru(2000))}, advice.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}},
+		"provisioned at 12%": {tables{ofKeyspaces(keptTable("t", wcu(10_000)))}, advice.SavingsPlan{HourlyUSD: 5.72, MonthlySavingUSD: 569.40}},
+		"both":               {tables{keptTable("a", wru(2000)), ofKeyspaces(keptTable("b", wcu(10_000)))}, advice.SavingsPlan{HourlyUSD: 9.41, MonthlySavingUSD: 1160.70}},
+		"unused hours lost":  {tables{keptTable("t", wru(2000, 9000, 9000, 9000))}, advice.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}},
+		"free hours idle":    {tables{keptTable("t", wcu(10_000))}, advice.SavingsPlan{HourlyUSD: 5.72, MonthlySavingUSD: 569.40 - 12.09}},
 	} {
 		plan := commitmentFor(t, fleet.Holdings{}, c.tables...).SavingsPlan
 		if plan == nil || plan.HourlyUSD != c.want.HourlyUSD || math.Abs(plan.MonthlySavingUSD-c.want.MonthlySavingUSD) > 0.001 {
@@ -116,10 +116,10 @@ func TestSavingsPlanCoversBothServicesUpToTheQuietHours(t *testing.T) {
 func TestPlanAndReservationNeverSaveOnTheSameUsage(t *testing.T) {
 	holdings := fleet.Holdings{Reserved: owningWCU(10_000), NoFreeTier: true}
 	commitment := commitmentFor(t, holdings, keptTable("a", wru(2000)), keptTable("b", wcu(20_000)))
-	if want := (fleet.SavingsPlan{HourlyUSD: 9.41, MonthlySavingUSD: 1160.70}); *commitment.SavingsPlan != want {
+	if want := (advice.SavingsPlan{HourlyUSD: 9.41, MonthlySavingUSD: 1160.70}); *commitment.SavingsPlan != want {
 		t.Errorf("instead: %+v, want %+v", *commitment.SavingsPlan, want)
 	}
-	if want := (fleet.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}); *commitment.Reserved[0].PlanOnTop != want {
+	if want := (advice.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}); *commitment.Reserved[0].PlanOnTop != want {
 		t.Errorf("on top: %+v, want %+v", *commitment.Reserved[0].PlanOnTop, want)
 	}
 }
@@ -145,26 +145,26 @@ func TestIdleReservationIsReported(t *testing.T) {
 	}
 }
 
-func owningPlans(plans ...fleet.OwnedPlan) fleet.Holdings {
-	return fleet.Holdings{NoFreeTier: true, FoundPlans: []fleet.AccountPlans{{Account: "111111111111", Plans: plans}}}
+func owningPlans(plans ...advice.OwnedPlan) fleet.Holdings {
+	return fleet.Holdings{NoFreeTier: true, FoundPlans: []advice.AccountPlans{{Account: "111111111111", Plans: plans}}}
 }
 
 func TestOwnedPlanIsNotBoughtAgain(t *testing.T) {
-	month, stated := now.AddDate(0, 1, 0), owningPlans(fleet.OwnedPlan{HourlyUSD: 9})
-	stated.StatedPlans = []fleet.OwnedPlan{{HourlyUSD: 2.05}}
+	month, stated := now.AddDate(0, 1, 0), owningPlans(advice.OwnedPlan{HourlyUSD: 9})
+	stated.StatedPlans = []advice.OwnedPlan{{HourlyUSD: 2.05}}
 	// 2,000 writes a second are $4.50 an hour, or $3.69 under a plan. $2.05 pays for $2.50 of them.
-	whole, rest := fleet.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}, fleet.SavingsPlan{HourlyUSD: 1.64, MonthlySavingUSD: 262.80}
+	whole, rest := advice.SavingsPlan{HourlyUSD: 3.69, MonthlySavingUSD: 591.30}, advice.SavingsPlan{HourlyUSD: 1.64, MonthlySavingUSD: 262.80}
 	for name, c := range map[string]struct {
 		holdings fleet.Holdings
-		want     *fleet.SavingsPlan
+		want     *advice.SavingsPlan
 	}{
-		"all of it":       {owningPlans(fleet.OwnedPlan{HourlyUSD: 3.69}), nil},
-		"a part":          {owningPlans(fleet.OwnedPlan{HourlyUSD: 2.05}), &rest},
-		"ended":           {owningPlans(fleet.OwnedPlan{HourlyUSD: 3.69, End: now}), &whole},
-		"queued":          {owningPlans(fleet.OwnedPlan{HourlyUSD: 3.69, Start: month}), nil},
-		"queued to renew": {owningPlans(fleet.OwnedPlan{HourlyUSD: 2.05, End: month}, fleet.OwnedPlan{HourlyUSD: 2.05, Start: month}), &rest},
+		"all of it":       {owningPlans(advice.OwnedPlan{HourlyUSD: 3.69}), nil},
+		"a part":          {owningPlans(advice.OwnedPlan{HourlyUSD: 2.05}), &rest},
+		"ended":           {owningPlans(advice.OwnedPlan{HourlyUSD: 3.69, End: now}), &whole},
+		"queued":          {owningPlans(advice.OwnedPlan{HourlyUSD: 3.69, Start: month}), nil},
+		"queued to renew": {owningPlans(advice.OwnedPlan{HourlyUSD: 2.05, End: month}, advice.OwnedPlan{HourlyUSD: 2.05, Start: month}), &rest},
 		"stated instead":  {stated, &rest},
-		"not known":       {fleet.Holdings{FoundPlans: []fleet.AccountPlans{{Account: "222222222222", Unreadable: true}}}, nil},
+		"not known":       {fleet.Holdings{FoundPlans: []advice.AccountPlans{{Account: "222222222222", Unreadable: true}}}, nil},
 	} {
 		if diff := cmp.Diff(c.want, commitmentFor(t, c.holdings, keptTable("t", wru(2000))).SavingsPlan); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -174,7 +174,7 @@ func TestOwnedPlanIsNotBoughtAgain(t *testing.T) {
 
 func TestOwnedPlanCountsOnceOverAllRegions(t *testing.T) {
 	// Two regions could use $3.69 each.
-	_, both := advised(t, owningPlans(fleet.OwnedPlan{HourlyUSD: 4.10}),
+	_, both := advised(t, owningPlans(advice.OwnedPlan{HourlyUSD: 4.10}),
 		keptTable("east", wru(2000)), keptTable("west", inRegion("us-west-2", wru(2000))))
 	if len(both) != 2 || both[0].SavingsPlan.HourlyUSD != 1.64 || both[1].SavingsPlan.HourlyUSD != 1.64 {
 		t.Errorf("%+v", both)
@@ -183,7 +183,7 @@ func TestOwnedPlanCountsOnceOverAllRegions(t *testing.T) {
 
 func TestNothingIsReservedThatAnOwnedPlanPaysFor(t *testing.T) {
 	// $0.3432 pays for $0.39, which is 600 WCU.
-	wantReserved(t, commitmentFor(t, owningPlans(fleet.OwnedPlan{HourlyUSD: 0.3432}), keptTable("t", wcu(1000))), 400, 400)
+	wantReserved(t, commitmentFor(t, owningPlans(advice.OwnedPlan{HourlyUSD: 0.3432}), keptTable("t", wcu(1000))), 400, 400)
 }
 
 func TestReservationThatHasEndedIsNotOwned(t *testing.T) {

@@ -123,7 +123,7 @@ func owningWCU(units int) []fleet.Reservation {
 	return []fleet.Reservation{{Account: "111111111111", Region: "us-east-1", Units: unitPair{Write: units}}}
 }
 
-func advised(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendation) ([]advice.Recommendation, []fleet.Commitment) {
+func advised(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendation) ([]advice.Recommendation, []advice.Commitment) {
 	t.Helper()
 	holdings.Now = now
 	given, err := fleet.Advise(tables, holdings, pricebook.Builtin())
@@ -134,17 +134,17 @@ func advised(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendat
 }
 
 // commitmentFor returns the only commitment, or the zero one if there is none.
-func commitmentFor(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendation) fleet.Commitment {
+func commitmentFor(t *testing.T, holdings fleet.Holdings, tables ...advice.Recommendation) advice.Commitment {
 	t.Helper()
 	_, commitments := advised(t, holdings, tables...)
 	if len(commitments) > 1 {
 		t.Fatalf("want one commitment at most: %+v", commitments)
 	}
-	return append(commitments, fleet.Commitment{})[0]
+	return append(commitments, advice.Commitment{})[0]
 }
 
 // wantReserved checks the WCU to reserve for one year and for three.
-func wantReserved(t *testing.T, commitment fleet.Commitment, oneYear, threeYears int) {
+func wantReserved(t *testing.T, commitment advice.Commitment, oneYear, threeYears int) {
 	t.Helper()
 	got := map[int]int{}
 	for _, purchase := range commitment.Reserved {

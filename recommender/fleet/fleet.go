@@ -16,7 +16,7 @@ import (
 type Advice struct {
 	// Tables come in the order in which they were given.
 	Tables      []advice.Recommendation
-	Commitments []Commitment
+	Commitments []advice.Commitment
 	// Notes are about the fleet as a whole.
 	Notes []string
 }

@@ -58,11 +58,11 @@ func TestNoSavingIsClaimedOnCapacityThatIsPaidFor(t *testing.T) {
 		"a move to IA":                {holdings{Reserved: owningWCU(100)}, tables{changedTable("t", wcu(100), 100, asInfrequent(wcu(100)), 60)}, withdrawn, 0},
 
 		// The plan pays for $0.65 an hour now. After the change it pays for the $0.09 of requests.
-		"all under a plan":                  {owningPlans(fleet.OwnedPlan{HourlyUSD: 0.572}), tables{large}, withdrawn, 0},
-		"half under a plan":                 {owningPlans(fleet.OwnedPlan{HourlyUSD: 0.286}), tables{large}, 237.25, 171.55},
-		"a plan filled from another region": {owningPlans(fleet.OwnedPlan{HourlyUSD: 0.572}), tables{large, keptTable("k", inRegion("us-west-2", wru(1000)))}, 408.80, 0},
-		"a plan for other databases":        {owningPlans(fleet.OwnedPlan{HourlyUSD: 50}), tables{large}, 408.80, 0},
-		"a plan stated to be theirs":        {holdings{NoFreeTier: true, StatedPlans: []fleet.OwnedPlan{{HourlyUSD: 50}}}, tables{large}, withdrawn, 0},
+		"all under a plan":                  {owningPlans(advice.OwnedPlan{HourlyUSD: 0.572}), tables{large}, withdrawn, 0},
+		"half under a plan":                 {owningPlans(advice.OwnedPlan{HourlyUSD: 0.286}), tables{large}, 237.25, 171.55},
+		"a plan filled from another region": {owningPlans(advice.OwnedPlan{HourlyUSD: 0.572}), tables{large, keptTable("k", inRegion("us-west-2", wru(1000)))}, 408.80, 0},
+		"a plan for other databases":        {owningPlans(advice.OwnedPlan{HourlyUSD: 50}), tables{large}, 408.80, 0},
+		"a plan stated to be theirs":        {holdings{NoFreeTier: true, StatedPlans: []advice.OwnedPlan{{HourlyUSD: 50}}}, tables{large}, withdrawn, 0},
 
 		"a move into the free tier":              {holdings{}, tables{movingIn}, 105.16, -12.09},
 		"into an idle reservation":               {holdings{Reserved: owningWCU(200)}, tables{movingIn}, 164.25, -71.18},

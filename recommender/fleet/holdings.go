@@ -5,12 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
 )
-
-// ReservedBlock is the number of units in which reserved capacity is sold.
-const ReservedBlock = 100
 
 // Holdings are what the owner has already paid for or gets free, and what else Advise
 // needs to know of the run. The zero value is AWS's defaults with nothing owned.
@@ -19,9 +17,9 @@ type Holdings struct {
 	Reserved []Reservation
 	// StatedPlans, unless nil, are the owner's word on the plans that these tables use. They
 	// take the place of FoundPlans.
-	StatedPlans []OwnedPlan
+	StatedPlans []advice.OwnedPlan
 	// FoundPlans are what AWS said, with an entry for each account at most.
-	FoundPlans []AccountPlans
+	FoundPlans []advice.AccountPlans
 	// Unshared means that the organisation has turned discount sharing off, so a
 	// reservation or a Savings Plan serves only the account that bought it.
 	Unshared bool
@@ -43,29 +41,6 @@ type Reservation struct {
 	End time.Time
 }
 
-// OwnedPlan is a Database Savings Plan that is owned already. It serves every region.
-type OwnedPlan struct {
-	// Account is set only where the owner stated it.
-	Account   string  `json:"-"`
-	HourlyUSD float64 `json:"hourly_usd"`
-	// Start and End are zero if they are not known.
-	Start time.Time `json:"start,omitzero"`
-	End   time.Time `json:"end,omitzero"`
-}
-
-// Plausible bounds the commitment far above any one plan, and under an account id taken for an amount.
-func (p OwnedPlan) Plausible() bool {
-	return p.HourlyUSD >= 0 && p.HourlyUSD <= 1_000_000
-}
-
-// AccountPlans is AWS's answer on one account's Database Savings Plans.
-type AccountPlans struct {
-	Account string      `json:"account"`
-	Plans   []OwnedPlan `json:"plans,omitempty"`
-	// Unreadable means that the account may own others.
-	Unreadable bool `json:"unreadable,omitempty"`
-}
-
 // Check refuses holdings that could never be matched to a table, such as a reservation in a
 // misspelt region. Advise calls it, but a caller may want to know before a long scan.
 func (h Holdings) Check(book recommender.PriceBook) error {
@@ -78,7 +53,7 @@ func (h Holdings) Check(book recommender.PriceBook) error {
 			return fmt.Errorf("the reservation in %s: %w", owned.Region, err)
 		}
 	}
-	if h.Unshared && slices.ContainsFunc(h.StatedPlans, func(plan OwnedPlan) bool { return plan.Account == "" }) {
+	if h.Unshared && slices.ContainsFunc(h.StatedPlans, func(plan advice.OwnedPlan) bool { return plan.Account == "" }) {
 		return fmt.Errorf("with sharing off, each Savings Plan must name its account, as in %q", "123456789012 2.50")
 	}
 	return nil
@@ -111,10 +86,10 @@ func (h Holdings) owned(buyer, region string) analyzer.PerDirection[int] {
 }
 
 // plans lists those of a buyer that have not ended, queued ones included.
-func (h Holdings) plans(buyer string) []OwnedPlan {
-	var plans []OwnedPlan
+func (h Holdings) plans(buyer string) []advice.OwnedPlan {
+	var plans []advice.OwnedPlan
 	if h.StatedPlans != nil {
-		return slices.DeleteFunc(slices.Clone(h.StatedPlans), func(plan OwnedPlan) bool {
+		return slices.DeleteFunc(slices.Clone(h.StatedPlans), func(plan advice.OwnedPlan) bool {
 			return !h.serves(buyer, plan.Account, plan.End)
 		})
 	}
@@ -130,13 +105,13 @@ func (h Holdings) plans(buyer string) []OwnedPlan {
 
 // plansUnknown reports whether a buyer may own plans that were not seen.
 func (h Holdings) plansUnknown(buyer string) bool {
-	return h.StatedPlans == nil && slices.ContainsFunc(h.FoundPlans, func(found AccountPlans) bool {
+	return h.StatedPlans == nil && slices.ContainsFunc(h.FoundPlans, func(found advice.AccountPlans) bool {
 		return found.Unreadable && h.serves(buyer, found.Account, time.Time{})
 	})
 }
 
 // hourlyAt adds up the plans that are in force at a moment.
-func hourlyAt(plans []OwnedPlan, moment time.Time) float64 {
+func hourlyAt(plans []advice.OwnedPlan, moment time.Time) float64 {
 	total := 0.0
 	for _, plan := range plans {
 		if !plan.Start.After(moment) && (plan.End.IsZero() || plan.End.After(moment)) {

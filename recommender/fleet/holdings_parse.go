@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tablefit/advice"
 )
 
 const untilDate = `(?:until|ends?|expires)[ :=]+(?P<end>\d{4}-\d\d-\d\d)`
@@ -84,9 +86,9 @@ func (r Reservation) with(amount, unit string) (Reservation, error) {
 			reservationExample)
 	}
 	units, err := strconv.Atoi(strings.ReplaceAll(amount, ",", ""))
-	if err != nil || units%ReservedBlock != 0 {
+	if err != nil || units%advice.ReservedBlock != 0 {
 		return r, fmt.Errorf("%s %s cannot be a reservation: give the units, which are sold in blocks of %d", amount,
-			strings.ToUpper(unit), ReservedBlock)
+			strings.ToUpper(unit), advice.ReservedBlock)
 	}
 	if strings.HasPrefix(unit, "w") {
 		r.Units.Write = units
@@ -102,8 +104,8 @@ var planWords = regexp.MustCompile(`^(?:(?P<account>\d{12})[ :=]+)?\$? ?(?P<amou
 
 // ParsePlans reads owned Database Savings Plans, as in "$2.50 until 2027-06-30; 123456789012 $1".
 // "none" gives an empty list that is not nil.
-func ParsePlans(text string) ([]OwnedPlan, error) {
-	plans, rest := []OwnedPlan{}, strings.ToLower(strings.Join(strings.Fields(text), " "))
+func ParsePlans(text string) ([]advice.OwnedPlan, error) {
+	plans, rest := []advice.OwnedPlan{}, strings.ToLower(strings.Join(strings.Fields(text), " "))
 	for rest != "" && rest != "none" {
 		match := planWords.FindStringSubmatch(rest)
 		if match == nil {
@@ -111,7 +113,7 @@ func ParsePlans(text string) ([]OwnedPlan, error) {
 				`"2.50 until 2027-06-30; 0.75", or "none"`, rest)
 		}
 		part := func(name string) string { return match[planWords.SubexpIndex(name)] }
-		plan := OwnedPlan{Account: part("account")}
+		plan := advice.OwnedPlan{Account: part("account")}
 		var err error
 		if plan.HourlyUSD, err = strconv.ParseFloat(part("amount"), 64); err != nil || !plan.Plausible() {
 			return nil, fmt.Errorf("%s cannot be a plan's dollars an hour", part("amount"))

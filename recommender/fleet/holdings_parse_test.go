@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender/fleet"
@@ -54,7 +55,7 @@ func TestUnclearReservationsAreRefused(t *testing.T) {
 func TestReservationThatCanMatchNoTableIsNotIgnored(t *testing.T) {
 	for want, holdings := range map[string]fleet.Holdings{
 		"us-eats-1":                  {Reserved: []fleet.Reservation{{Region: "us-eats-1"}}},
-		"Plan must name its account": {StatedPlans: []fleet.OwnedPlan{{HourlyUSD: 1}}, Unshared: true},
+		"Plan must name its account": {StatedPlans: []advice.OwnedPlan{{HourlyUSD: 1}}, Unshared: true},
 		"must name its account":      {Reserved: []fleet.Reservation{{Region: "us-east-1"}}, Unshared: true},
 	} {
 		if _, err := fleet.Advise(nil, holdings, pricebook.Builtin()); err == nil || !strings.Contains(err.Error(), want) {
@@ -76,7 +77,7 @@ func TestAnEndDateReachesBackOnlyToItsRegion(t *testing.T) {
 }
 
 func TestPlansAreReadAsPeopleTypeThem(t *testing.T) {
-	want := []fleet.OwnedPlan{
+	want := []advice.OwnedPlan{
 		{HourlyUSD: 2.5, End: time.Date(2027, 6, 30, 0, 0, 0, 0, time.UTC)}, {Account: "012345678901", HourlyUSD: 1},
 	}
 	for _, text := range []string{

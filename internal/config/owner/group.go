@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tablefit/analyzer"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 // ParseGroupBy reads what to group tables by: account, region or the key of a tag.
@@ -16,7 +16,7 @@ func ParseGroupBy(text string) (string, error) {
 	if strings.ContainsAny(text, "=,*?") {
 		return "", fmt.Errorf("%q is not the key of one tag, such as team, nor account or region", text)
 	}
-	if by := folded(text); by == excerpt.ByAccount || by == excerpt.ByRegion {
+	if by := folded(text); by == report.ByAccount || by == report.ByRegion {
 		return by, nil
 	}
 	return strings.TrimSpace(text), nil
@@ -29,10 +29,10 @@ func GroupOf(observation analyzer.Observation, by string) string {
 	switch by {
 	case "":
 		return ""
-	case excerpt.ByAccount:
-		return cmp.Or(table.Account, excerpt.UnknownGroup)
-	case excerpt.ByRegion:
-		return cmp.Or(table.Region, excerpt.UnknownGroup)
+	case report.ByAccount:
+		return cmp.Or(table.Account, report.UnknownGroup)
+	case report.ByRegion:
+		return cmp.Or(table.Region, report.UnknownGroup)
 	}
 	for _, key := range append([]string{by}, slices.Sorted(maps.Keys(table.Tags))...) {
 		if value := strings.TrimSpace(table.Tags[key]); value != "" && folded(key) == folded(by) {
@@ -40,20 +40,20 @@ func GroupOf(observation analyzer.Observation, by string) string {
 		}
 	}
 	if table.TagsUnknown || observation.Failure != "" && len(table.Tags) == 0 {
-		return excerpt.UnknownGroup
+		return report.UnknownGroup
 	}
-	return excerpt.Untagged
+	return report.Untagged
 }
 
 // TakesGroup reports whether a table passes the rules on tags, whatever tags it has besides its group's.
 func (f Filter) TakesGroup(by, group string) bool {
-	isTag := by != "" && by != excerpt.ByAccount && by != excerpt.ByRegion && group != excerpt.UnknownGroup
+	isTag := by != "" && by != report.ByAccount && by != report.ByRegion && group != report.UnknownGroup
 	for _, rule := range f.ExcludeTags {
 		if key, _, _ := strings.Cut(rule, "="); !isTag || folded(key) != folded(by) {
 			return false
 		}
 	}
-	if !isTag || group == excerpt.Untagged {
+	if !isTag || group == report.Untagged {
 		return f.SkipByTags(nil) == ""
 	}
 	return f.SkipByTags(map[string]string{by: group}) == ""

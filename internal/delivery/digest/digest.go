@@ -6,8 +6,9 @@ package digest
 import (
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 // Schema is the version of the JSON message. Adding a field does not raise it.
@@ -37,8 +38,8 @@ type Digest struct {
 	// Group is set in the digest of one team, account or region.
 	Group string `json:"group,omitempty"`
 	// Headline and Totals cover the whole fleet or group, whatever is news.
-	Headline string         `json:"headline"`
-	Totals   excerpt.Totals `json:"totals"`
+	Headline string        `json:"headline"`
+	Totals   report.Totals `json:"totals"`
 	// News says why a digest after the first was sent, as in "2 new, 1 applied".
 	News string `json:"news,omitempty"`
 	// Scanned names the accounts and regions, or counts them if there are many.
@@ -48,7 +49,7 @@ type Digest struct {
 	MoreSetbacks int       `json:"more_throttled_after_advice,omitempty"`
 	PeakPlan     *PeakPlan `json:"peak_plan,omitempty"`
 	// Results add up what became of earlier advice.
-	Results *excerpt.ResultTotals `json:"result_totals,omitempty"`
+	Results *report.ResultTotals `json:"result_totals,omitempty"`
 	// Summary has Tables and Closed as people read them, those that were cut included. Only JSON sets it.
 	Summary []Row `json:"summary,omitempty"`
 	// Tables come as risks, then savings by size, then the rest.
@@ -61,10 +62,10 @@ type Digest struct {
 	Errors          []CauseCount `json:"errors"`
 	Skipped         []CauseCount `json:"skipped,omitempty"`
 	// Warnings are about the delivery itself.
-	Warnings   []string              `json:"warnings,omitempty"`
-	Notes      []string              `json:"notes,omitempty"`
-	Prices     []excerpt.PriceSource `json:"prices,omitempty"`
-	FullReport FullReport            `json:"full_report,omitzero"`
+	Warnings   []string             `json:"warnings,omitempty"`
+	Notes      []string             `json:"notes,omitempty"`
+	Prices     []advice.PriceSource `json:"prices,omitempty"`
+	FullReport FullReport           `json:"full_report,omitzero"`
 }
 
 // FullReport is where a run's whole report is kept.

@@ -4,7 +4,7 @@ import (
 	"sort"
 
 	"tablefit/human"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 // LeftOut counts the items that were cut to make the JSON message fit.
@@ -36,9 +36,9 @@ func (d Digest) keep(items int) Digest {
 	tables := min(items, len(d.Tables))
 	for _, item := range d.Tables[tables:] {
 		switch item.Group {
-		case excerpt.Risks:
+		case report.Risks:
 			d.LeftOut.Risks++
-		case excerpt.Savings:
+		case report.Savings:
 			d.LeftOut.Savings++
 			d.LeftOut.SavingUSD = human.Cents(d.LeftOut.SavingUSD + item.saving())
 		default:

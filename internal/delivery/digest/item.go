@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 // Status is why an item is in this digest.
@@ -25,11 +26,11 @@ const (
 type Item struct {
 	analyzer.TableID
 	// Label is the name, with what tells it from tables elsewhere.
-	Label   string        `json:"label"`
-	Group   excerpt.Group `json:"group"`
-	Status  Status        `json:"status"`
-	Verdict string        `json:"verdict"`
-	Action  string        `json:"action"`
+	Label   string         `json:"label"`
+	Group   report.Heading `json:"group"`
+	Status  Status         `json:"status"`
+	Verdict string         `json:"verdict"`
+	Action  string         `json:"action"`
 	// Changes say what to change, from what to what.
 	Changes []string `json:"changes,omitempty"`
 	Reason  string   `json:"reason"`
@@ -40,7 +41,7 @@ type Item struct {
 	// Current and Recommended are absent for a table with too many indexes and replicas.
 	Current     *analyzer.Settings `json:"current,omitempty"`
 	Recommended *analyzer.Settings `json:"recommended,omitempty"`
-	MonthlyUSD  *excerpt.Costs     `json:"monthly_usd,omitempty"`
+	MonthlyUSD  *advice.Costs      `json:"monthly_usd,omitempty"`
 	// Findings are the most urgent risks and notices, and MoreFindings counts the others.
 	Findings     []Finding `json:"findings"`
 	MoreFindings int       `json:"more_findings,omitempty"`

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"tablefit/human"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 // layout writes a digest for people. Email and chat have the same sections, each in its own style.
@@ -33,9 +33,9 @@ func (l layout) sections() []section {
 		{"", l.opening()},
 		{"Throttled after our advice", l.setbacks()},
 		{"Announced peak", l.peakSteps()},
-		{excerpt.Risks.Title(), l.risks()},
-		{excerpt.Savings.Title(), l.savings()},
-		{excerpt.Others.Title(), slices.Concat(l.group(excerpt.Others), l.commitments())},
+		{report.Risks.Title(), l.risks()},
+		{report.Savings.Title(), l.savings()},
+		{report.Others.Title(), slices.Concat(l.group(report.Others), l.commitments())},
 		{"Earlier advice", append(l.group(closedGroup), l.results()...)},
 		{"Not checked", l.failures()},
 		{"", l.closing()},
@@ -67,7 +67,7 @@ func (l layout) opening() []string {
 }
 
 func (l layout) risks() []string {
-	lines := l.group(excerpt.Risks)
+	lines := l.group(report.Risks)
 	if open := l.StillOpen; open.AtRisk > 0 {
 		lines = append(lines, "• Still at risk, as reported before: "+l.some(open.Examples, open.AtRisk)+".")
 	}
@@ -75,7 +75,7 @@ func (l layout) risks() []string {
 }
 
 func (l layout) savings() []string {
-	lines := l.group(excerpt.Savings)
+	lines := l.group(report.Savings)
 	if open := l.StillOpen; open.SavingUSD > 0 {
 		lines = append(lines, "• Still open, as reported before: "+human.Count(open.Savings, "table")+", "+
 			human.Dollars(open.SavingUSD)+" a month.")
@@ -159,7 +159,7 @@ func (l layout) closing() []string {
 		lines = append(lines, l.text(note))
 	}
 	if len(l.Prices) > 0 {
-		lines = append(lines, l.text(Sentence("Prices: "+excerpt.PriceNames(l.Prices)+".")))
+		lines = append(lines, l.text(Sentence("Prices: "+report.PriceNames(l.Prices)+".")))
 	}
 	return lines
 }

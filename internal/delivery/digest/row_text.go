@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"tablefit/human"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 // group writes a group's rows. Those that have no room are added up in the last line.
-func (l layout) group(group excerpt.Group) []string {
+func (l layout) group(group report.Heading) []string {
 	rows := slices.DeleteFunc(slices.Clone(l.summary), func(row Row) bool { return row.Group != group })
 	if group == closedGroup && l.room.countsOnly {
 		return nil
 	}
 	limit := l.room.rows
-	if group == excerpt.Risks && !l.room.bare {
+	if group == report.Risks && !l.room.bare {
 		limit = max(limit, maxRisksApart)
 	}
 	if len(rows) > limit {
@@ -31,7 +31,7 @@ func (l layout) group(group excerpt.Group) []string {
 	var lines []string
 	for i, row := range rows {
 		line := "• " + l.row(row)
-		risk := group == excerpt.Risks && i < l.room.explained
+		risk := group == report.Risks && i < l.room.explained
 		if row.Why != "" && (risk || l.room.everything) {
 			line += " " + l.text(row.Why)
 		}
@@ -58,7 +58,7 @@ func (l layout) row(row Row) string {
 		parts = append(parts, human.Dollars(row.SavingUSD)+" a month")
 	}
 	text := strings.Join(parts, ", ") + l.marks(row)
-	if l.room.countsOnly && row.Count > 1 && row.Group != excerpt.Risks {
+	if l.room.countsOnly && row.Count > 1 && row.Group != report.Risks {
 		return text + "."
 	}
 	return text + ": " + l.some(row.Examples, row.Count) + "."

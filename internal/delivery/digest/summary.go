@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tablefit/human"
-	"tablefit/internal/report/excerpt"
+	"tablefit/internal/report"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 // closedGroup holds the rows of earlier advice that has ended.
-const closedGroup excerpt.Group = "closed"
+const closedGroup report.Heading = "closed"
 
 // The rows whose words are not an item's own action.
 const (
@@ -30,9 +30,9 @@ const (
 
 // Row is one line for people: the tables that call for the same thing.
 type Row struct {
-	Group  excerpt.Group `json:"group"`
-	Action string        `json:"action"`
-	Count  int           `json:"count"`
+	Group  report.Heading `json:"group"`
+	Action string         `json:"action"`
+	Count  int            `json:"count"`
 	// Examples name the first few tables, news before reminders.
 	Examples []string `json:"examples"`
 	// SavingUSD is negative for changes that cost more.
@@ -52,14 +52,14 @@ func (d Digest) rows() []Row {
 	}
 	risks := 0
 	for _, item := range d.Tables {
-		if item.Group == excerpt.Risks {
+		if item.Group == report.Risks {
 			risks++
 		}
 	}
 	var rows []Row
 	add := func(row Row) {
 		i := slices.IndexFunc(rows, func(r Row) bool { return r.Group == row.Group && r.Action == row.Action })
-		if i < 0 || row.Group == excerpt.Risks && risks <= maxRisksApart {
+		if i < 0 || row.Group == report.Risks && risks <= maxRisksApart {
 			rows = append(rows, row)
 		} else {
 			rows[i] = rows[i].plus(row)
@@ -80,9 +80,9 @@ func (d Digest) rows() []Row {
 // weight orders the rows of a group, the last of which may only be counted.
 func (r Row) weight() float64 {
 	switch {
-	case r.Group == excerpt.Savings:
+	case r.Group == report.Savings:
 		return r.SavingUSD
-	case r.Group == excerpt.Others && r.Action == repairScaling:
+	case r.Group == report.Others && r.Action == repairScaling:
 		return 1
 	default:
 		return 0
@@ -114,22 +114,22 @@ func (item Item) rows() []Row {
 	} else if item.Action == keepAction || item.Action == snoozedAction {
 		own.Action = seeNotice
 	}
-	if len(item.Findings) > 0 && (item.Group == excerpt.Risks || item.Verdict != verdictChange) {
+	if len(item.Findings) > 0 && (item.Group == report.Risks || item.Verdict != verdictChange) {
 		own.Why, own.How = item.Findings[0].Summary, strings.TrimSpace(item.Findings[0].Remedy+" "+own.How)
 	}
 	var others []Row
-	if item.Group == excerpt.Risks && saving > 0 {
+	if item.Group == report.Risks && saving > 0 {
 		row := blank
-		row.Group, row.Action, row.SavingUSD, own.SavingUSD = excerpt.Savings, underRisks, saving, 0
+		row.Group, row.Action, row.SavingUSD, own.SavingUSD = report.Savings, underRisks, saving, 0
 		others = append(others, row)
 	}
 	if i := slices.IndexFunc(item.Findings, Finding.isScalingNotice); i >= 0 {
 		why, how := item.Findings[i].Summary, item.Findings[i].Remedy
-		if own.Action == repairScaling && own.Group == excerpt.Others {
+		if own.Action == repairScaling && own.Group == report.Others {
 			own.Why, own.How = why, how
 		} else {
 			row := blank
-			row.Group, row.Action, row.Why, row.How = excerpt.Others, repairScaling, why, how
+			row.Group, row.Action, row.Why, row.How = report.Others, repairScaling, why, how
 			others = append(others, row)
 		}
 	}

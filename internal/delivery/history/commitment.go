@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"tablefit/advice"
-	"tablefit/recommender/fleet"
 )
 
 // Commitment is a commitment as it was last sent.
@@ -19,7 +18,7 @@ type Commitment struct {
 }
 
 // CommitmentOf is what to record of a commitment that is sent now.
-func CommitmentOf(commitment fleet.Commitment, now time.Time) Commitment {
+func CommitmentOf(commitment advice.Commitment, now time.Time) Commitment {
 	sent := Commitment{Region: commitment.Region, Account: commitment.Account, SentAt: now}
 	if len(commitment.Reserved) > 0 {
 		sent.ReservedUnits = commitment.Reserved[0].Units.Read + commitment.Reserved[0].Units.Write
@@ -31,12 +30,12 @@ func CommitmentOf(commitment fleet.Commitment, now time.Time) Commitment {
 }
 
 // IsFor reports whether both are for the same region and account.
-func (c Commitment) IsFor(commitment fleet.Commitment) bool {
+func (c Commitment) IsFor(commitment advice.Commitment) bool {
 	return c.Region == commitment.Region && c.Account == commitment.Account
 }
 
 // MovedFrom reports whether the size differs enough from what was sent to be news.
 func (c Commitment) MovedFrom(sent Commitment) bool {
-	blocks := tolerance{ratio: drift.ratio, units: fleet.ReservedBlock}
+	blocks := tolerance{ratio: drift.ratio, units: advice.ReservedBlock}
 	return !blocks.allows(c.ReservedUnits, sent.ReservedUnits) || !drift.allows(c.PlanUSD, sent.PlanUSD)
 }

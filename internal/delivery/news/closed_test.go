@@ -7,7 +7,6 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 )
 
 func TestAppliedMeansThatTheSettingsMatchWhatWasSent(t *testing.T) {
@@ -116,8 +115,8 @@ func TestARiskIsNotForgottenWhileItsTableIsSeenInPart(t *testing.T) {
 
 func TestACommitmentIsNotWithdrawnForAnAccountThatWasNotScanned(t *testing.T) {
 	both := scan(keep("orders", onDemand))
-	both.Commitments = []fleet.Commitment{{
-		Region: "us-east-1", Account: "444455556666", SavingsPlan: &fleet.SavingsPlan{HourlyUSD: 1, MonthlySavingUSD: 100},
+	both.Commitments = []advice.Commitment{{
+		Region: "us-east-1", Account: "444455556666", SavingsPlan: &advice.SavingsPlan{HourlyUSD: 1, MonthlySavingUSD: 100},
 	}}
 	r := newReader(t)
 	r.gets("us-east-1 new", both)

@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/delivery/history"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 )
 
 const maxCommitments = 3
 
 // advisedCommitments lists those with something to buy, the largest saving first.
-func advisedCommitments(r report.Report) []fleet.Commitment {
-	advised := slices.DeleteFunc(slices.Clone(r.Commitments), func(commitment fleet.Commitment) bool {
+func advisedCommitments(r report.Report) []advice.Commitment {
+	advised := slices.DeleteFunc(slices.Clone(r.Commitments), func(commitment advice.Commitment) bool {
 		return !commitment.Advised()
 	})
-	slices.SortStableFunc(advised, func(a, b fleet.Commitment) int {
+	slices.SortStableFunc(advised, func(a, b advice.Commitment) int {
 		return cmp.Compare(b.MostSaved(), a.MostSaved())
 	})
 	return advised

@@ -6,7 +6,6 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // extent is what a scan read and what it missed. A table that was missed, or read only in part,
@@ -28,7 +27,7 @@ func extentOf(r report.Report) extent {
 	}
 	for i := range r.Tables {
 		table := &r.Tables[i]
-		if table.Group != excerpt.UnknownGroup {
+		if table.Group != report.UnknownGroup {
 			e.groups[table.TableID] = table.Group
 		}
 	}

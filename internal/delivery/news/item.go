@@ -9,7 +9,6 @@ import (
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // These bound one item, so that no table can crowd out all the others.
@@ -24,10 +23,10 @@ const (
 
 func newItem(table advice.Recommendation, label string, status digest.Status, since time.Time) digest.Item {
 	item := digest.Item{
-		TableID: table.TableID, Label: label, Group: report.GroupOf(table), Status: status, OpenSince: since,
+		TableID: table.TableID, Label: label, Group: report.HeadingOf(table), Status: status, OpenSince: since,
 		Verdict: string(table.Verdict), Confidence: string(table.Confidence), Reason: digest.Sentence(table.Reason),
 		Action: describe.Action(table), Changes: firstOf(describe.Changes(table), maxChanges, "change"),
-		NotBefore: table.NotBefore, MonthlyUSD: (*excerpt.Costs)(table.MonthlyUSD), Findings: []digest.Finding{},
+		NotBefore: table.NotBefore, MonthlyUSD: table.MonthlyUSD, Findings: []digest.Finding{},
 	}
 	if rationale := table.Rationale(); rationale != table.Reason {
 		item.Rationale = new(digest.Sentence(rationale))

@@ -17,7 +17,6 @@ import (
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 const (
@@ -240,7 +239,7 @@ func (c *comparison) finish(before history.History, coverage history.Coverage) U
 	d := c.message
 	// Within a group, news stays ahead of reminders, so that it is the last to be cut.
 	slices.SortStableFunc(d.Tables, func(a, b digest.Item) int {
-		return cmp.Compare(slices.Index(excerpt.Groups, a.Group), slices.Index(excerpt.Groups, b.Group))
+		return cmp.Compare(slices.Index(report.Headings, a.Group), slices.Index(report.Headings, b.Group))
 	})
 	slices.SortStableFunc(d.Closed, func(a, b digest.Closed) int {
 		return cmp.Compare(slices.Index(outcomes, a.Outcome), slices.Index(outcomes, b.Outcome))

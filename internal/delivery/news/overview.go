@@ -10,7 +10,6 @@ import (
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // The JSON message never cuts errors and notes to fit, so these limits keep them small.
@@ -27,14 +26,14 @@ func newDigest(r report.Report, names describe.Names) digest.Digest {
 		Headline: describe.Headline(r), Totals: r.Totals, Scanned: scanned(r), Tables: []digest.Item{},
 		Errors:  countCauses(names.Failures(r), "Other causes, which the full report lists.", maxExamples),
 		Skipped: countCauses(names.Skips(r), "other reasons", 0), Notes: firstOf(r.Notes, maxNotes, "note"),
-		Prices: r.PriceSources(), PeakPlan: nextSteps(r, names), Results: r.ResultTotals,
+		Prices: r.Prices, PeakPlan: nextSteps(r, names), Results: r.ResultTotals,
 	}
 }
 
 func severityOf(d digest.Digest) digest.Severity {
 	switch {
 	case len(d.Setbacks) > 0,
-		slices.ContainsFunc(d.Tables, func(item digest.Item) bool { return item.Group == excerpt.Risks }):
+		slices.ContainsFunc(d.Tables, func(item digest.Item) bool { return item.Group == report.Risks }):
 		return digest.Risk
 	case !d.Complete || d.Totals.Tables == 0:
 		return digest.Warning

@@ -12,7 +12,6 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 )
 
 var stuck = advice.Finding{
@@ -42,8 +41,8 @@ func mixedFleet(seed uint64, size int) report.Report {
 	for i := range int(seed % 5) {
 		r.Notes = append(r.Notes, fmt.Sprint(i, strings.Repeat(" A note.", 20)))
 		r.Errors = append(r.Errors, report.Failure{Scope: virginia, Name: "x", Message: fmt.Sprint(i, strings.Repeat(" denied", 60))})
-		r.Commitments = append(r.Commitments, fleet.Commitment{
-			Region: fmt.Sprint("region-", i), SavingsPlan: &fleet.SavingsPlan{HourlyUSD: 1, MonthlySavingUSD: 100},
+		r.Commitments = append(r.Commitments, advice.Commitment{
+			Region: fmt.Sprint("region-", i), SavingsPlan: &advice.SavingsPlan{HourlyUSD: 1, MonthlySavingUSD: 100},
 		})
 	}
 	return r

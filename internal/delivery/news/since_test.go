@@ -8,7 +8,6 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/delivery/digest"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 )
 
 func TestOnlyAMaterialChangeIsAnnouncedAgain(t *testing.T) {
@@ -183,9 +182,9 @@ func TestCommitmentsAreAnnouncedRemindedAndWithdrawn(t *testing.T) {
 	reserve := func(units int, errors ...report.Failure) report.Report {
 		r := scan(keep("orders", fixed(900)))
 		r.Errors = errors
-		r.Commitments = []fleet.Commitment{{Region: "us-east-1"}}
+		r.Commitments = []advice.Commitment{{Region: "us-east-1"}}
 		if units > 0 {
-			r.Commitments[0].Reserved = []fleet.Purchase{{Years: 1, UpfrontUSD: 150, MonthlySavingUSD: 25.6, Units: analyzer.PerDirection[int]{Write: units}}}
+			r.Commitments[0].Reserved = []advice.Purchase{{Years: 1, UpfrontUSD: 150, MonthlySavingUSD: 25.6, Units: analyzer.PerDirection[int]{Write: units}}}
 		}
 		return r
 	}

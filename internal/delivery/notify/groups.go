@@ -11,7 +11,6 @@ import (
 	"tablefit/internal/delivery/news"
 	"tablefit/internal/delivery/state"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // groupsAtOnce keeps a few hundred groups to seconds, and under the lowest of SNS's regional rates.
@@ -74,7 +73,7 @@ func (r *Run) publishGroups(ctx context.Context, to topic, result news.Scan, ful
 // gone or unreadable, and silence would pass for a quiet week.
 func groupsToTell(result report.Report, former []string) []string {
 	var names []string
-	present := map[string]bool{excerpt.UnknownGroup: true}
+	present := map[string]bool{report.UnknownGroup: true}
 	for _, group := range result.Groups {
 		names, present[strings.ToLower(group.Name)] = append(names, group.Name), true
 	}

@@ -6,7 +6,6 @@ import (
 
 	"tablefit/advice"
 	"tablefit/human"
-	"tablefit/internal/report/excerpt"
 )
 
 // Tradeoff gives, a line each, the limits of a change and what the other posture would cost.
@@ -25,7 +24,7 @@ func Tradeoff(table advice.Recommendation) []string {
 	}
 	// Both figures are set against the advised cost, which has storage only if the class changes.
 	costs := cmp.Or(table.MonthlyUSD, &advice.Costs{})
-	_, advised := excerpt.Costs(*costs).Bill()
+	_, advised := costs.Bill()
 	if tradeoff.MaximumUSD > 0 {
 		lines = append(lines, "At its maximum all month: "+human.Dollars(tradeoff.MaximumUSD+advised-costs.Recommended))
 	}

@@ -10,7 +10,6 @@ import (
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // entry is one table: its row in the summary and, through Card, all the rest.
@@ -28,10 +27,10 @@ type entry struct {
 type status struct{ Class, Label string }
 
 func statusOf(table advice.Recommendation) status {
-	switch group := report.GroupOf(table); {
-	case group == excerpt.Risks:
+	switch group := report.HeadingOf(table); {
+	case group == report.Risks:
 		return status{"risk", "At risk"}
-	case group == excerpt.Savings:
+	case group == report.Savings:
 		return status{"saving", "Saving"}
 	case table.Verdict == advice.Change:
 		return status{"notice", "Change"}

@@ -8,7 +8,6 @@ import (
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/internal/report/excerpt"
 )
 
 // Identity says in full where a table is, as in "DynamoDB, us-east-1, account 111122223333".
@@ -139,7 +138,7 @@ func costEffects(table advice.Recommendation) []string {
 	}
 	lines := []string{move("Throughput", costs.Current, costs.Recommended)}
 	if storageChanges(table) {
-		now, advised := excerpt.Costs(*costs).Bill()
+		now, advised := costs.Bill()
 		lines = []string{move("Cost, with storage", now, advised),
 			move("Of that, storage", costs.CurrentStorage, costs.RecommendedStorage)}
 	}

@@ -6,14 +6,13 @@ import (
 	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
-	"tablefit/recommender/fleet"
 )
 
 const howToChoose = "Choose one option, after making the advised changes. " +
 	"Its saving is per month, net of its cost, and on top of the tables' own. "
 
 // Commitments sets each region's reservations beside its Savings Plan.
-func Commitments(commitments []fleet.Commitment) []Section {
+func Commitments(commitments []advice.Commitment) []Section {
 	var sections []Section
 	for _, commitment := range commitments {
 		section := Section{Title: "Commitments in " + describe.Place(commitment.Region, commitment.Account),
@@ -30,7 +29,7 @@ func Commitments(commitments []fleet.Commitment) []Section {
 	return sections
 }
 
-func commitmentsInShort(commitments []fleet.Commitment) []string {
+func commitmentsInShort(commitments []advice.Commitment) []string {
 	most, idle := 0.0, false
 	for _, commitment := range commitments {
 		most += human.Cents(commitment.MostSaved())
@@ -46,7 +45,7 @@ func commitmentsInShort(commitments []fleet.Commitment) []string {
 	return items
 }
 
-func owned(commitment fleet.Commitment) string {
+func owned(commitment advice.Commitment) string {
 	text := ""
 	if reserved := describe.Units(commitment.Owned); reserved != "" {
 		text += " Reserved already: " + reserved + "."
@@ -57,11 +56,11 @@ func owned(commitment fleet.Commitment) string {
 	return text
 }
 
-func purchases(commitment fleet.Commitment) Grid {
+func purchases(commitment advice.Commitment) Grid {
 	grid := Grid{Columns: []Column{
 		words("Option"), figures("Upfront"), figures("Monthly fee"), figures("Saving"), figures("Payback"),
 	}}
-	addPlan := func(name string, plan *fleet.SavingsPlan) {
+	addPlan := func(name string, plan *advice.SavingsPlan) {
 		if plan != nil {
 			grid.Rows = append(grid.Rows, []string{
 				fmt.Sprintf(name, plan.Rate()), Absent,

@@ -7,7 +7,6 @@ import (
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // Opening is what every format for people begins with, each list cut to a limit.
@@ -83,7 +82,7 @@ func RowOf(table advice.Recommendation) Row {
 	row := Row{Action: describe.Action(table), Now: Absent, Saving: Absent, Throttled: Absent}
 	changes := table.Verdict == advice.Change
 	if costs := table.MonthlyUSD; costs != nil {
-		row.NowUSD, _ = excerpt.Costs(*costs).Bill()
+		row.NowUSD, _ = costs.Bill()
 		row.Now = human.Dollars(row.NowUSD)
 		if changes {
 			row.Saving = human.Dollars(costs.Saving)
@@ -183,14 +182,14 @@ type Group struct {
 
 // Groups sorts the tables that need attention into risks, savings and the rest.
 func Groups(r report.Report) []Group {
-	members := map[excerpt.Group][]advice.Recommendation{}
+	members := map[report.Heading][]advice.Recommendation{}
 	for _, table := range InOrder(r) {
-		if group := report.GroupOf(*table); NeedsAttention(*table) {
+		if group := report.HeadingOf(*table); NeedsAttention(*table) {
 			members[group] = append(members[group], *table)
 		}
 	}
 	var groups []Group
-	for _, group := range excerpt.Groups {
+	for _, group := range report.Headings {
 		if len(members[group]) > 0 {
 			groups = append(groups, Group{Title: group.Title(), Tables: members[group]})
 		}

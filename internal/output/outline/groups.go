@@ -5,7 +5,6 @@ import (
 
 	"tablefit/human"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // GroupTitle heads a column of groups, as in "Team".
@@ -19,7 +18,7 @@ const fewestGroups = 6
 // GroupTotals has a row for each team, account or region up to a limit, and one for all the others.
 func GroupTotals(r report.Report, limit int) Section {
 	groups := r.Groups
-	if len(groups) == 1 && groups[0].Name == excerpt.Untagged {
+	if len(groups) == 1 && groups[0].Name == report.Untagged {
 		return Section{Title: "By " + r.GroupBy, Text: []string{"No table has that tag."}}
 	}
 	if limit = max(limit, fewestGroups); len(groups)-1 > limit {

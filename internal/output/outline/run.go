@@ -11,7 +11,6 @@ import (
 	"tablefit/internal/config/owner"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // The ends of the limits on a list. Briefest is for a screen that is too full for any other.
@@ -55,7 +54,7 @@ func Skipped(r report.Report, names describe.Names) []Section {
 func About(r report.Report) Section {
 	items := slices.Concat(r.Notes, coarseData(r.Tables))
 	if len(r.Prices) > 0 {
-		items = append(items, "Prices: "+excerpt.PriceNames(r.PriceSources())+". US dollars, for a month of 730 hours.")
+		items = append(items, "Prices: "+report.PriceNames(r.Prices)+". US dollars, for a month of 730 hours.")
 	}
 	items = append(items,
 		"Throttling under present and advised settings is simulated by replaying the recorded traffic. "+
@@ -101,7 +100,7 @@ func Remarks(r report.Report, names describe.Names, limit int) Section {
 func SmallPrint(r report.Report) string {
 	text := "Savings rest on a simulated replay. Nothing was changed."
 	if len(r.Prices) > 0 {
-		text = "Prices: " + excerpt.PriceNames(r.PriceSources()) + ". " + text
+		text = "Prices: " + report.PriceNames(r.Prices) + ". " + text
 	}
 	if r.Metering.Calls > 0 {
 		text += " The run cost " + runCost(r.Metering) + "."

@@ -15,7 +15,6 @@ import (
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 // The verdicts of the rows that are not advice.
@@ -102,7 +101,7 @@ func csvRow(r report.Report, table advice.Recommendation, run runText) []cell {
 		textCell("confidence", table.Confidence), textCell("changes", strings.Join(describe.Changes(table), " | ")),
 		textCell("reason", table.Reason), textCell("findings", strings.Join(findings, " | ")),
 		cell{"demo", strconv.FormatBool(r.Demo)}, cell{"scan_complete", strconv.FormatBool(r.Complete())},
-		textCell("prices", excerpt.PriceNames(r.PriceSources())),
+		textCell("prices", report.PriceNames(r.Prices)),
 		textCell("about_the_run", strings.Join(run.about, " | ")),
 	)
 	return slices.Concat(row, tradeoffCells(table), []cell{

@@ -14,7 +14,6 @@ import (
 	"tablefit/internal/config/owner"
 	"tablefit/internal/output/render"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 )
 
 // The reports here are built by hand, so that tuning the advice changes no test.
@@ -48,13 +47,13 @@ func sample() report.Report {
 	r.Skipped = []report.Skipped{{TableID: idOf("scratch"), Reason: owner.OptedOut}}
 	r.Notes = []string{"A peak in the past was ignored."}
 	r.Metering = report.Metering{}.Plus(report.Metering{Calls: 12, Metrics: 3000, Points: 450_000})
-	r.Commitments = []fleet.Commitment{{
+	r.Commitments = []advice.Commitment{{
 		Region: "us-east-1", Summary: "Reserving 600 read units pays in us-east-1.", Tables: 4, TablesLeftOut: 1, HistoryDays: 400, Partial: true,
-		Reserved: []fleet.Purchase{{
+		Reserved: []advice.Purchase{{
 			Years: 1, Units: analyzer.PerDirection[int]{Read: 600, Write: 200}, UpfrontUSD: 480, MonthlyFeeUSD: 29.64,
-			MonthlySavingUSD: 82.2, PaybackMonths: 3.9, PlanOnTop: &fleet.SavingsPlan{HourlyUSD: 0.05, MonthlySavingUSD: 5},
+			MonthlySavingUSD: 82.2, PaybackMonths: 3.9, PlanOnTop: &advice.SavingsPlan{HourlyUSD: 0.05, MonthlySavingUSD: 5},
 		}},
-		SavingsPlan: &fleet.SavingsPlan{HourlyUSD: 0.2, MonthlySavingUSD: 19.9},
+		SavingsPlan: &advice.SavingsPlan{HourlyUSD: 0.2, MonthlySavingUSD: 19.9},
 		Owned:       analyzer.PerDirection[int]{Read: 100},
 	}}
 	r.Finish()
@@ -193,7 +192,7 @@ func hostile(text string) report.Report {
 	r.Errors = []report.Failure{{Name: text, Message: text}}
 	r.Skipped = []report.Skipped{{TableID: idOf(text), Reason: text}}
 	r.Notes, r.Prices[0].Name = []string{text}, text
-	r.Commitments = []fleet.Commitment{{Region: text, Summary: text}}
+	r.Commitments = []advice.Commitment{{Region: text, Summary: text}}
 	r.Finish()
 	return r
 }

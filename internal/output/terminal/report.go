@@ -11,7 +11,6 @@ import (
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
 	"tablefit/internal/report"
-	"tablefit/internal/report/excerpt"
 )
 
 const (
@@ -131,10 +130,10 @@ func headlineStyle(r report.Report) lipgloss.Style {
 }
 
 func tableStyle(table advice.Recommendation) lipgloss.Style {
-	switch report.GroupOf(table) {
-	case excerpt.Risks:
+	switch report.HeadingOf(table) {
+	case report.Risks:
 		return danger
-	case excerpt.Savings:
+	case report.Savings:
 		return benefit
 	default:
 		return bold

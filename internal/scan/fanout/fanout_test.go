@@ -24,7 +24,6 @@ import (
 	"tablefit/internal/source/awssource"
 	"tablefit/internal/source/demo"
 	"tablefit/recommender"
-	"tablefit/recommender/fleet"
 	"tablefit/test/fakedelivery"
 )
 
@@ -290,7 +289,7 @@ func TestOwnedPlansAndTheMoveIntoTheFreeTierSurviveASplitRun(t *testing.T) {
 		}
 	}
 	id := analyzer.TableID{Service: analyzer.DynamoDB, Account: shard.Account, Region: shard.Region, Name: "hobby"}
-	plans := fleet.AccountPlans{Account: "222222222222", Plans: []fleet.OwnedPlan{{HourlyUSD: 40}}}
+	plans := advice.AccountPlans{Account: "222222222222", Plans: []advice.OwnedPlan{{HourlyUSD: 40}}}
 	source := worker{observe: func(sink scan.Sink) {
 		sink.Own(plans)
 		sink.Own(plans)

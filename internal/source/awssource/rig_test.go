@@ -19,12 +19,12 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 	"tablefit/internal/source/awssource"
-	"tablefit/recommender/fleet"
 	"tablefit/test/fakeaws"
 )
 
@@ -162,7 +162,7 @@ type found struct {
 	Scopes   []report.Scope
 	Notes    []string
 	metering report.Metering
-	plans    map[string]fleet.AccountPlans
+	plans    map[string]advice.AccountPlans
 }
 
 // exported compares what two sinks were told about tables, whatever it took to find out.
@@ -185,10 +185,10 @@ func (f *found) Fail(failure report.Failure) {
 func (f *found) Listed(scope report.Scope)       { f.locked(func() { f.Scopes = append(f.Scopes, scope) }) }
 func (f *found) Note(note string)                { f.locked(func() { f.Notes = append(f.Notes, note) }) }
 func (f *found) Background(analyzer.Observation) {}
-func (f *found) Own(owned fleet.AccountPlans) {
+func (f *found) Own(owned advice.AccountPlans) {
 	f.locked(func() {
 		if f.plans == nil {
-			f.plans = map[string]fleet.AccountPlans{}
+			f.plans = map[string]advice.AccountPlans{}
 		}
 		f.plans[owned.Account] = owned
 	})

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"tablefit/advice"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/savingsplans"
 	"github.com/aws/aws-sdk-go-v2/service/savingsplans/types"
-
-	"tablefit/recommender/fleet"
 )
 
 // A scan can do without an account's plans, so it gives up on them early.
@@ -44,7 +44,7 @@ func (r *run) readPlans(ctx context.Context, shards ...Shard) (wait func()) {
 					"savings-plans setting says what you own.")
 			}
 			if err != nil || len(plans) > 0 {
-				r.sink.Own(fleet.AccountPlans{Account: account, Plans: plans, Unreadable: err != nil})
+				r.sink.Own(advice.AccountPlans{Account: account, Plans: plans, Unreadable: err != nil})
 			}
 		})
 	})
@@ -52,7 +52,7 @@ func (r *run) readPlans(ctx context.Context, shards ...Shard) (wait func()) {
 }
 
 // plansOf lists the Database Savings Plans that are in force, or bought and yet to start.
-func (r *run) plansOf(ctx context.Context, id string) ([]fleet.OwnedPlan, error) {
+func (r *run) plansOf(ctx context.Context, id string) ([]advice.OwnedPlan, error) {
 	account := r.accounts.get(id)
 	if err := account.assumeRole(); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (r *run) plansOf(ctx context.Context, id string) ([]fleet.OwnedPlan, error)
 	input := &savingsplans.DescribeSavingsPlansInput{States: []types.SavingsPlanState{
 		types.SavingsPlanStateActive, types.SavingsPlanStatePaymentPending, types.SavingsPlanStateQueued,
 	}}
-	var plans []fleet.OwnedPlan
+	var plans []advice.OwnedPlan
 	// The SDK has no paginator for this call.
 	for range mostPlanPages {
 		page, err := client.DescribeSavingsPlans(ctx, input)
@@ -90,9 +90,9 @@ func (r *run) plansOf(ctx context.Context, id string) ([]fleet.OwnedPlan, error)
 }
 
 // ownedPlan leaves a date that cannot be read at zero, so that the plan counts as in force.
-func ownedPlan(described types.SavingsPlan) (fleet.OwnedPlan, error) {
+func ownedPlan(described types.SavingsPlan) (advice.OwnedPlan, error) {
 	hourly, err := strconv.ParseFloat(aws.ToString(described.Commitment), 64)
-	plan := fleet.OwnedPlan{HourlyUSD: hourly}
+	plan := advice.OwnedPlan{HourlyUSD: hourly}
 	if err != nil || !plan.Plausible() || described.Currency != "" && described.Currency != types.CurrencyCodeUsd {
 		return plan, fmt.Errorf("a commitment of %q is not in dollars an hour", aws.ToString(described.Commitment))
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/savingsplans/types"
 	gocmp "github.com/google/go-cmp/cmp"
 
+	"tablefit/advice"
 	"tablefit/internal/config"
 	"tablefit/internal/source/awssource"
-	"tablefit/recommender/fleet"
 	"tablefit/test/fakeaws"
 )
 
@@ -31,12 +31,12 @@ func TestOwnedDatabasePlansAreReadFromEveryAccountAndTheCallers(t *testing.T) {
 		},
 		member: {plan(database, types.SavingsPlanStateQueued, "0.75")},
 	}})
-	owned := func(hourly float64) []fleet.OwnedPlan {
-		return []fleet.OwnedPlan{{
+	owned := func(hourly float64) []advice.OwnedPlan {
+		return []advice.OwnedPlan{{
 			HourlyUSD: hourly, Start: time.Date(2026, 1, 10, 8, 0, 0, 0, time.UTC), End: time.Date(2027, 1, 10, 7, 59, 59, 0, time.UTC),
 		}}
 	}
-	want := map[string]fleet.AccountPlans{
+	want := map[string]advice.AccountPlans{
 		fakeaws.Account: {Account: fakeaws.Account, Plans: owned(2.5)}, member: {Account: member, Plans: owned(0.75)},
 	}
 	live := source(fake, config.Source{Accounts: []string{member}, RoleName: "reader"})

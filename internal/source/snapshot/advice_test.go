@@ -16,7 +16,6 @@ import (
 	"tablefit/internal/scan"
 	"tablefit/internal/source/demo"
 	"tablefit/recommender"
-	"tablefit/recommender/fleet"
 )
 
 func advise(ctx context.Context, source scan.Source) (report.Report, error) {
@@ -123,22 +122,22 @@ func TestStoredPricesAreRestoredUnlessImplausible(t *testing.T) {
 	}
 }
 
-type owning fleet.AccountPlans
+type owning advice.AccountPlans
 
 func (o owning) Observe(_ context.Context, sink scan.Sink) error {
-	sink.Own(fleet.AccountPlans(o))
+	sink.Own(advice.AccountPlans(o))
 	return nil
 }
 
 func TestOwnedPlansSurviveASnapshotWithoutTheirAccount(t *testing.T) {
-	plans := []fleet.OwnedPlan{{HourlyUSD: 2.5, End: march2(0, 0).AddDate(0, 6, 0)}}
+	plans := []advice.OwnedPlan{{HourlyUSD: 2.5, End: march2(0, 0).AddDate(0, 6, 0)}}
 	var file bytes.Buffer
 	mustAdvise(t, Recording{Source: owning{Account: "444455556666", Plans: plans}, To: &file, Anonymize: true})
 	replay, err := open(file.Bytes())
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []fleet.AccountPlans{{Account: "000000000001", Plans: plans}}
+	want := []advice.AccountPlans{{Account: "000000000001", Plans: plans}}
 	if diff := cmp.Diff(want, mustAdvise(t, replay).SavingsPlans); diff != "" {
 		t.Error(diff)
 	}

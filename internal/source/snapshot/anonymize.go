@@ -4,12 +4,12 @@ import (
 	"slices"
 	"sync"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config/owner"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 	"tablefit/recommender"
-	"tablefit/recommender/fleet"
 )
 
 // anonymizer is the sink that passes everything on under other names.
@@ -101,7 +101,7 @@ func (a *anonymizer) Listed(scope report.Scope) {
 	a.Sink.Listed(scope)
 }
 
-func (a *anonymizer) Own(plans fleet.AccountPlans) {
+func (a *anonymizer) Own(plans advice.AccountPlans) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	plans.Account = a.names.account(plans.Account)

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
-	"tablefit/recommender/fleet"
 )
 
 // contents is a sink that keeps everything, and a source that hands it out again.
@@ -25,7 +25,7 @@ type contents struct {
 	Scopes   []report.Scope
 	Metered  []report.Metering
 	Notes    []string
-	Plans    []fleet.AccountPlans
+	Plans    []advice.AccountPlans
 }
 
 // tableMutex guards Tables, which a replay fills in parallel.
@@ -37,7 +37,7 @@ func (c *contents) Fail(failure report.Failure)     { c.Failures = append(c.Fail
 func (c *contents) Listed(scope report.Scope)       { c.Scopes = append(c.Scopes, scope) }
 func (c *contents) Meter(used report.Metering)      { c.Metered = append(c.Metered, used) }
 func (c *contents) Note(note string)                { c.Notes = append(c.Notes, note) }
-func (c *contents) Own(plans fleet.AccountPlans)    { c.Plans = append(c.Plans, plans) }
+func (c *contents) Own(plans advice.AccountPlans)   { c.Plans = append(c.Plans, plans) }
 func (c *contents) Background(analyzer.Observation) {}
 
 func (c *contents) Table(observation analyzer.Observation) {

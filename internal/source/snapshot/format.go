@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
-	"tablefit/recommender/fleet"
 )
 
 // Version is the format version that Recording writes, and the newest that Open reads.
@@ -44,17 +44,17 @@ type header struct {
 
 // record has exactly one field set.
 type record struct {
-	Expect  *int                `json:"expect,omitempty"`
-	Prices  *pricebook.Listing  `json:"prices,omitempty"`
-	Table   *tableRecord        `json:"table,omitempty"`
-	Traffic *analyzer.Traffic   `json:"traffic,omitempty"`
-	Skip    *report.Skipped     `json:"skip,omitempty"`
-	Fail    *report.Failure     `json:"fail,omitempty"`
-	Listed  *report.Scope       `json:"listed,omitempty"`
-	Own     *fleet.AccountPlans `json:"own,omitempty"`
-	Meter   *report.Metering    `json:"meter,omitempty"`
-	Note    *string             `json:"note,omitempty"`
-	End     *endRecord          `json:"end,omitempty"`
+	Expect  *int                 `json:"expect,omitempty"`
+	Prices  *pricebook.Listing   `json:"prices,omitempty"`
+	Table   *tableRecord         `json:"table,omitempty"`
+	Traffic *analyzer.Traffic    `json:"traffic,omitempty"`
+	Skip    *report.Skipped      `json:"skip,omitempty"`
+	Fail    *report.Failure      `json:"fail,omitempty"`
+	Listed  *report.Scope        `json:"listed,omitempty"`
+	Own     *advice.AccountPlans `json:"own,omitempty"`
+	Meter   *report.Metering     `json:"meter,omitempty"`
+	Note    *string              `json:"note,omitempty"`
+	End     *endRecord           `json:"end,omitempty"`
 }
 
 // tableRecord is an observation without its traffic, which takes Parts records.

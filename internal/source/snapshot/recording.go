@@ -10,12 +10,12 @@ import (
 	"sync"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 	"tablefit/internal/source/plausible"
-	"tablefit/recommender/fleet"
 )
 
 // Recording is a source that also writes everything it observes to a snapshot. If
@@ -83,13 +83,13 @@ type writer struct {
 	err     error
 }
 
-func (w *writer) Expect(tables int)            { w.record(record{Expect: &tables}) }
-func (w *writer) Skip(table report.Skipped)    { w.record(record{Skip: &table}) }
-func (w *writer) Fail(failure report.Failure)  { w.record(record{Fail: &failure}) }
-func (w *writer) Listed(scope report.Scope)    { w.record(record{Listed: &scope}) }
-func (w *writer) Meter(used report.Metering)   { w.record(record{Meter: &used}) }
-func (w *writer) Note(note string)             { w.record(record{Note: &note}) }
-func (w *writer) Own(plans fleet.AccountPlans) { w.record(record{Own: &plans}) }
+func (w *writer) Expect(tables int)             { w.record(record{Expect: &tables}) }
+func (w *writer) Skip(table report.Skipped)     { w.record(record{Skip: &table}) }
+func (w *writer) Fail(failure report.Failure)   { w.record(record{Fail: &failure}) }
+func (w *writer) Listed(scope report.Scope)     { w.record(record{Listed: &scope}) }
+func (w *writer) Meter(used report.Metering)    { w.record(record{Meter: &used}) }
+func (w *writer) Note(note string)              { w.record(record{Note: &note}) }
+func (w *writer) Own(plans advice.AccountPlans) { w.record(record{Own: &plans}) }
 
 // Background stores nothing: whoever saves some tables does not mean to pass on the others.
 func (w *writer) Background(analyzer.Observation) {}
@@ -190,5 +190,5 @@ func (b both) Fail(failure report.Failure)       { b[0].Fail(failure); b[1].Fail
 func (b both) Listed(scope report.Scope)         { b[0].Listed(scope); b[1].Listed(scope) }
 func (b both) Meter(used report.Metering)        { b[0].Meter(used); b[1].Meter(used) }
 func (b both) Note(note string)                  { b[0].Note(note); b[1].Note(note) }
-func (b both) Own(plans fleet.AccountPlans)      { b[0].Own(plans); b[1].Own(plans) }
+func (b both) Own(plans advice.AccountPlans)     { b[0].Own(plans); b[1].Own(plans) }
 func (b both) Background(o analyzer.Observation) { b[0].Background(o); b[1].Background(o) }

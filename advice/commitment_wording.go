@@ -1,4 +1,4 @@
-package fleet
+package advice
 
 import (
 	"fmt"
@@ -16,8 +16,8 @@ const reportedUnusedShare = 0.5
 
 const planName = "a 1-year Database Savings Plan"
 
-// summarise is empty if there is nothing to say.
-func (c Commitment) summarise() string {
+// Summarise words the Summary, which is empty if there is nothing to say.
+func (c Commitment) Summarise() string {
 	var clauses []string
 	if c.Advised() {
 		clauses = append(clauses, c.offers())

@@ -1,10 +1,13 @@
-package fleet
+package advice
 
 import (
 	"time"
 
 	"tablefit/analyzer"
 )
+
+// ReservedBlock is the number of units in which reserved capacity is sold.
+const ReservedBlock = 100
 
 // Commitment is the advice on reserved capacity and Savings Plans for one region, sized on
 // the usage that remains after the advised changes. A region with nothing to say has none.
@@ -82,4 +85,35 @@ func (c Commitment) MostSaved() float64 {
 		most = max(most, purchase.MonthlySavingUSD+saving(purchase.PlanOnTop))
 	}
 	return most
+}
+
+// OwnedPlan is a Database Savings Plan that is owned already. It serves every region.
+type OwnedPlan struct {
+	// Account is set only where the owner stated it.
+	Account   string  `json:"-"`
+	HourlyUSD float64 `json:"hourly_usd"`
+	// Start and End are zero if they are not known.
+	Start time.Time `json:"start,omitzero"`
+	End   time.Time `json:"end,omitzero"`
+}
+
+// Plausible bounds the commitment far above any one plan, and under an account id taken for an amount.
+func (p OwnedPlan) Plausible() bool {
+	return p.HourlyUSD >= 0 && p.HourlyUSD <= 1_000_000
+}
+
+// AccountPlans is AWS's answer on one account's Database Savings Plans.
+type AccountPlans struct {
+	Account string      `json:"account"`
+	Plans   []OwnedPlan `json:"plans,omitempty"`
+	// Unreadable means that the account may own others.
+	Unreadable bool `json:"unreadable,omitempty"`
+}
+
+// neededDays is the history that a term must rest on.
+func neededDays(years int) int {
+	if years > 1 {
+		return DaysForThreeYears
+	}
+	return DaysForOneYear
 }

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"strings"
+
+	"tablefit/advice"
+	"tablefit/human"
+)
+
+// Totals count tables and add up the monthly dollars of those that could be priced.
+type Totals struct {
+	Tables  int `json:"tables"`
+	Change  int `json:"change"`
+	Keep    int `json:"keep"`
+	Unknown int `json:"unknown"`
+	Skipped int `json:"skipped"`
+	// AtRisk counts tables with a risk, whatever their verdict.
+	AtRisk int `json:"at_risk"`
+	// ChangeWithoutRisk, Snoozed and KeepWithoutRisk share out the other tables that have advice.
+	ChangeWithoutRisk int `json:"change_without_risk"`
+	Snoozed           int `json:"snoozed,omitempty"`
+	KeepWithoutRisk   int `json:"keep_without_risk"`
+	// CurrentUSD is throughput alone. CostUSD is what people are shown: the sum of each table's Bill.
+	CurrentUSD float64 `json:"current_usd"`
+	CostUSD    float64 `json:"cost_usd"`
+	// SavingUSD adds up the changes that save, and ExtraUSD those that cost more.
+	SavingUSD float64 `json:"saving_usd"`
+	ExtraUSD  float64 `json:"extra_usd"`
+	// BlockedUSD is the further saving that a higher account quota would allow.
+	BlockedUSD float64 `json:"blocked_usd,omitempty"`
+	// SnoozedUSD is the saving that owners have put off. It is not in SavingUSD.
+	SnoozedUSD float64 `json:"snoozed_usd,omitempty"`
+}
+
+// UnknownWithoutRisk leaves out the tables that have no advice but are known to throttle.
+func (t Totals) UnknownWithoutRisk() int {
+	return min(t.Unknown, t.Tables-t.AtRisk-t.ChangeWithoutRisk-t.Snoozed-t.KeepWithoutRisk)
+}
+
+// Tally counts each table once, as in "14 tables: 4 at risk, 7 to change, 3 to keep".
+func (t Totals) Tally() string {
+	var counts []string
+	add := func(count int, what string) {
+		if count > 0 {
+			counts = append(counts, human.Quantity(count)+" "+what)
+		}
+	}
+	add(t.AtRisk, "at risk")
+	add(t.ChangeWithoutRisk, "to change")
+	add(t.Snoozed, "snoozed")
+	add(t.KeepWithoutRisk, "to keep")
+	add(t.UnknownWithoutRisk(), "unknown")
+	text := strings.TrimSuffix(human.Count(t.Tables, "table")+": "+strings.Join(counts, ", "), ": ")
+	if t.Skipped > 0 {
+		text += "; " + human.Quantity(t.Skipped) + " more left out"
+	}
+	return text
+}
+
+// totalsOf adds whole cents, so that any split of the tables adds up to the same.
+func totalsOf(tables []advice.Recommendation) Totals {
+	totals := Totals{Tables: len(tables)}
+	add := func(sum *float64, dollars float64) { *sum = human.Cents(*sum + human.Cents(dollars)) }
+	for _, table := range tables {
+		switch table.Verdict {
+		case advice.Change:
+			totals.Change++
+		case advice.Keep:
+			totals.Keep++
+		case advice.Unknown:
+			totals.Unknown++
+		}
+		switch {
+		case table.AtRisk():
+			totals.AtRisk++
+		case table.Verdict == advice.Change:
+			totals.ChangeWithoutRisk++
+		case table.Verdict == advice.Keep && !table.Snoozed():
+			totals.KeepWithoutRisk++
+		case table.Snoozed():
+			totals.Snoozed++
+		}
+		if costs := table.MonthlyUSD; costs != nil {
+			bill, _ := costs.Bill()
+			add(&totals.CurrentUSD, costs.Current)
+			add(&totals.CostUSD, bill)
+		}
+		if table.Snoozed() {
+			add(&totals.SnoozedUSD, table.Snooze.SavingUSD)
+		}
+		add(&totals.SavingUSD, max(table.Saving(), 0))
+		add(&totals.ExtraUSD, max(-table.Saving(), 0))
+		add(&totals.BlockedUSD, table.BlockedUSD)
+	}
+	return totals
+}
