@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// batchMinutes caps the minutes that one batch may hold, at 8 bytes each: 11 MB.
-	batchMinutes = 1_400_000
+	// batchPoints caps the minutes and 5-minute sums that one batch may hold, at 8 bytes each: 11 MB.
+	batchPoints = 1_400_000
 	// scalingCalls at once stay gentle on an API that the owner's deployments use too.
 	scalingCalls = 4
 )
@@ -25,9 +25,10 @@ type batch struct {
 	previousAsked, asked chan struct{}
 }
 
-// batches cuts a queue so that the hourly look-back of each batch fills one page.
+// batches cuts a queue so that the hourly look-back of each batch fits one page.
 func (w window) batches(q *queue) []batch {
-	mostSeries := min(pagePoints/w.lookBack().periods(time.Hour), batchMinutes/w.periods(time.Minute))
+	points := w.periods(time.Minute) + w.beforeWindow(w.history).periods(analyzer.DetailStep)
+	mostSeries := min(pagePoints/w.lookBack().periods(time.Hour), batchPoints/points)
 	mostParts := mostSeries / len(analyzer.Directions)
 	var batches []batch
 	parts, asked := 0, make(chan struct{})

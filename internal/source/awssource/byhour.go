@@ -50,8 +50,9 @@ func (r *run) complete(ctx context.Context, read *reading) analyzer.Observation 
 			for _, direction := range analyzer.Directions {
 				consumed := &part.readers.At(direction).consumed
 				consumed.fine = nil
-				consumed.refine(r.window, consumed.worthReading(r.window, r.window.since(part.created)))
+				consumed.refine(r.window, consumed.worthReading(r.window.span, r.window.since(part.created)))
 				minutes = append(minutes, consumed.fine...)
+				minutes = append(minutes, consumed.detailQueries(r.window, r.window.historySince(part.created))...)
 			}
 		}
 		fetch(ctx, minutes)
@@ -59,9 +60,6 @@ func (r *run) complete(ctx context.Context, read *reading) analyzer.Observation 
 		observation = read.observation(r.now)
 	}
 	forget(read.pending)
-	if !read.byHour {
-		read.addDetails(ctx, &observation)
-	}
 	return observation
 }
 

@@ -19,16 +19,18 @@ const leastAgreement = 0.9
 // the hours are not zero.
 type summedMetric struct {
 	hours *query
-	fine  []*query
+	// fine covers the window, and detail the history before it.
+	fine   []*query
+	detail *query
 }
 
 // worthReading is the stretch from the first active hour to the last, if there is any.
-func (m *summedMetric) worthReading(window window, existed span) []span {
+func (m *summedMetric) worthReading(whole, existed span) []span {
 	active := activeSpans(m.hours.series, existed, 1)
-	// Series can share a call only if they have the same span. So ask for the whole window,
+	// Series can share a call only if they have the same span. So ask for the whole of it,
 	// unless a shorter span would save at least half of the points.
-	if len(active) > 0 && active[0].length() > window.length()/2 {
-		active[0] = window.span
+	if len(active) > 0 && active[0].length() > whole.length()/2 {
+		active[0] = whole
 	}
 	return active
 }
@@ -67,10 +69,7 @@ func (m *summedMetric) addFine(minutes analyzer.Series) error {
 		if piece.err != nil {
 			return piece.err
 		}
-		covered := minutes.Between(piece.start, piece.end)
-		for i, rate := range piece.series.Minutes().Between(covered.Start, covered.End()).Values {
-			covered.Values[i] += rate
-		}
+		addRates(minutes, piece.series)
 	}
 	return nil
 }
@@ -92,8 +91,9 @@ type directionReader struct {
 
 	consumed summedMetric
 	// highest is provisioned capacity by the day, and capacity the same in more detail.
-	highest, capacity *query
-	throttles         []*throttling
+	highest   *query
+	capacity  []*query
+	throttles []*throttling
 	// days is consumption by the day. It is nil for an idle table.
 	days *query
 }
@@ -109,32 +109,27 @@ func (d *directionReader) hourQueries(reader *metricReader, of dimensions, windo
 	return queries
 }
 
-// minuteQueries asks for what the hours show to be worth reading, in the span that the part existed.
-func (d *directionReader) minuteQueries(window window, existed span, idleTable, byHour bool) []*query {
-	active := d.consumed.worthReading(window, existed)
+// minuteQueries asks for what the hours show to be worth reading, since the part was created.
+func (d *directionReader) minuteQueries(window window, created time.Time, idleTable, byHour bool) []*query {
+	existed, history := window.since(created), window.historySince(created)
+	active := d.consumed.worthReading(window.span, existed)
 	if byHour {
 		d.consumed.refine(window, cutHours(d.consumed.hours.series, existed))
 	} else {
 		d.consumed.refine(window, active)
 	}
 	queries := slices.Clone(d.consumed.fine)
+	if !byHour {
+		queries = append(queries, d.consumed.detailQueries(window, history)...)
+	}
 	if hours := d.consumed.hours; !idleTable {
 		d.days = hours.reader.ask(hours.name, hours.dimensions, sum, day, window.wholeDays())
 		// The table cannot finish without it, and it must not wait behind other tables' minutes.
 		queries = slices.Insert(queries, 0, d.days)
 	}
-
-	if d.provisioned || d.highest.series.Between(existed.start.Truncate(day), existed.end).Peak() > 0 {
-		period, over := time.Hour, window.span
-		// Only under traffic does auto scaling move capacity within the hour.
-		if d.scaling.Capacity.Registered && len(active) > 0 {
-			period, over.start = fiveMinutes, analyzer.Latest(over.start, window.fiveMinutesFrom)
-		}
-		d.capacity = d.highest.reader.ask(d.highest.name, d.highest.dimensions, maximum, period, over)
-		queries = append(queries, d.capacity)
-	}
+	queries = append(queries, d.capacityQueries(window, history, len(active) > 0)...)
 	for _, throttles := range d.throttles {
-		queries = append(queries, throttles.minuteQueries(window, existed)...)
+		queries = append(queries, throttles.minuteQueries(window, history)...)
 	}
 	return queries
 }
@@ -142,7 +137,7 @@ func (d *directionReader) minuteQueries(window window, existed span, idleTable, 
 // metrics puts the answers together. Data from before created belongs to an earlier
 // table of the same name.
 func (d *directionReader) metrics(window window, created, firstSeen time.Time, byHour bool) (analyzer.Metrics, error) {
-	existed := window.since(created)
+	existed, history := window.since(created), window.historySince(created)
 	// AWS reports zeros for an idle table, so weeks without any report ahead of the first
 	// are a gap in the record. As zeros they would pass for steep growth. Within the window
 	// they stay zeros, and a part that never reported was idle throughout.
@@ -166,20 +161,27 @@ func (d *directionReader) metrics(window window, created, firstSeen time.Time, b
 	if err := fill(metrics.Consumed); err != nil {
 		return analyzer.Metrics{}, err
 	}
-	if d.capacity != nil {
-		if d.capacity.err != nil {
-			return analyzer.Metrics{}, d.capacity.err
-		}
-		end := window.end
-		// The last period's sample may not have been published yet.
-		if last := len(d.capacity.series.Values) - 1; d.provisioned && d.capacity.series.Values[last] == 0 {
-			end = d.capacity.series.Time(last)
-		}
-		metrics.Provisioned = trimmed(d.capacity.series, existed.start.Truncate(d.capacity.period), end)
-		metrics.HighestProvisioned = max(metrics.HighestProvisioned, int(metrics.Provisioned.Peak()))
+	reported := history.within(span{start: recorded, end: history.end})
+	if details := d.consumed.details(window.beforeWindow(reported)); details.Known() && !byHour {
+		metrics.Details = []analyzer.Series{details}
 	}
-	err := addThrottles(&metrics, d.throttles, existed)
+	var err error
+	if metrics.Provisioned, err = d.recordedCapacity(history); err != nil {
+		return analyzer.Metrics{}, err
+	}
+	metrics.HighestProvisioned = max(metrics.HighestProvisioned, int(metrics.Provisioned.Peak()))
+	err = addThrottles(&metrics, d.throttles, window, history)
 	return metrics, err
+}
+
+// addRates adds one series to another where they overlap. Its step must be a multiple of the other's.
+func addRates(to, from analyzer.Series) {
+	covered := to.Between(from.Start, from.End())
+	offset := covered.Start.Sub(from.Start)
+	for i := range covered.Values {
+		covered.Values[i] += from.Values[offset/from.Step]
+		offset += to.Step
+	}
 }
 
 func zeros(over span, step time.Duration) analyzer.Series {

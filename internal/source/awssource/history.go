@@ -1,45 +1,70 @@
 package awssource
 
 import (
-	"context"
-	"slices"
 	"time"
 
 	"tablefit/analyzer"
 )
 
-// mostDetails is how many earlier peaks of a series are read by five minutes. The others are
-// taken to be as high as their hours could hide.
-const mostDetails = 5
+// detailQueries asks for 5-minute sums of the history before the window, unless that was idle.
+func (m *summedMetric) detailQueries(window window, history span) []*query {
+	for _, active := range m.worthReading(window.beforeWindow(window.history), window.beforeWindow(history)) {
+		m.detail = m.hours.reader.ask(m.hours.name, m.hours.dimensions, sum, analyzer.DetailStep, active)
+		return []*query{m.detail}
+	}
+	return nil
+}
 
-// addDetails reads the true height of the peaks that the look-back shows. A stretch that cannot
-// be read is left out, which is the cautious side.
-func (r *reading) addDetails(ctx context.Context, observation *analyzer.Observation) {
-	var queries []*query
-	var owners []*analyzer.Metrics
-	for i := range observation.Traffic {
-		for _, direction := range analyzer.Directions {
-			metrics, hours := observation.Traffic[i].At(direction), r.parts[i].readers.At(direction).consumed.hours
-			if !metrics.LookBack.Known() {
-				continue
-			}
-			kept := span{start: analyzer.Latest(r.window.fiveMinutesFrom, metrics.LookBack.Start), end: metrics.LookBack.End()}
-			peaks := slices.DeleteFunc(analyzer.EarlierPeaks(*metrics), func(peak analyzer.EarlierPeak) bool {
-				return peak.At.Before(kept.start)
-			})
-			for _, peak := range peaks[:min(len(peaks), mostDetails)] {
-				from, to := peak.DetailSpan()
-				asked := hours.reader.ask(hours.name, hours.dimensions, sum, fiveMinutes, span{from, to}.within(kept))
-				queries, owners = append(queries, asked), append(owners, metrics)
-			}
-		}
+// details are the 5-minute sums of some whole hours. They are not known unless they account for those hours.
+func (m *summedMetric) details(over span) analyzer.Series {
+	details := zeros(over, analyzer.DetailStep)
+	if m.detail != nil && m.detail.err == nil {
+		addRates(details, m.detail.series)
 	}
-	fetch(ctx, queries)
-	for i, asked := range queries {
-		if asked.err == nil && accountsFor(asked.series, owners[i].LookBack, time.Hour) {
-			owners[i].Details = append(owners[i].Details, asked.series)
-		}
+	if !accountsFor(details, m.hours.series, time.Hour) {
+		return analyzer.Series{}
 	}
+	return details
+}
+
+// capacityQueries asks for recorded capacity, if there was any in the history.
+func (d *directionReader) capacityQueries(window window, history span, hadTraffic bool) []*query {
+	if !d.provisioned && d.highest.series.Overlapping(history.start, history.end).Peak() == 0 {
+		return nil
+	}
+	ask := func(period time.Duration, over span) *query {
+		return d.highest.reader.ask(d.highest.name, d.highest.dimensions, maximum, period, over)
+	}
+	// Only under traffic does auto scaling move capacity within the hour.
+	if !d.scaling.Capacity.Registered || !hadTraffic {
+		d.capacity = []*query{ask(time.Hour, window.history)}
+		return d.capacity
+	}
+	recent := span{start: analyzer.Latest(window.start.Truncate(time.Hour), window.fiveMinutesFrom), end: window.end}
+	d.capacity = []*query{ask(fiveMinutes, recent)}
+	if history.start.Before(recent.start) {
+		d.capacity = append(d.capacity, ask(time.Hour, span{start: window.history.start, end: recent.start}))
+	}
+	return d.capacity
+}
+
+// recordedCapacity joins the answers at the step of the newest.
+func (d *directionReader) recordedCapacity(history span) (analyzer.Series, error) {
+	if len(d.capacity) == 0 {
+		return analyzer.Series{}, nil
+	}
+	joined := zeros(history, d.capacity[0].period)
+	for _, piece := range d.capacity {
+		if piece.err != nil {
+			return analyzer.Series{}, piece.err
+		}
+		addRates(joined, piece.series)
+	}
+	// The last period's sample may not have been published yet.
+	if last := len(joined.Values) - 1; d.provisioned && last >= 0 && joined.Values[last] == 0 {
+		history.end = joined.Time(last)
+	}
+	return trimmed(joined, joined.Start, history.end), nil
 }
 
 // daily is the whole days since the part was created and first reported. It is empty if they

@@ -26,42 +26,102 @@ func withJobs(daysAgo ...int) fakeaws.Table {
 func byFiveMinutes(q fakeaws.Query) bool { return q.Period == 5*time.Minute && q.Statistic == "Sum" }
 func byDay(q fakeaws.Query) bool         { return q.Period == day && q.Statistic == "Sum" }
 
-func TestShortJobBeforeTheWindowIsReadAtItsTrueHeight(t *testing.T) {
-	fake := start(t, fakeaws.World{}, withJobs(20, 50))
+// The history begins 35 days before the last whole hour, and the window at 12:17 on 1 June.
+var historyStart = time.Date(2026, 5, 11, 12, 0, 0, 0, time.UTC)
+
+func TestEveryJobBeforeTheWindowIsReadAtItsTrueHeight(t *testing.T) {
+	jobs := []int{15, 17, 20, 23, 27, 30, 34}
+	fake := start(t, fakeaws.World{}, withJobs(jobs...))
 	writes := observe(t, source(fake, config.Source{})).read(t, "orders").Traffic[0].Write
-	peaks := analyzer.EarlierPeaks(writes)
-	if len(peaks) != 2 || len(writes.Details) != 2 || len(queries(fake, byFiveMinutes)) != 2 {
-		t.Fatalf("peaks %v, with %d details", peaks, len(writes.Details))
+	if len(writes.Details) != 1 || len(queries(fake, byFiveMinutes)) != 1 {
+		t.Fatalf("%d details from %v", len(writes.Details), queries(fake, byFiveMinutes))
 	}
-	for i, peak := range peaks {
-		near(t, "the job", peak.Rate, 8000)
-		near(t, "the points of its three hours", float64(len(writes.Details[i].Values)), 36)
+	shaped(t, "the details", writes.Details[0], historyStart, 5*time.Minute, (21*24+1)*12)
+	for _, ago := range jobs {
+		job := time.Date(2026, 6, 15-ago, 3, 10, 0, 0, time.UTC)
+		near(t, "the job", writes.Details[0].At(job), 8000)
+		near(t, "the time before it", writes.Details[0].At(job.Add(-time.Minute)), 500)
 	}
 }
 
-func TestDetailsAreReadForFewPeaksAndOnlyWhileCloudWatchKeepsThem(t *testing.T) {
-	for want, table := range map[int]fakeaws.Table{0: withJobs(), 5: withJobs(17, 22, 27, 32, 37, 42, 47)} {
-		fake := start(t, fakeaws.World{}, table)
-		observe(t, source(fake, config.Source{}))
-		near(t, "the stretches", float64(len(queries(fake, byFiveMinutes))), float64(want))
-	}
-	old := end.Add(-63*day + 4*time.Hour).Truncate(time.Hour)
-	job := fakeaws.During(old, 5*time.Minute, 7500)
-	fake := start(t, fakeaws.World{}, fakeaws.Simple("orders", nil, func(at time.Time) float64 { return 500 + job(at) }))
-	writes := observe(t, source(fake, config.Source{})).read(t, "orders").Traffic[0].Write
-	if peaks := analyzer.EarlierPeaks(writes); len(peaks) != 1 || len(queries(fake, byFiveMinutes)) != 0 {
-		t.Errorf("peaks %v, asked for %v", peaks, queries(fake, byFiveMinutes))
-	}
-}
-
-func TestLostDetailsDoNotHideAPeak(t *testing.T) {
-	for _, kind := range []fakeaws.Kind{fakeaws.SeriesEmpty, fakeaws.InternalError} {
-		fake := start(t, fakeaws.World{}, withJobs(20))
-		fake.Inject(fakeaws.Fault{Kind: kind, Series: byFiveMinutes})
-		peaks := analyzer.EarlierPeaks(observe(t, source(fake, config.Source{})).read(t, "orders").Traffic[0].Write)
-		if len(peaks) != 1 || peaks[0].Possible < 7999 {
-			t.Errorf("%s: the peaks are %v", kind, peaks)
+func TestDetailsStayWithinTheLookBackAndTheTablesLife(t *testing.T) {
+	for name, test := range map[string]struct {
+		options config.Source
+		age     time.Duration
+		hours   int
+	}{
+		"a short look-back":           {config.Source{LookBackDays: 20}, 99 * day, 6*24 + 1},
+		"no look-back":                {config.Source{LookBackDays: 1}, 99 * day, 0},
+		"a longer window":             {config.Source{Days: 34}, 99 * day, 24 + 1},
+		"a window of all the history": {config.Source{Days: 35}, 99 * day, 0},
+		"a table of 16 days":          {config.Source{}, 16 * day, 2 * 24},
+		"a table of 3 days":           {config.Source{}, 3 * day, 0},
+	} {
+		table := withJobs()
+		table.Created = end.Add(-test.age)
+		var units float64
+		for _, details := range only(t, fakeaws.World{}, table, test.options).Traffic[0].Write.Details {
+			near(t, name+": the mean", details.Mean(), 500)
+			units += details.Total()
 		}
+		near(t, name+": the hours", units/500/3600, float64(test.hours))
+	}
+}
+
+func TestIdleWeeksBeforeTheWindowCostNoDetails(t *testing.T) {
+	job := time.Date(2026, 5, 20, 3, 10, 0, 0, time.UTC)
+	fake := start(t, fakeaws.World{}, fakeaws.Simple("orders", nil, fakeaws.During(job, 5*time.Minute, 900)))
+	details := observe(t, source(fake, config.Source{})).read(t, "orders").Traffic[0].Write.Details[0]
+	shaped(t, "the details", details, historyStart, 5*time.Minute, (21*24+1)*12)
+	near(t, "the job", details.At(job), 900)
+	if asked := queries(fake, byFiveMinutes); len(asked) != 1 || asked[0].End.Sub(asked[0].Start) != time.Hour {
+		t.Errorf("asked for %v", asked)
+	}
+}
+
+func TestLostDetailsLeaveTheHoursAndFailNothing(t *testing.T) {
+	at := time.Date(2026, 5, 26, 3, 10, 0, 0, time.UTC)
+	for _, kind := range []fakeaws.Kind{fakeaws.SeriesEmpty, fakeaws.InternalError} {
+		fake := start(t, fakeaws.World{},
+			throttled(withJobs(20), nil, []fakeaws.Throttle{{Events: fakeaws.During(at, 5*time.Minute, 12)}}))
+		fake.Inject(fakeaws.Fault{Kind: kind, Series: byFiveMinutes})
+		writes := observe(t, source(fake, config.Source{})).read(t, "orders").Traffic[0].Write
+		near(t, "the details", float64(len(writes.Details)), 0)
+		near(t, "the job's hour", writes.LookBack.At(at), 500+7500/12)
+		near(t, "its throttles", writes.Throttles.At(at), 1)
+	}
+}
+
+func TestThrottlesBeforeTheWindowAreKeptButNotCountedInIt(t *testing.T) {
+	old := time.Date(2026, 5, 20, 3, 10, 0, 0, time.UTC)
+	for _, test := range []struct {
+		at   time.Time
+		step time.Duration
+	}{{old, 5 * time.Minute}, {windowStart.Add(-5 * time.Minute), time.Minute}} {
+		events := []fakeaws.Throttle{{Events: fakeaws.During(test.at, 5*time.Minute, 2), Cause: fakeaws.KeyRange}}
+		fake := start(t, fakeaws.World{}, throttled(busy("orders"), events, nil))
+		got := observe(t, source(fake, config.Source{}).WithHotKeys()).read(t, "orders").Traffic[0]
+		shaped(t, "no throttles", got.Write.Throttles, historyStart, time.Hour, 35*24+1)
+		near(t, "the step", got.Read.Throttles.Step.Minutes(), test.step.Minutes())
+		near(t, "the rate", got.Read.Throttles.At(test.at), 2)
+		near(t, "the events", got.Read.Throttles.Total(), 600)
+		if len(got.Read.ThrottledStretches()) > 0 || got.Read.Causes != (analyzer.ThrottleCauses{}) || got.Insights != nil {
+			t.Errorf("throttles at %v count in the window", test.at)
+		}
+	}
+}
+
+func TestCapacityBeforeTheWindowIsEachHoursHighest(t *testing.T) {
+	raised := time.Date(2026, 5, 20, 3, 10, 0, 0, time.UTC)
+	// The second has since left provisioned mode.
+	for _, table := range []fakeaws.Table{scaled(busy("orders")), busy("orders")} {
+		traffic := table.Traffic[analyzer.Part{}]
+		traffic.Read.Provisioned = fakeaws.During(raised, 10*time.Minute, 450)
+		table.Traffic[analyzer.Part{}] = traffic
+		recorded := only(t, fakeaws.World{}, table, config.Source{}).Traffic[0].Read.Provisioned
+		near(t, "the hours from the history's start", recorded.Start.Sub(historyStart).Hours(), 0)
+		near(t, "the hour's end", recorded.At(raised.Add(49*time.Minute)), 450)
+		near(t, "all of it", recorded.Total(), 450*3600)
 	}
 }
 

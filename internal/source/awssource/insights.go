@@ -37,7 +37,7 @@ func (r *run) addInsights(ctx context.Context, read *reading, observation *analy
 	}
 	for _, part := range read.parts {
 		traffic := observation.Of(part.Part)
-		if traffic == nil || traffic.Read.Throttles.Peak()+traffic.Write.Throttles.Peak() == 0 {
+		if traffic == nil || len(traffic.Read.ThrottledStretches())+len(traffic.Write.ThrottledStretches()) == 0 {
 			continue
 		}
 		client := part.of.client

@@ -220,7 +220,8 @@ func TestScatteredThrottlesAreAllCountedInFewRequests(t *testing.T) {
 	fake := start(t, fakeaws.World{}, throttled(busy("orders"), []fakeaws.Throttle{{Events: everyThirdHour, Cause: fakeaws.Capacity}}, nil))
 	reads := observe(t, source(fake, config.Source{})).read(t, "orders").Traffic[0].Read
 	// The window's first hour has an event too, but seven minutes before the window begins.
-	near(t, "the events", reads.Throttles.Total(), 14*8*60)
+	near(t, "the events", reads.Throttles.Between(windowStart, end).Total(), 14*8*60)
+	near(t, "those before it", reads.Throttles.Between(historyStart, windowStart).Total(), (21*8+1)*60)
 	near(t, "their cause", reads.Causes.Capacity, 14*8*60)
 	requests := queries(fake, func(q fakeaws.Query) bool { return q.Period == time.Minute && q.Metric == "ReadThrottleEvents" })
 	near(t, "the requests", float64(len(requests)), 16)

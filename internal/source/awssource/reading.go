@@ -143,7 +143,7 @@ func (r *reading) minuteQueries() {
 		}
 		for _, direction := range analyzer.Directions {
 			r.pending = append(r.pending,
-				part.readers.At(direction).minuteQueries(r.window, r.window.since(part.created), idle, r.byHour)...)
+				part.readers.At(direction).minuteQueries(r.window, part.created, idle, r.byHour)...)
 		}
 	}
 }

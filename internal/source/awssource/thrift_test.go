@@ -24,8 +24,9 @@ func TestMostlyIdleFleetNeedsUnderAQuarterOfThePoints(t *testing.T) {
 	}
 	fake := start(t, fakeaws.World{}, tables...)
 	got := observe(t, source(fake, config.Source{}))
-	if naive := int64(10 * 4 * 20_160); got.metering.Points*4 >= naive || len(got.Tables) != 10 {
-		t.Errorf("%d tables took %d points, against %d for all their minutes", len(got.Tables), got.metering.Points, naive)
+	// Consumption and capacity both ways, for 14 days of minutes and 21 of 5-minute sums.
+	if naive := int64(10 * 4 * (20_160 + 6_048)); got.metering.Points*4 >= naive || len(got.Tables) != 10 {
+		t.Errorf("%d tables took %d points, against %d for all their history", len(got.Tables), got.metering.Points, naive)
 	}
 }
 

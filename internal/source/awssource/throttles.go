@@ -62,7 +62,7 @@ func (s *scopeClient) throttlingOf(
 ) []*throttling {
 	metric := func(cause string) string { return awsname.ThrottleMetric(direction, cause) }
 	series := func(of dimensions, causes ...cause) *throttling {
-		hours := s.metrics.ask(metric(""), of, sum, time.Hour, window.span)
+		hours := s.metrics.ask(metric(""), of, sum, time.Hour, window.history)
 		return &throttling{summedMetric: summedMetric{hours: hours}, causes: causes}
 	}
 	type totals = analyzer.ThrottleCauses
@@ -87,12 +87,22 @@ func (s *scopeClient) throttlingOf(
 	return all
 }
 
-func (t *throttling) minuteQueries(window window, existed span) []*query {
-	t.refine(window, activeSpans(t.hours.series, existed, mostSpans))
-	if len(t.fine) == 0 {
-		return nil
-	}
+// recent is the part of the history whose throttles are read by the minute. It takes in all of the
+// window's first hour, so that each event falls on its own side of the window's start.
+func (w window) recent(history span) span {
+	return history.within(span{start: w.start.Truncate(time.Hour), end: w.end})
+}
+
+func (t *throttling) minuteQueries(window window, history span) []*query {
+	recent := window.recent(history)
+	t.refine(window, activeSpans(t.hours.series, recent, mostSpans))
 	queries := slices.Clone(t.fine)
+	if t.hours.series.Between(history.start, recent.start).Peak() > 0 {
+		queries = append(queries, t.detailQueries(window, history)...)
+	}
+	if len(t.fine) == 0 {
+		return queries
+	}
 	for i := range t.causes {
 		t.causes[i].events = t.hours.reader.ask(t.causes[i].metric, t.hours.dimensions, sum, time.Hour, window.span)
 		queries = append(queries, t.causes[i].events)
@@ -100,27 +110,36 @@ func (t *throttling) minuteQueries(window window, existed span) []*query {
 	return queries
 }
 
-// addThrottles adds up one direction's series. Without any event it gives zeros by the hour.
-func addThrottles(metrics *analyzer.Metrics, all []*throttling, existed span) error {
-	if !slices.ContainsFunc(all, func(t *throttling) bool { return len(t.fine) > 0 }) {
-		metrics.Throttles = zeros(existed, time.Hour)
-		return nil
-	}
-	metrics.Throttles = zeros(existed, time.Minute)
+// addThrottles adds up one direction's series, at the longest step that loses nothing.
+func addThrottles(metrics *analyzer.Metrics, all []*throttling, window window, history span) error {
+	recent, step := window.recent(history), time.Hour
 	for _, t := range all {
+		if len(t.fine) > 0 {
+			step = time.Minute
+		} else if t.detail != nil {
+			step = min(step, analyzer.DetailStep)
+		}
+	}
+	metrics.Throttles = zeros(history, step)
+	for _, t := range all {
+		older := t.hours.series.Between(history.start, recent.start)
+		if t.detail != nil {
+			if details := t.details(span{start: history.start, end: recent.start}); details.Known() {
+				older = details
+			}
+		}
+		addRates(metrics.Throttles, older)
 		if len(t.fine) == 0 {
 			continue
 		}
-		events := zeros(existed, time.Minute)
+		events := zeros(recent, time.Minute)
 		if err := t.addTo(events); err != nil {
 			return err
 		}
-		if err := t.addCauses(metrics, events); err != nil {
+		if err := t.addCauses(metrics, events.Between(window.start, window.end)); err != nil {
 			return err
 		}
-		for i, rate := range events.Values {
-			metrics.Throttles.Values[i] += rate
-		}
+		addRates(metrics.Throttles, events)
 	}
 	return nil
 }

@@ -47,6 +47,8 @@ func (s span) periods(period time.Duration) int {
 // window is the analysis window, with the times at which its data gets coarser.
 type window struct {
 	span
+	// history is what advice replays. It is the window itself, or begins on a whole hour before it.
+	history       span
 	lookBackStart time.Time
 	// minutesFrom and fiveMinutesFrom are whole hours, so that no period straddles them.
 	minutesFrom, fiveMinutesFrom time.Time
@@ -55,11 +57,16 @@ type window struct {
 func newWindow(settings config.Source, now time.Time) window {
 	lookBackDays := max(settings.LookBackDays, settings.Days)
 	end := now.Truncate(time.Minute).Add(-unfinished)
-	return window{
+	w := window{
 		span:          span{start: end.Add(-time.Duration(settings.Days) * day), end: end},
 		lookBackStart: end.Truncate(time.Hour).Add(-time.Duration(lookBackDays) * day),
 		minutesFrom:   upToHour(now.Add(-minutesKept)), fiveMinutesFrom: upToHour(now.Add(-fiveMinutesKept)),
 	}
+	w.history = w.span
+	if length := min(analyzer.HistorySpan, time.Duration(lookBackDays)*day); length > w.length() {
+		w.history.start = end.Truncate(time.Hour).Add(-length)
+	}
+	return w
 }
 
 func (w window) lookBack() span {
@@ -74,6 +81,17 @@ func (w window) wholeDays() span {
 // since is the part of the window in which something existed.
 func (w window) since(created time.Time) span {
 	return span{start: analyzer.Latest(w.start, created.Truncate(time.Minute)), end: w.end}
+}
+
+// historySince is the part of the history in which something existed. Before the window that is whole hours,
+// since the hour of a table's creation may hold an earlier table's sums.
+func (w window) historySince(created time.Time) span {
+	return span{start: earlier(upToHour(created), w.since(created).start), end: w.end}.within(w.history)
+}
+
+// beforeWindow is the whole hours of a part of the history that begin before the window does.
+func (w window) beforeWindow(history span) span {
+	return span{start: upToHour(history.start), end: upToHour(w.start)}
 }
 
 // piece is a span with the period to read it at.
