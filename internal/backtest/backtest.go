@@ -1,13 +1,13 @@
-// Package backtest measures how advice fares on days that it has not seen: it fits on 14
-// days of a trace, and replays the 7 that follow.
+// Package backtest measures what an owner gets by following the advice. A table starts on-demand.
+// Every week from day 14 it is scanned, the advice is applied, and the next week is played under it.
 package backtest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,14 +18,20 @@ import (
 	"tablefit/recommender"
 )
 
-// Shares of a saving hardly depend on the region or the direction, so one price serves.
-const region = "us-east-1"
+const (
+	// Shares of a saving hardly depend on the region or the direction, so one price serves.
+	region = "us-east-1"
+	// A week under this share of the mean is played but not scored: its ratios would swamp the rest.
+	idleShare = 0.02
+	// The table's quota is at least quotaMeans times the mean, and demand is cut off at ceilingShare of it.
+	quotaMeans, ceilingShare = 80, 0.75
+)
 
 // Options configure a backtest.
 type Options struct {
-	// Mean is the rate that each window's first 14 days are scaled to, in units per second.
+	// Mean is the rate that each trace is scaled to, in units per second.
 	Mean float64
-	// MostWeeks keeps one long trace from outweighing the rest.
+	// MostWeeks ends each trace early. Zero plays all of it.
 	MostWeeks  int
 	Thresholds recommender.Thresholds
 	Zone       *time.Location
@@ -41,17 +47,29 @@ func Run(traces []Trace, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("price the backtest: %w", err)
 	}
-	windows, skipped := windowsOf(traces, options.MostWeeks)
-	if len(windows) == 0 {
-		return Result{}, nothingToTest(skipped)
-	}
-	weeks := make([]week, len(windows))
+	quota := max(analyzer.DynamoDB.Limits().DefaultQuotas.Table.Read, int(min(quotaMeans*options.Mean, math.MaxInt32)))
+	rules := baseline{prices: prices, quota: quota}
+
+	played, unplayed := make([][]Week, 2*len(traces)), make([]Skipped, 2*len(traces))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, w := range windows {
-		group.Go(func() (err error) {
-			if weeks[i], err = options.play(w, baseline{prices}); err != nil {
-				return fmt.Errorf("%s: %w", w.trace, err)
+	for i := range played {
+		trace, direction := traces[i/2], analyzer.Directions[i%2]
+		if !trace.Consumed.Get(direction).Known() {
+			continue
+		}
+		group.Go(func() error {
+			of := Week{Trace: trace.nameOf(direction), source: trace.source()}
+			demand, unfit := trace.demand(direction, options.Mean, ceilingShare*float64(quota))
+			if unfit == nil {
+				var err error
+				if played[i], err = options.play(of, demand, rules); err != nil {
+					return fmt.Errorf("%s: %w", of.Trace, err)
+				}
+				unfit = errNoTraffic
+			}
+			if len(played[i]) == 0 {
+				unplayed[i] = Skipped{Name: of.Trace, Reason: unfit.Error()}
 			}
 			return nil
 		})
@@ -59,103 +77,86 @@ func Run(traces []Trace, options Options) (Result, error) {
 	if err := group.Wait(); err != nil {
 		return Result{}, err
 	}
+	weeks, skipped := slices.Concat(played...), slices.DeleteFunc(unplayed, func(s Skipped) bool { return s.Reason == "" })
+	if len(weeks) == 0 {
+		return Result{}, nothingToTest(skipped)
+	}
 	return resultOf(weeks, skipped, options.Mean), nil
 }
 
 func nothingToTest(skipped []Skipped) error {
-	lines := []string{"no trace has traffic over the 21 days that a backtest needs: 14 to fit on and 7 to replay"}
+	lines := []string{"no trace has traffic over the 21 days that a backtest needs: 14 to scan and 7 to replay"}
 	for _, trace := range skipped {
 		lines = append(lines, trace.Name+": "+trace.Reason)
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }
 
-// adviser is a way to choose settings.
-type adviser int
-
-const (
-	usualPolicy adviser = iota
-	exactFit
-	stressedFit
-	balanced
-	cautious
-	adviserCount
-)
-
-// week is what each adviser's settings came to on one unseen week.
-type week struct {
-	trace, source string
-	// hindsight is the cost of the cheapest setting for that very week, as a share of on-demand's.
-	hindsight float64
-	outcomes  [adviserCount]outcome
-	// flipped means that balanced advice had the other mode a day later.
-	flipped bool
-}
-
-// play treats a window's traffic as the reads of a table that has no writes.
-func (o Options) play(w window, rules baseline) (week, error) {
-	reads := w.scaledTo(o.Mean)
-	traffic := analyzer.PerDirection[analyzer.Series]{Read: reads, Write: reads.Scaled(0)}
-	history := reads.Between(reads.Start, unseenFrom(reads))
-
-	advised, err := o.advise(traffic, 0, advice.Balanced)
-	careful, errCareful := o.advise(traffic, 0, advice.Cautious)
-	dayLater, errLater := o.advise(traffic, analyzer.Day, advice.Balanced)
-	profile, errProfile := o.profile(traffic)
-	if err := cmp.Or(err, errCareful, errLater, errProfile); err != nil {
-		return week{}, err
+// play gives each adviser a table of its own, and takes them through one trace.
+func (o Options) play(of Week, series analyzer.Series, rules baseline) (weeks []Week, err error) {
+	demand, count := analyzer.NewDemand(series), int((series.Span()-windowSpan)/analyzer.Week)
+	if o.MostWeeks > 0 {
+		count = min(count, o.MostWeeks)
 	}
-	played := week{
-		trace: w.trace, source: w.source, hindsight: rules.hindsight(reads), flipped: dayLater.Mode != advised.Mode,
+	var tables [len(advisers)]*table
+	for i := range tables {
+		tables[i] = newTable(demand, rules.quota)
 	}
-	for adviser, settings := range [adviserCount]analyzer.Settings{
-		usualPolicy: reading(analyzer.Capacity{Min: 1, Max: tableQuota, Target: 70}),
-		exactFit:    rules.fit(history, analyzer.AsRecorded),
-		stressedFit: rules.fit(history, busierAndSlower),
-		balanced:    advised,
-		cautious:    careful,
-	} {
-		if played.outcomes[adviser], err = outcomeOf(profile, settings, unseenFrom(reads), analyzer.Read); err != nil {
-			return week{}, err
+	for range count {
+		now := tables[0].now()
+		unseen := series.Between(now, now.Add(analyzer.Week))
+		scored := unseen.Mean() >= idleShare*o.Mean
+		if scored {
+			of.Day, of.Hindsight = int(now.Sub(series.Start)/analyzer.Day), rules.hindsight(series, unseen)
+		}
+		for i, t := range tables {
+			advised := o.advise(advisers[i], t, rules)
+			settings, week := advised.Recommended, of
+			week.Adviser, week.Verdict, week.Reason = advisers[i].name, advised.Verdict, advised.Reason
+			week.Mode, week.Capacity, week.Cost = settings.Mode, settings.Read, 1
+			week.Changed, week.ModeChanged = !settings.SameThroughput(t.settings), settings.Mode != t.settings.Mode
+			documented, weaker, err := t.playWeek(settings)
+			if err != nil {
+				return nil, fmt.Errorf("day %d: %w", week.Day, err)
+			}
+			if settings.Mode == analyzer.Provisioned {
+				week.Cost = documented.HourlyPeaks().Mean() * rules.unitCost(unseen)
+				week.Refused, week.RefusedIfWeaker = documented.Refused/unseen.Total(), weaker.Refused/unseen.Total()
+			}
+			if scored {
+				weeks = append(weeks, week)
+			}
 		}
 	}
-	return played, nil
+	return weeks, nil
 }
 
-// advise shows tablefit 14 days of an on-demand table, from some time into a window.
-func (o Options) advise(
-	traffic analyzer.PerDirection[analyzer.Series], offset time.Duration, posture advice.Posture,
-) (analyzer.Settings, error) {
-	advised := recommender.Recommend(observe(traffic, offset, fitSpan), o.request(posture), o.Prices)
-	if advised.Verdict == advice.Unknown {
-		return analyzer.Settings{}, errors.New(advised.Reason)
+// adviser is a way to choose settings: tablefit in a posture, or else a simple rule.
+type adviser struct {
+	name    string
+	posture advice.Posture
+	rule    func(b baseline, window analyzer.Series) analyzer.Settings
+}
+
+var advisers = [...]adviser{
+	usualPolicy: {name: "Minimum 1, target 70% everywhere", rule: baseline.usual},
+	exactFit:    {name: "Cheapest that fits history exactly", rule: baseline.fit},
+	balanced:    {name: "tablefit", posture: advice.Balanced},
+	cautious:    {name: "tablefit --posture cautious", posture: advice.Cautious},
+}
+
+const (
+	usualPolicy = iota
+	exactFit
+	balanced
+	cautious
+)
+
+// advise shows tablefit only what a scan would read. A rule has the advantage of seeing refused demand too.
+func (o Options) advise(a adviser, t *table, rules baseline) advice.Recommendation {
+	if a.rule != nil {
+		return advice.Recommendation{Recommended: a.rule(rules, t.demand.Between(t.now().Add(-windowSpan), t.now()))}
 	}
-	return advised.Recommended, nil
-}
-
-// profile covers a whole window, so that the unseen week begins with the capacity, credit and
-// decreases that the days before it would have left.
-func (o Options) profile(traffic analyzer.PerDirection[analyzer.Series]) (*recommender.Profile, error) {
-	return recommender.NewProfile(observe(traffic, 0, windowSpan), o.request(advice.Balanced), o.Prices)
-}
-
-func (o Options) request(posture advice.Posture) recommender.Request {
-	return recommender.Request{Thresholds: o.Thresholds, Zone: o.Zone, Posture: posture}
-}
-
-// observe makes an on-demand table that has had a stretch of some traffic.
-func observe(traffic analyzer.PerDirection[analyzer.Series], offset, span time.Duration) analyzer.Observation {
-	from := traffic.Read.Start.Add(offset)
-	to := from.Add(span)
-	return analyzer.Observation{
-		At: to,
-		Table: analyzer.Table{
-			TableID:  analyzer.TableID{Service: analyzer.DynamoDB, Region: region, Name: "trace"},
-			Settings: onDemand,
-		},
-		Traffic: []analyzer.Traffic{{PerDirection: analyzer.PerDirection[analyzer.Metrics]{
-			Read:  analyzer.Metrics{Consumed: traffic.Read.Between(from, to)},
-			Write: analyzer.Metrics{Consumed: traffic.Write.Between(from, to)},
-		}}},
-	}
+	request := recommender.Request{Thresholds: o.Thresholds, Zone: o.Zone, Posture: a.posture, Unshown: true}
+	return recommender.Recommend(t.scan(), request, o.Prices)
 }

@@ -4,7 +4,11 @@ import (
 	"slices"
 
 	"tablefit/advice"
+	"tablefit/analyzer"
 )
+
+// harmShare is how much of a week's demand may be refused before the week counts as harmed.
+const harmShare = 0.001
 
 // Result is the outcome of a backtest. Shares run from 0 to 1, and throttling is simulated.
 type Result struct {
@@ -15,12 +19,32 @@ type Result struct {
 	Rows    []Row    `json:"rows"`
 	Sources []Source `json:"sources"`
 	// Traces gives the balanced posture's row for each trace.
-	Traces []Row `json:"traces"`
-	// ModeChanges counts the TraceDays, one for each week, on which moving the window by a day
-	// changed the mode of balanced advice.
-	TraceDays   int       `json:"trace_days"`
-	ModeChanges int       `json:"mode_changes"`
-	Skipped     []Skipped `json:"skipped,omitempty"`
+	Traces  []Row     `json:"traces"`
+	Skipped []Skipped `json:"skipped,omitempty"`
+	// Played has every week that was scored, once for each of Rows.
+	Played []Week `json:"played"`
+}
+
+// Week is one week of a trace under one adviser's settings.
+type Week struct {
+	Trace string `json:"trace"`
+	// Day counts from the trace's first midnight in UTC.
+	Day int `json:"day"`
+	// Adviser is the name of a row.
+	Adviser     string            `json:"adviser"`
+	Mode        analyzer.Mode     `json:"mode"`
+	Capacity    analyzer.Capacity `json:"capacity,omitzero"`
+	Changed     bool              `json:"changed"`
+	ModeChanged bool              `json:"mode_changed"`
+	// Cost and Hindsight are shares of on-demand's cost, whatever was refused.
+	Cost            float64 `json:"cost"`
+	Hindsight       float64 `json:"hindsight_cost"`
+	Refused         float64 `json:"refused"`
+	RefusedIfWeaker float64 `json:"refused_if_weaker"`
+	// A baseline gives no verdict and no reason.
+	Verdict advice.Verdict `json:"verdict,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	source  string
 }
 
 // Source is how both postures fared on the traces whose names begin alike.
@@ -39,8 +63,12 @@ type Row struct {
 	WeeksProvisioned    int            `json:"weeks_provisioned"`
 	WeeksHarmed         int            `json:"weeks_harmed"`
 	WeeksHarmedIfWeaker int            `json:"weeks_harmed_if_weaker"`
-	WorstRefused        float64        `json:"worst_refused"`
-	// Cost and HindsightCost are shares of on-demand's.
+	// WeeksUnknown had no advice, so the settings stayed.
+	WeeksUnknown     int     `json:"weeks_unknown"`
+	ChangesAYear     float64 `json:"changes_a_year"`
+	ModeChangesAYear float64 `json:"mode_changes_a_year"`
+	WorstRefused     float64 `json:"worst_refused"`
+	// Cost and HindsightCost are shares of on-demand's. A harmed week can lose, but not save.
 	Cost          float64 `json:"cost"`
 	HindsightCost float64 `json:"hindsight_cost"`
 	// ShareOfHindsight is absent where hindsight saves nothing either.
@@ -53,59 +81,55 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-var (
-	adviserNames = [adviserCount]string{
-		usualPolicy: "Minimum 1, target 70% everywhere",
-		exactFit:    "Cheapest that fits history exactly",
-		stressedFit: "Cheapest for 1.25x demand and double delay",
-		balanced:    "tablefit",
-		cautious:    "tablefit --posture cautious",
+func resultOf(weeks []Week, skipped []Skipped, mean float64) Result {
+	r := Result{Schema: 1, Mean: mean, Weeks: len(weeks) / len(advisers), Skipped: skipped, Played: weeks}
+	for _, adviser := range advisers {
+		r.Rows = append(r.Rows, rowOf(adviser.name, weeks, adviser))
 	}
-	postures = [adviserCount]advice.Posture{balanced: advice.Balanced, cautious: advice.Cautious}
-)
-
-func resultOf(weeks []week, skipped []Skipped, mean float64) Result {
-	r := Result{Schema: 1, Mean: mean, Weeks: len(weeks), TraceDays: len(weeks), Skipped: skipped}
-	for adviser := range adviserCount {
-		r.Rows = append(r.Rows, rowOf(adviserNames[adviser], weeks, adviser))
-	}
-	for _, own := range groupBy(weeks, func(w week) string { return w.source }) {
+	for _, own := range groupBy(weeks, func(w Week) string { return w.source }) {
 		name := own[0].source
-		r.Sources = append(r.Sources, Source{name, rowOf(name, own, balanced), rowOf(name, own, cautious)})
+		r.Sources = append(r.Sources, Source{name, rowOf(name, own, advisers[balanced]), rowOf(name, own, advisers[cautious])})
 	}
-	for _, own := range groupBy(weeks, func(w week) string { return w.trace }) {
-		r.Traces = append(r.Traces, rowOf(own[0].trace, own, balanced))
-	}
-	for _, w := range weeks {
-		r.ModeChanges += count(w.flipped)
+	for _, own := range groupBy(weeks, func(w Week) string { return w.Trace }) {
+		r.Traces = append(r.Traces, rowOf(own[0].Trace, own, advisers[balanced]))
 	}
 	return r
 }
 
 // groupBy keeps the order in which the names first appear.
-func groupBy(weeks []week, name func(week) string) [][]week {
-	var groups [][]week
+func groupBy(weeks []Week, name func(Week) string) [][]Week {
+	var groups [][]Week
 	for _, w := range weeks {
-		if at := slices.IndexFunc(groups, func(group []week) bool { return name(group[0]) == name(w) }); at >= 0 {
+		if at := slices.IndexFunc(groups, func(group []Week) bool { return name(group[0]) == name(w) }); at >= 0 {
 			groups[at] = append(groups[at], w)
 		} else {
-			groups = append(groups, []week{w})
+			groups = append(groups, []Week{w})
 		}
 	}
 	return groups
 }
 
-func rowOf(name string, weeks []week, adviser adviser) Row {
-	row := Row{Name: name, Posture: postures[adviser], Weeks: len(weeks)}
+func rowOf(name string, weeks []Week, adviser adviser) Row {
+	row := Row{Name: name, Posture: adviser.posture}
 	var cost, hindsight float64
+	var changes, modeChanges int
 	for _, w := range weeks {
-		o := w.outcomes[adviser]
-		cost, hindsight, row.WorstRefused = cost+o.cost, hindsight+w.hindsight, max(row.WorstRefused, o.refused)
-		row.WeeksProvisioned += count(o.provisioned)
-		row.WeeksHarmed += count(o.refused > harmShare)
-		row.WeeksHarmedIfWeaker += count(o.refusedIfWeaker > harmShare)
+		if w.Adviser != adviser.name {
+			continue
+		}
+		if w.Refused > harmShare {
+			row.WeeksHarmed, w.Cost = row.WeeksHarmed+1, max(w.Cost, 1)
+		}
+		cost, hindsight, row.WorstRefused = cost+w.Cost, hindsight+w.Hindsight, max(row.WorstRefused, w.Refused)
+		changes, modeChanges = changes+count(w.Changed), modeChanges+count(w.ModeChanged)
+		row.Weeks++
+		row.WeeksProvisioned += count(w.Mode == analyzer.Provisioned)
+		row.WeeksHarmedIfWeaker += count(w.RefusedIfWeaker > harmShare)
+		row.WeeksUnknown += count(w.Verdict == advice.Unknown)
 	}
-	row.Cost, row.HindsightCost = cost/float64(len(weeks)), hindsight/float64(len(weeks))
+	all := float64(row.Weeks)
+	row.Cost, row.HindsightCost = cost/all, hindsight/all
+	row.ChangesAYear, row.ModeChangesAYear = 52*float64(changes)/all, 52*float64(modeChanges)/all
 	if row.HindsightCost < 1 {
 		row.ShareOfHindsight = new((1 - row.Cost) / (1 - row.HindsightCost))
 	}

@@ -14,36 +14,39 @@ A week is harmed if over 0.1% of its demand is refused, and then saves nothing.
 If weaker counts harm with a 4-minute delay and half the burst credit. Cost is a
 share of on-demand's, without alarms. Saving is the share of hindsight's: the
 cheapest unscheduled setting, on-demand included, that refuses nothing that week
-and saves at least 10%. Sums are spread evenly over their minutes. Throttling is
-simulated, and the model has not been checked against a real table.
+and saves at least 10%. Changes are for one table in a year, with those of mode
+in brackets. Sums are spread evenly over their minutes. Throttling is simulated,
+and the model has not been checked against a real table.
 `
 
 // WriteText writes the result for a terminal.
 func (r Result) WriteText(w io.Writer) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Advice fitted on 14 days at a mean of %s units/s, and replayed on %s.\n\n",
+	fmt.Fprintf(&text, "Advice applied every week at a mean of %s units/s, over %s.\n\n",
 		human.Quantity(r.Mean), human.Count(r.Weeks, "unseen week"))
 
-	lines := []string{"Advice\tHarmed\tIf weaker\tCost\tSaving"}
+	lines := []string{"Advice\tHarmed\tIf weaker\tCost\tSaving\tChanges"}
 	for _, row := range r.Rows {
-		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%.3f\t%s",
-			row.Name, row.WeeksHarmed, row.WeeksHarmedIfWeaker, row.Cost, row.saving()))
+		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%.3f\t%s\t%.1f (%.1f)",
+			row.Name, row.WeeksHarmed, row.WeeksHarmedIfWeaker, row.Cost, row.saving(), row.ChangesAYear, row.ModeChangesAYear))
 	}
-	writeTable(&text, append(lines, fmt.Sprintf("Hindsight\t\t\t%.3f\t", r.Rows[balanced].HindsightCost)))
+	writeTable(&text, append(lines, fmt.Sprintf("Hindsight\t\t\t%.3f\t\t", r.Rows[balanced].HindsightCost)))
 
 	lines = []string{
-		"\t\tBalanced\t\t\tCautious\t\t", "Source\tWeeks\tHarmed\tIf weaker\tSaving\tHarmed\tIf weaker\tSaving",
+		"\t\tBalanced\t\t\t\tCautious\t\t",
+		"Source\tWeeks\tHarmed\tIf weaker\tSaving\tChanges\tHarmed\tIf weaker\tSaving",
 	}
 	for _, source := range r.Sources {
-		lines = append(lines, fmt.Sprintf("%s\t%d\t%s\t%s",
-			human.Line(source.Name), source.Balanced.Weeks, source.Balanced.cells(), source.Cautious.cells()))
+		lines = append(lines, fmt.Sprintf("%s\t%d\t%s\t%.1f\t%s", human.Line(source.Name),
+			source.Balanced.Weeks, source.Balanced.cells(), source.Balanced.ChangesAYear, source.Cautious.cells()))
 	}
 	writeTable(&text, lines)
 
 	fmt.Fprintf(&text, "The most refused in a week was %s when balanced, and %s when cautious.\n",
 		human.Percent(r.Rows[balanced].WorstRefused), human.Percent(r.Rows[cautious].WorstRefused))
-	fmt.Fprintf(&text, "Moving the window by a day changed the balanced mode in %d of %d tries.\n",
-		r.ModeChanges, r.TraceDays)
+	if unknown := r.Rows[balanced].WeeksUnknown; unknown > 0 {
+		fmt.Fprintf(&text, "There was no advice in %s, so the settings stayed.\n", human.Count(unknown, "week"))
+	}
 	for _, skipped := range r.Skipped {
 		fmt.Fprintf(&text, "Skipped %s: %s.\n", human.Line(skipped.Name), skipped.Reason)
 	}

@@ -22,22 +22,23 @@ import (
 func (a *app) backtestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "backtest FILE...", Short: "Show how the advice fares on days that it has not seen",
-		Long: "Show how the advice fares on days that it has not seen, in both postures and beside simple " +
-			"baselines. It fits advice on 14 days of each trace and replays the 7 that follow, so a trace needs 21 " +
-			"whole days in UTC. Throttling is simulated.\n\n" +
+		Long: "Show what following the advice would have come to, in both postures and beside simple baselines. " +
+			"Each trace is played as a table that starts on-demand. Every week from day 14 it is scanned, the advice " +
+			"is applied, and the next week is replayed, so a trace needs 21 whole days in UTC. Throttling is " +
+			"simulated. JSON lists each week, with its settings and their reason.\n\n" +
 			"Each file is one trace, in any form of metrics that analyze reads. Its source is the part of its name " +
-			"before the first hyphen. Windows that lack over 5% of their rows are left out, unless you give " +
+			"before the first hyphen. Time without rows takes the traffic of a week before, unless you give " +
 			"--idle-gaps.",
 		Example: `tablefit backtest traces/*.csv
 # As a busier table, with more headroom
 tablefit backtest orders.csv --mean 2000 --headroom-percent 50`,
 		Args: someFiles, ValidArgsFunction: completeFiles,
 	}
-	options, traces := backtest.Options{Mean: 500, MostWeeks: 8}, flagGroup{command, "Traces"}
+	options, traces := backtest.Options{Mean: 500}, flagGroup{command, "Traces"}
 	traces.add("mean",
 		"mean rate to scale each trace to, in units per second", parsedValue(&options.Mean, "N", parseMean))
 	traces.add("weeks",
-		"most weeks to replay from one trace, spread evenly", parsedValue(&options.MostWeeks, "N", parseWeeks))
+		"replay only the first N weeks of each trace", parsedValue(&options.MostWeeks, "N", parseWeeks))
 	reading := filesource.Options{Stdin: a.stdin, Now: a.now}
 	addReading(command, &reading)
 	output := addOutput(command, render.Text, render.JSON)
