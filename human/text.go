@@ -49,3 +49,13 @@ func Effect(saving float64) string {
 		return "costs the same each month"
 	}
 }
+
+// Tally lists counts, as in "4 at risk, 3 to keep".
+type Tally []string
+
+// Add leaves out a count of none.
+func (t *Tally) Add(count int, what string) {
+	if count > 0 {
+		*t = append(*t, Quantity(count)+" "+what)
+	}
+}

@@ -79,7 +79,7 @@ func (r Report) OfGroup(name string) Report {
 		}
 	}
 	r.Errors = slices.DeleteFunc(slices.Clone(r.Errors), func(f Failure) bool {
-		return others[analyzer.TableID{Service: f.Service, Account: f.Account, Region: f.Region, Name: f.Name}] ||
+		return others[f.Table()] ||
 			r.GroupBy == ByAccount && f.Account != "" && f.Account != name ||
 			r.GroupBy == ByRegion && f.Region != "" && f.Region != name
 	})

@@ -69,6 +69,11 @@ type Failure struct {
 	Message string `json:"message"`
 }
 
+// Table identifies what failed. It has no name if a whole scope did.
+func (f Failure) Table() analyzer.TableID {
+	return analyzer.TableID{Service: f.Service, Account: f.Account, Region: f.Region, Name: f.Name}
+}
+
 // Complete reports whether everything in scope was read.
 func (r Report) Complete() bool {
 	return len(r.Errors) == 0

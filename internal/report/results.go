@@ -84,12 +84,11 @@ func (r *Report) finishResults() {
 	if before := r.ResultTotals; before != nil {
 		totals.NotCompared, totals.EndedUSD = before.NotCompared, before.EndedUSD
 	}
-	add := func(sum *float64, dollars float64) { *sum = human.Cents(*sum + human.Cents(dollars)) }
 	for _, result := range r.Results {
 		switch result.Status {
 		case Applied:
 			totals.Applied++
-			add(&totals.PromisedUSD, result.PromisedUSD)
+			addCents(&totals.PromisedUSD, result.PromisedUSD)
 		case Open:
 			totals.Open++
 		case ChangedOtherwise:
@@ -102,9 +101,9 @@ func (r *Report) finishResults() {
 		}
 		if realised := result.Realised; realised != nil {
 			totals.Measured++
-			add(&totals.MeasuredPromisedUSD, result.PromisedUSD)
-			add(&totals.RealisedMonthlyUSD, realised.MonthlyUSD)
-			add(&totals.RealisedUSD, realised.USD)
+			addCents(&totals.MeasuredPromisedUSD, result.PromisedUSD)
+			addCents(&totals.RealisedMonthlyUSD, realised.MonthlyUSD)
+			addCents(&totals.RealisedUSD, realised.USD)
 		}
 	}
 	totals.RunningUSD = human.Cents(totals.RealisedUSD + totals.EndedUSD)

@@ -39,17 +39,12 @@ func (t Totals) UnknownWithoutRisk() int {
 
 // Tally counts each table once, as in "14 tables: 4 at risk, 7 to change, 3 to keep".
 func (t Totals) Tally() string {
-	var counts []string
-	add := func(count int, what string) {
-		if count > 0 {
-			counts = append(counts, human.Quantity(count)+" "+what)
-		}
-	}
-	add(t.AtRisk, "at risk")
-	add(t.ChangeWithoutRisk, "to change")
-	add(t.Snoozed, "snoozed")
-	add(t.KeepWithoutRisk, "to keep")
-	add(t.UnknownWithoutRisk(), "unknown")
+	var counts human.Tally
+	counts.Add(t.AtRisk, "at risk")
+	counts.Add(t.ChangeWithoutRisk, "to change")
+	counts.Add(t.Snoozed, "snoozed")
+	counts.Add(t.KeepWithoutRisk, "to keep")
+	counts.Add(t.UnknownWithoutRisk(), "unknown")
 	text := strings.TrimSuffix(human.Count(t.Tables, "table")+": "+strings.Join(counts, ", "), ": ")
 	if t.Skipped > 0 {
 		text += "; " + human.Quantity(t.Skipped) + " more left out"
@@ -57,10 +52,13 @@ func (t Totals) Tally() string {
 	return text
 }
 
-// totalsOf adds whole cents, so that any split of the tables adds up to the same.
+// addCents adds whole cents, so that any split of the tables adds up to the same.
+func addCents(sum *float64, dollars float64) {
+	*sum = human.Cents(*sum + human.Cents(dollars))
+}
+
 func totalsOf(tables []advice.Recommendation) Totals {
 	totals := Totals{Tables: len(tables)}
-	add := func(sum *float64, dollars float64) { *sum = human.Cents(*sum + human.Cents(dollars)) }
 	for _, table := range tables {
 		switch table.Verdict {
 		case advice.Change:
@@ -82,15 +80,15 @@ func totalsOf(tables []advice.Recommendation) Totals {
 		}
 		if costs := table.MonthlyUSD; costs != nil {
 			bill, _ := costs.Bill()
-			add(&totals.CurrentUSD, costs.Current)
-			add(&totals.CostUSD, bill)
+			addCents(&totals.CurrentUSD, costs.Current)
+			addCents(&totals.CostUSD, bill)
 		}
 		if table.Snoozed() {
-			add(&totals.SnoozedUSD, table.Snooze.SavingUSD)
+			addCents(&totals.SnoozedUSD, table.Snooze.SavingUSD)
 		}
-		add(&totals.SavingUSD, max(table.Saving(), 0))
-		add(&totals.ExtraUSD, max(-table.Saving(), 0))
-		add(&totals.BlockedUSD, table.BlockedUSD)
+		addCents(&totals.SavingUSD, max(table.Saving(), 0))
+		addCents(&totals.ExtraUSD, max(-table.Saving(), 0))
+		addCents(&totals.BlockedUSD, table.BlockedUSD)
 	}
 	return totals
 }

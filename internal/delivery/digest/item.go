@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"encoding/json"
 	"time"
 
 	"tablefit/advice"
@@ -29,47 +28,25 @@ type Item struct {
 	Label   string         `json:"label"`
 	Group   report.Heading `json:"group"`
 	Status  Status         `json:"status"`
-	Verdict string         `json:"verdict"`
+	Verdict advice.Verdict `json:"verdict"`
 	Action  string         `json:"action"`
 	// Changes say what to change, from what to what.
 	Changes []string `json:"changes,omitempty"`
 	Reason  string   `json:"reason"`
 	// Rationale is Reason without the part that repeats a risk. It is absent if no part does.
-	Rationale  *string   `json:"rationale,omitempty"`
-	Confidence string    `json:"confidence,omitempty"`
-	NotBefore  time.Time `json:"not_before,omitzero"`
+	Rationale  *string           `json:"rationale,omitempty"`
+	Confidence advice.Confidence `json:"confidence,omitempty"`
+	NotBefore  time.Time         `json:"not_before,omitzero"`
 	// Current and Recommended are absent for a table with too many indexes and replicas.
 	Current     *analyzer.Settings `json:"current,omitempty"`
 	Recommended *analyzer.Settings `json:"recommended,omitempty"`
 	MonthlyUSD  *advice.Costs      `json:"monthly_usd,omitempty"`
 	// Findings are the most urgent risks and notices, and MoreFindings counts the others.
-	Findings     []Finding `json:"findings"`
-	MoreFindings int       `json:"more_findings,omitempty"`
+	Findings     []advice.Finding `json:"findings"`
+	MoreFindings int              `json:"more_findings,omitempty"`
 	// OpenSince is when this table's advice was first sent.
 	OpenSince time.Time `json:"open_since"`
 }
-
-// Finding is a risk or a notice, with the fields of a finding in the report.
-type Finding struct {
-	Kind     string   `json:"kind"`
-	Severity Severity `json:"severity"`
-	analyzer.Part
-	Direction analyzer.Direction `json:"direction,omitempty"`
-	Cause     string             `json:"cause,omitempty"`
-	Summary   string             `json:"summary"`
-	Remedy    string             `json:"remedy,omitempty"`
-	// Plan is passed on for programs. No format of the digest reads it.
-	Plan json.RawMessage `json:"plan,omitempty"`
-}
-
-// The values of an item's Verdict, Action, Confidence and findings that its text depends on.
-const (
-	verdictChange = "change"
-	keepAction    = "Keep"
-	snoozedAction = "Snoozed"
-	lowConfidence = "low"
-	kindScaling   = "scaling"
-)
 
 func (item Item) saving() float64 {
 	if item.MonthlyUSD == nil {

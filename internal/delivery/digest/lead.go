@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 )
@@ -15,9 +16,9 @@ type Setback struct {
 	// Action is the advice that was applied.
 	Action string `json:"action"`
 	// Events counts the throttling since, Last is the latest, and Cause is that of most.
-	Events int       `json:"events"`
-	Last   time.Time `json:"last"`
-	Cause  string    `json:"cause,omitempty"`
+	Events int          `json:"events"`
+	Last   time.Time    `json:"last"`
+	Cause  advice.Cause `json:"cause,omitempty"`
 	// WayBack says what to change, from what to what, to undo the advice.
 	WayBack []string `json:"way_back"`
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tablefit/human"
+	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 )
 
@@ -18,18 +19,12 @@ func (l layout) group(group report.Heading) []string {
 	if group == report.Risks && !l.room.bare {
 		limit = max(limit, maxRisksApart)
 	}
-	if len(rows) > limit {
-		rest := Row{Group: group, Action: "Other advice"}
-		if group == closedGroup {
-			rest.Action = "Otherwise closed"
-		}
-		for _, row := range rows[limit-1:] {
-			rest = rest.plus(row)
-		}
-		rows = append(rows[:limit-1], rest)
+	rest := Row{Group: group, Action: "Other advice"}
+	if group == closedGroup {
+		rest.Action = "Otherwise closed"
 	}
 	var lines []string
-	for i, row := range rows {
+	for i, row := range describe.Shortened(rows, limit-1, rest) {
 		line := "• " + l.row(row)
 		risk := group == report.Risks && i < l.room.explained
 		if row.Why != "" && (risk || l.room.everything) {

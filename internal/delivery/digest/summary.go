@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/human"
+	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 )
 
@@ -21,12 +23,8 @@ const (
 // closedGroup holds the rows of earlier advice that has ended.
 const closedGroup report.Heading = "closed"
 
-// The rows whose words are not an item's own action.
-const (
-	repairScaling = "Repair auto scaling"
-	seeNotice     = "Read the notice"
-	underRisks    = "Changes listed under risks"
-)
+// underRisks is the row of savings that come with the repair of a risk.
+const underRisks = "Changes listed under risks"
 
 // Row is one line for people: the tables that call for the same thing.
 type Row struct {
@@ -50,29 +48,19 @@ func (d Digest) rows() []Row {
 	if d.Summary != nil {
 		return d.Summary
 	}
+	var rows []Row
 	risks := 0
 	for _, item := range d.Tables {
-		if item.Group == report.Risks {
+		if rows = append(rows, item.rows()...); item.Group == report.Risks {
 			risks++
 		}
 	}
-	var rows []Row
-	add := func(row Row) {
-		i := slices.IndexFunc(rows, func(r Row) bool { return r.Group == row.Group && r.Action == row.Action })
-		if i < 0 || row.Group == report.Risks && risks <= maxRisksApart {
-			rows = append(rows, row)
-		} else {
-			rows[i] = rows[i].plus(row)
-		}
-	}
-	for _, item := range d.Tables {
-		for _, row := range item.rows() {
-			add(row)
-		}
-	}
 	for _, closed := range d.Closed {
-		add(closed.row())
+		rows = append(rows, closed.row())
 	}
+	rows = describe.Joined(rows, func(a, b Row) bool {
+		return a.Group == b.Group && a.Action == b.Action && (a.Group != report.Risks || risks > maxRisksApart)
+	})
 	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.weight(), a.weight()) })
 	return rows
 }
@@ -82,14 +70,15 @@ func (r Row) weight() float64 {
 	switch {
 	case r.Group == report.Savings:
 		return r.SavingUSD
-	case r.Group == report.Others && r.Action == repairScaling:
+	case r.Group == report.Others && r.Action == describe.RepairScaling:
 		return 1
 	default:
 		return 0
 	}
 }
 
-func (r Row) plus(other Row) Row {
+// Plus adds another row's tables to this one.
+func (r Row) Plus(other Row) Row {
 	r.Examples = slices.Concat(r.Examples, other.Examples)
 	r.Examples = r.Examples[:min(len(r.Examples), maxNames)]
 	r.Count, r.News, r.Unsure = r.Count+other.Count, r.News+other.News, r.Unsure+other.Unsure
@@ -106,15 +95,15 @@ func (item Item) rows() []Row {
 	}
 	own, saving := blank, human.Cents(item.saving())
 	own.Group, own.Action, own.SavingUSD = item.Group, item.Action, saving
-	if item.Verdict == verdictChange {
+	if item.Verdict == advice.Change {
 		own.Why, own.How = item.Reason, item.changeText()
-		if item.Confidence == lowConfidence {
+		if item.Confidence == advice.Low {
 			own.Unsure = 1
 		}
-	} else if item.Action == keepAction || item.Action == snoozedAction {
-		own.Action = seeNotice
+	} else if item.Action == describe.Keep || item.Action == describe.Snoozed {
+		own.Action = describe.ReadNotice
 	}
-	if len(item.Findings) > 0 && (item.Group == report.Risks || item.Verdict != verdictChange) {
+	if len(item.Findings) > 0 && (item.Group == report.Risks || item.Verdict != advice.Change) {
 		own.Why, own.How = item.Findings[0].Summary, strings.TrimSpace(item.Findings[0].Remedy+" "+own.How)
 	}
 	var others []Row
@@ -123,13 +112,13 @@ func (item Item) rows() []Row {
 		row.Group, row.Action, row.SavingUSD, own.SavingUSD = report.Savings, underRisks, saving, 0
 		others = append(others, row)
 	}
-	if i := slices.IndexFunc(item.Findings, Finding.isScalingNotice); i >= 0 {
+	if i := slices.IndexFunc(item.Findings, describe.IsScalingNotice); i >= 0 {
 		why, how := item.Findings[i].Summary, item.Findings[i].Remedy
-		if own.Action == repairScaling && own.Group == report.Others {
+		if own.Action == describe.RepairScaling && own.Group == report.Others {
 			own.Why, own.How = why, how
 		} else {
 			row := blank
-			row.Group, row.Action, row.Why, row.How = report.Others, repairScaling, why, how
+			row.Group, row.Action, row.Why, row.How = report.Others, describe.RepairScaling, why, how
 			others = append(others, row)
 		}
 	}
@@ -146,10 +135,6 @@ func (item Item) changeText() string {
 		sentences = append(sentences, "AWS accepts this switch from "+human.WeekdayTime(item.NotBefore)+".")
 	}
 	return strings.Join(sentences, " ")
-}
-
-func (f Finding) isScalingNotice() bool {
-	return f.Kind == kindScaling && f.Severity == Notice
 }
 
 var outcomeLabels = map[Outcome]string{

@@ -44,10 +44,10 @@ func (s Settings) Restored() (settings analyzer.Settings, hadSchedule bool) {
 		if regional.Class = analyzer.Standard; d.InfrequentAccess {
 			regional.Class = analyzer.StandardIA
 		}
-		if settings.Of(d.part()) == nil {
+		if settings.Of(d.Part) == nil {
 			regional.Indexes = append(regional.Indexes, analyzer.Index{Name: d.Index})
 		}
-		throughput, lowest := settings.Of(d.part()), max(d.Min, d.ScheduledMin)
+		throughput, lowest := settings.Of(d.Part), max(d.Min, d.ScheduledMin)
 		*throughput.At(d.Direction) = analyzer.Capacity{Min: lowest, Max: max(d.Max, lowest), Target: d.Target}
 		*throughput.OnDemandMax.At(d.Direction) = d.OnDemandMax
 		hadSchedule = hadSchedule || d.ScheduledMin > 0

@@ -151,3 +151,11 @@ func (a Advice) Prewarmed(settings analyzer.Settings) bool {
 	}
 	return a.WantsPrewarming()
 }
+
+// Setback is the throttling after applied advice that was last sent for a table.
+type Setback struct {
+	analyzer.TableID
+	// Last is the time of the latest throttling that was sent.
+	Last   time.Time `json:"last"`
+	SentAt time.Time `json:"sent_at"`
+}

@@ -42,8 +42,7 @@ type Settings struct {
 
 // Dimension is the settings of one part in one direction.
 type Dimension struct {
-	Replica   string             `json:"replica,omitempty"`
-	Index     string             `json:"index,omitempty"`
+	analyzer.Part
 	Direction analyzer.Direction `json:"direction"`
 	// InfrequentAccess is the class of the part's region.
 	InfrequentAccess bool `json:"infrequent_access,omitempty"`
@@ -67,7 +66,7 @@ func settingsOf(settings, present analyzer.Settings) Settings {
 		for _, direction := range analyzer.Directions {
 			capacity := throughput.Get(direction)
 			dimension := Dimension{
-				Replica: part.Replica, Index: part.Index, Direction: direction,
+				Part: part, Direction: direction,
 				InfrequentAccess: settings.In(part.Replica).Class == analyzer.StandardIA,
 				Min:              capacity.Min, Max: capacity.Max, Target: capacity.Target,
 				OnDemandMax: throughput.OnDemandMax.Get(direction),
@@ -95,13 +94,9 @@ func warmOf(settings analyzer.Settings, part analyzer.Part, direction analyzer.D
 	return 0
 }
 
-func (d Dimension) part() analyzer.Part {
-	return analyzer.Part{Replica: d.Replica, Index: d.Index}
-}
-
 func (s Settings) dimension(like Dimension) (Dimension, bool) {
 	for _, dimension := range s.Dimensions {
-		if dimension.part() == like.part() && dimension.Direction == like.Direction {
+		if dimension.Part == like.Part && dimension.Direction == like.Direction {
 			return dimension, true
 		}
 	}
@@ -154,7 +149,7 @@ func (c Change) AppliedIn(settings analyzer.Settings) bool {
 			continue
 		}
 		if !present.resembles(advised, rounding) ||
-			!reaches(warmOf(settings, advised.part(), advised.Direction), advised.Warm) {
+			!reaches(warmOf(settings, advised.Part, advised.Direction), advised.Warm) {
 			return false
 		}
 		moved = moved || advised.Warm > 0 || present.distance(advised) < before.distance(advised)

@@ -35,7 +35,7 @@ func extentOf(r report.Report) extent {
 		if failure.Name == "" {
 			e.unlisted = append(e.unlisted, failure.Scope)
 		} else {
-			e.unread[analyzer.TableID{Service: failure.Service, Account: failure.Account, Name: failure.Name}] = true
+			e.unread[inRegion(failure.Table(), "")] = true
 		}
 	}
 	return e

@@ -24,9 +24,9 @@ const (
 func newItem(table advice.Recommendation, label string, status digest.Status, since time.Time) digest.Item {
 	item := digest.Item{
 		TableID: table.TableID, Label: label, Group: report.HeadingOf(table), Status: status, OpenSince: since,
-		Verdict: string(table.Verdict), Confidence: string(table.Confidence), Reason: digest.Sentence(table.Reason),
+		Verdict: table.Verdict, Confidence: table.Confidence, Reason: digest.Sentence(table.Reason),
 		Action: describe.Action(table), Changes: firstOf(describe.Changes(table), maxChanges, "change"),
-		NotBefore: table.NotBefore, MonthlyUSD: table.MonthlyUSD, Findings: []digest.Finding{},
+		NotBefore: table.NotBefore, MonthlyUSD: table.MonthlyUSD, Findings: []advice.Finding{},
 	}
 	if rationale := table.Rationale(); rationale != table.Reason {
 		item.Rationale = new(digest.Sentence(rationale))
@@ -46,17 +46,15 @@ func newItem(table advice.Recommendation, label string, status digest.Status, si
 	return item
 }
 
-func newFinding(finding advice.Finding) digest.Finding {
-	var plan json.RawMessage
-	if finding.Plan != nil {
+// newFinding leaves out the figures that only the report's plan for a peak needs.
+func newFinding(finding advice.Finding) advice.Finding {
+	finding.Summary, finding.Remedy = digest.Sentence(finding.Summary), digest.Sentence(finding.Remedy)
+	finding.QuotaToRequest, finding.OneOffUSD = 0, 0
+	if _, err := json.Marshal(finding.Plan); err != nil {
 		// A plan that cannot be encoded must not hold back its risk. Storing the report fails on it.
-		plan, _ = json.Marshal(finding.Plan)
+		finding.Plan = nil
 	}
-	return digest.Finding{
-		Kind: string(finding.Kind), Severity: digest.Severity(finding.Severity),
-		Part: finding.Part, Direction: finding.Direction, Cause: string(finding.Cause),
-		Summary: digest.Sentence(finding.Summary), Remedy: digest.Sentence(finding.Remedy), Plan: plan,
-	}
+	return finding
 }
 
 func label(text string) string {

@@ -51,7 +51,7 @@ func (c *comparison) newSetback(result report.Result, tables []advice.Recommenda
 	since := result.Throttling
 	setback := digest.Setback{
 		TableID: result.TableID, Label: label(c.names.Of(result.TableID)), Action: result.Action,
-		Events: since.Events, Last: since.Last, Cause: string(since.Cause),
+		Events: since.Events, Last: since.Last, Cause: since.Cause,
 	}
 	i := slices.IndexFunc(tables, func(t advice.Recommendation) bool { return t.TableID == result.TableID })
 	if i >= 0 {

@@ -279,17 +279,12 @@ func summaryOf(d digest.Digest, recovered bool) string {
 	for _, closed := range d.Closed {
 		ends[closed.Outcome]++
 	}
-	var parts []string
-	count := func(n int, what string) {
-		if n > 0 {
-			parts = append(parts, human.Quantity(n)+" "+what)
-		}
-	}
-	count(len(d.Setbacks)+d.MoreSetbacks, "throttled after advice")
-	count(statuses[digest.New], "new")
-	count(statuses[digest.Changed], "changed")
-	count(ends[digest.Applied], "applied")
-	count(len(d.Closed)-ends[digest.Applied]+statuses[digest.Withdrawn], "closed")
+	var parts human.Tally
+	parts.Add(len(d.Setbacks)+d.MoreSetbacks, "throttled after advice")
+	parts.Add(statuses[digest.New], "new")
+	parts.Add(statuses[digest.Changed], "changed")
+	parts.Add(ends[digest.Applied], "applied")
+	parts.Add(len(d.Closed)-ends[digest.Applied]+statuses[digest.Withdrawn], "closed")
 	if statuses[digest.Reminder] > 0 {
 		parts = append(parts, "reminder")
 	}

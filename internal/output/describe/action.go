@@ -25,7 +25,7 @@ func Action(table advice.Recommendation) string {
 		return label
 	case advice.Keep:
 		if table.Snoozed() && !table.AtRisk() && !ScalingFails(table) {
-			return "Snoozed"
+			return Snoozed
 		}
 		return keepLabel(table.Findings)
 	default:

@@ -19,15 +19,19 @@ var riskKinds = map[advice.Kind]struct {
 	advice.KindHotKey:     {action: "Spread a hot key", throttles: true},
 	advice.KindThrottling: {action: "Look into throttling", throttles: true},
 	advice.KindScaling:    {action: RepairScaling},
-	advice.KindQuota:      {action: "Ask for more quota"},
+	advice.KindQuota:      {action: AskForQuota},
 	advice.KindPrewarm:    {action: changeLabels[difference.Prewarm]},
 }
 
-// RepairScaling is the action for auto scaling that fails or does not act.
-const RepairScaling = "Repair auto scaling"
-
-// Keep is the action for a table that needs nothing.
-const Keep = "Keep"
+// The actions that the summaries treat apart.
+const (
+	RepairScaling = "Repair auto scaling"
+	AskForQuota   = "Ask for more quota"
+	Keep          = "Keep"
+	Snoozed       = "Snoozed"
+	// ReadNotice stands in a summary for Keep, where a table still needs attention.
+	ReadNotice = "Read the notice"
+)
 
 // causeActions are more exact than the action of a risk's kind, so they come first.
 var causeActions = map[advice.Cause]string{
@@ -52,9 +56,12 @@ func throttles(finding advice.Finding) bool {
 
 // ScalingFails reports whether auto scaling fails or does not act, though nothing has come of it yet.
 func ScalingFails(table advice.Recommendation) bool {
-	return slices.ContainsFunc(table.Findings, func(finding advice.Finding) bool {
-		return finding.Severity == advice.Notice && finding.Kind == advice.KindScaling
-	})
+	return slices.ContainsFunc(table.Findings, IsScalingNotice)
+}
+
+// IsScalingNotice is the finding behind ScalingFails.
+func IsScalingNotice(finding advice.Finding) bool {
+	return finding.Severity == advice.Notice && finding.Kind == advice.KindScaling
 }
 
 // keepLabel covers a table whose settings stay, but whose owner may still have to act.

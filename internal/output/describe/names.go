@@ -86,12 +86,5 @@ func (n Names) Failed(failure report.Failure) string {
 	if failure.Name == "" {
 		return human.Sentence(Scope(failure.Scope))
 	}
-	return n.Of(FailedTable(failure))
-}
-
-// FailedTable identifies the table of a failure. It has no name if a whole scope failed.
-func FailedTable(failure report.Failure) analyzer.TableID {
-	return analyzer.TableID{
-		Service: failure.Service, Account: failure.Account, Region: failure.Region, Name: failure.Name,
-	}
+	return n.Of(failure.Table())
 }

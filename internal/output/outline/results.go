@@ -59,17 +59,12 @@ func Undo(r report.Report, names describe.Names) []Section {
 }
 
 func resultsText(totals report.ResultTotals) string {
-	var counts []string
-	count := func(n int, what string) {
-		if n > 0 {
-			counts = append(counts, human.Quantity(n)+" "+what)
-		}
-	}
-	count(totals.Applied, "applied")
-	count(totals.Open, "open")
-	count(totals.ChangedOtherwise, "changed otherwise")
-	count(totals.Gone, "gone")
-	count(totals.NotCompared, "not compared (unread or left out)")
+	var counts human.Tally
+	counts.Add(totals.Applied, "applied")
+	counts.Add(totals.Open, "open")
+	counts.Add(totals.ChangedOtherwise, "changed otherwise")
+	counts.Add(totals.Gone, "gone")
+	counts.Add(totals.NotCompared, "not compared (unread or left out)")
 	if len(counts) == 0 {
 		counts = []string{"no change was advised"}
 	}

@@ -34,9 +34,10 @@ type task struct {
 
 func (t task) isRisk() bool { return t.urgency <= atRisk }
 
-func (t *task) join(other task) {
+func (t task) Plus(other task) task {
 	t.urgency, t.saves, t.adds = min(t.urgency, other.urgency), t.saves+other.saves, t.adds+other.adds
 	t.tables = append(t.tables, other.tables...)
+	return t
 }
 
 func urgencyOf(table advice.Recommendation) urgency {
@@ -111,27 +112,20 @@ func InOrder(r report.Report) []*advice.Recommendation {
 
 func tasksOf(r report.Report) []task {
 	var tasks []task
-	add := func(t task) {
-		like := func(other task) bool { return other.action == t.action && other.isRisk() == t.isRisk() }
-		if at := slices.IndexFunc(tasks, like); at >= 0 {
-			tasks[at].join(t)
-		} else {
-			tasks = append(tasks, t)
-		}
-	}
 	for _, table := range pressing(r) {
 		action, saving := describe.Action(*table), human.Cents(table.Saving())
 		only := []*advice.Recommendation{table}
 		switch {
 		case action == describe.Keep && table.BlockedUSD > 0:
-			action = "Ask for more quota"
+			action = describe.AskForQuota
 		case action == describe.Keep:
-			action = "Read the notice"
+			action = describe.ReadNotice
 		case action != describe.RepairScaling && describe.ScalingFails(*table):
-			add(task{urgency: scalingFails, action: describe.RepairScaling, tables: only})
+			tasks = append(tasks, task{urgency: scalingFails, action: describe.RepairScaling, tables: only})
 		}
-		add(task{urgencyOf(*table), action, only, max(saving, 0), max(-saving, 0)})
+		tasks = append(tasks, task{urgencyOf(*table), action, only, max(saving, 0), max(-saving, 0)})
 	}
+	tasks = describe.Joined(tasks, func(a, b task) bool { return a.action == b.action && a.isRisk() == b.isRisk() })
 	slices.SortStableFunc(tasks, func(a, b task) int {
 		if a.urgency == change && b.urgency == change {
 			return cmp.Compare(b.saves, a.saves)
@@ -139,18 +133,6 @@ func tasksOf(r report.Report) []task {
 		return cmp.Compare(a.urgency, b.urgency)
 	})
 	return tasks
-}
-
-// shortened joins the tasks past a limit into one, so that they still count.
-func shortened(tasks []task, limit int, rest string) []task {
-	if len(tasks)-1 <= limit {
-		return tasks
-	}
-	others := task{urgency: tasks[limit].urgency, action: rest}
-	for _, t := range tasks[limit:] {
-		others.join(t)
-	}
-	return append(slices.Clone(tasks[:limit]), others)
 }
 
 // ToDo has a row for each kind of action, most urgent first: up to limit for risks, and as many for the rest.
@@ -161,7 +143,8 @@ func ToDo(r report.Report, names describe.Names, limit int) Section {
 		risks++
 	}
 	rows := max(limit, fewestActions)
-	tasks = slices.Concat(shortened(tasks[:risks], rows, "Other risks"), shortened(tasks[risks:], rows, "Other actions"))
+	tasks = slices.Concat(describe.Shortened(tasks[:risks], rows, task{urgency: atRisk, action: "Other risks"}),
+		describe.Shortened(tasks[risks:], rows, task{urgency: notice, action: "Other actions"}))
 	first := Column{Title: "Starting with", Fit: func(row, width int) string {
 		if row == len(tasks) {
 			return ""

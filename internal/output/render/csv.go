@@ -64,9 +64,9 @@ func csvTables(r report.Report) []advice.Recommendation {
 		said[cause{table.TableID, table.Reason}] = true
 	}
 	for _, failure := range r.Errors {
-		if !said[cause{describe.FailedTable(failure), failure.Message}] {
+		if !said[cause{failure.Table(), failure.Message}] {
 			tables = append(tables, advice.Recommendation{
-				TableID: describe.FailedTable(failure), Verdict: verdictError, Reason: failure.Message,
+				TableID: failure.Table(), Verdict: verdictError, Reason: failure.Message,
 			})
 		}
 	}
