@@ -43,7 +43,9 @@ func (p *commitmentPool) bestSavingsPlan(reserving analyzer.PerDirection[int]) a
 		return (covered - commitment) * advice.HoursPerMonth
 	}
 	steps := bestStep(int(math.Ceil(highest*planStepsPerUSD)), monthlySaving)
-	return advice.SavingsPlan{HourlyUSD: float64(steps) / planStepsPerUSD, MonthlySavingUSD: human.Cents(monthlySaving(steps))}
+	return advice.SavingsPlan{
+		HourlyUSD: float64(steps) / planStepsPerUSD, MonthlySavingUSD: human.Cents(monthlySaving(steps)),
+	}
 }
 
 // planPeriods cuts a month at the points where each part of the free tier runs out. Until

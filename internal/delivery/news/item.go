@@ -25,8 +25,9 @@ func newItem(table advice.Recommendation, label string, status digest.Status, si
 	item := digest.Item{
 		TableID: table.TableID, Label: label, Group: report.HeadingOf(table), Status: status, OpenSince: since,
 		Verdict: table.Verdict, Confidence: table.Confidence, Reason: digest.Sentence(table.Reason),
-		Action: describe.Action(table), Changes: firstOf(describe.Changes(table), maxChanges, "change"),
-		NotBefore: table.NotBefore, MonthlyUSD: table.MonthlyUSD, Findings: []advice.Finding{},
+		Action: describe.Action(table), NotBefore: table.NotBefore, MonthlyUSD: table.MonthlyUSD,
+		Changes:  firstOf(describe.Changes(table.Current, table.Recommended), maxChanges, "change"),
+		Findings: []advice.Finding{},
 	}
 	if rationale := table.Rationale(); rationale != table.Reason {
 		item.Rationale = new(digest.Sentence(rationale))

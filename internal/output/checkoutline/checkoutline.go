@@ -17,10 +17,7 @@ import (
 	"tablefit/internal/output/outline"
 )
 
-const (
-	noFigure     = "–"
-	mostEpisodes = 5
-)
+const mostEpisodes = 5
 
 // Headline counts the results, as in "1 table fails, 2 pass".
 func Headline(r check.Report) string {
@@ -98,11 +95,11 @@ func Detail(table check.Table) []outline.Section {
 		}[remark.Result]
 		findings.Items = append(findings.Items, label+remark.Message)
 	}
-	if table.Result == advice.Pass && len(table.Episodes)+len(table.Stresses) == 0 && refused(table) != noFigure {
+	if table.Result == advice.Pass && len(table.Episodes)+len(table.Stresses) == 0 &&
+		refused(table) != outline.Absent {
 		findings.Text = []string{"It refuses nothing in replay, and what it changes survives every stress."}
 	}
-	return slices.DeleteFunc([]outline.Section{findings, change(table), episodes(table), adviceSection(table), origin(table)},
-		func(s outline.Section) bool { return len(s.Text)+len(s.Items)+len(s.Grid.Rows)+len(s.Notes) == 0 })
+	return outline.Filled(findings, change(table), episodes(table), adviceSection(table), origin(table))
 }
 
 func change(table check.Table) outline.Section {
@@ -111,7 +108,7 @@ func change(table check.Table) outline.Section {
 		return section
 	}
 	if table.Current != nil {
-		section.Items = differences(*table.Current, *table.Proposed)
+		section.Items = describe.Changes(*table.Current, *table.Proposed)
 	}
 	for _, part := range table.Proposed.Parts() {
 		if table.Current == nil || table.Current.Of(part) == nil {
@@ -120,7 +117,7 @@ func change(table check.Table) outline.Section {
 		}
 	}
 	switch current, proposed := costs(table); {
-	case proposed == noFigure:
+	case proposed == outline.Absent:
 	case table.Current == nil:
 		section.Items = append(section.Items, "Cost: "+proposed+" a month")
 	default:
@@ -135,14 +132,6 @@ func capacities(throughput analyzer.Throughput) string {
 		return string(analyzer.OnDemand)
 	}
 	return "reads " + describe.Capacity(throughput.Read) + "; writes " + describe.Capacity(throughput.Write)
-}
-
-func differences(from, to analyzer.Settings) []string {
-	var lines []string
-	for _, difference := range describe.Diff(from, to) {
-		lines = append(lines, difference.String())
-	}
-	return lines
 }
 
 func episodes(table check.Table) outline.Section {
@@ -185,7 +174,7 @@ func adviceSection(table check.Table) outline.Section {
 		section.Title = "tablefit's advice: " + describe.Action(advice.Recommendation{
 			Verdict: a.Verdict, Current: *table.Current, Recommended: a.Recommended,
 		})
-		section.Items = append(differences(*table.Current, a.Recommended),
+		section.Items = append(describe.Changes(*table.Current, a.Recommended),
 			costLabel(a.StorageUSD > 0)+human.Dollars(a.MonthlyUSD+a.StorageUSD)+" a month")
 	}
 	return section
@@ -226,7 +215,7 @@ func refused(table check.Table) string {
 		before, after = table.CurrentRefused.Write, write
 	}
 	if after == nil {
-		return noFigure
+		return outline.Absent
 	}
 	return human.Percent(*before) + " → " + human.Percent(*after)
 }
@@ -243,7 +232,7 @@ func length(episode advice.Episode) string {
 func costs(table check.Table) (current, proposed string) {
 	dollars := func(throughput *float64, storage float64) string {
 		if throughput == nil {
-			return noFigure
+			return outline.Absent
 		}
 		return human.Dollars(*throughput + storage)
 	}

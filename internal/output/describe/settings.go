@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 )
@@ -31,10 +30,10 @@ func Diff(current, advised analyzer.Settings) []Difference {
 	return changed
 }
 
-// Changes is a table's Diff, with a line for each setting.
-func Changes(table advice.Recommendation) []string {
+// Changes is Diff with a line for each setting.
+func Changes(current, advised analyzer.Settings) []string {
 	var lines []string
-	for _, difference := range Diff(table.Current, table.Recommended) {
+	for _, difference := range Diff(current, advised) {
 		lines = append(lines, difference.String())
 	}
 	return lines
@@ -48,7 +47,7 @@ func WayBack(current, earlier analyzer.Settings) []string {
 		current = current.InMode(analyzer.OnDemand)
 		current.Mode = mode
 	}
-	return Changes(advice.Recommendation{Current: current, Recommended: earlier})
+	return Changes(current, earlier)
 }
 
 // SideBySide is Diff with the settings that stay as well, except those unset on both sides.

@@ -23,35 +23,35 @@ func Identity(id analyzer.TableID) string {
 func Brief(table advice.Recommendation) []Section {
 	advised := Recap(table)
 	advised.Text = append(findingTexts(table, advice.Risk), advised.Text...)
-	return filled(advised)
+	return Filled(advised)
 }
 
 // Recap is Brief without the risks, for a reader who has been given them already.
 func Recap(table advice.Recommendation) Section {
 	return Section{
 		Text:  append(rationale(table), findingTexts(table, advice.Notice)...),
-		Items: append(describe.Changes(table), effects(table)...),
+		Items: append(describe.Changes(table.Current, table.Recommended), effects(table)...),
 	}
 }
 
 // Explanation is everything that is known about one table's advice, but how to apply it.
 func Explanation(table advice.Recommendation) []Section {
 	return slices.Concat(
-		filled(
+		Filled(
 			Section{Text: append(findingTexts(table, advice.Risk), rationale(table)...), Items: effects(table)},
 			Section{Title: "Findings", Items: findingTexts(table, advice.Notice, advice.Info)},
 			settings(table), snooze(table),
 		),
 		Incidents(table),
 		PrewarmPlans(table),
-		filled(Options(table)),
+		Filled(Options(table)),
 		Evidence(table),
 	)
 }
 
 // Overview is the settings beside their effects.
 func Overview(table advice.Recommendation) []Section {
-	return filled(settings(table), snooze(table), Section{Title: "Cost and throttling", Items: effects(table)})
+	return Filled(settings(table), snooze(table), Section{Title: "Cost and throttling", Items: effects(table)})
 }
 
 // rationale is empty if the risks are the whole reason.

@@ -124,7 +124,7 @@ func Evidence(table advice.Recommendation) []Section {
 	for _, part := range table.Parts {
 		sections = append(sections, statistics(part.Part, part.Stats))
 	}
-	return filled(append(sections, basis(table))...)
+	return Filled(append(sections, basis(table))...)
 }
 
 func basis(table advice.Recommendation) Section {

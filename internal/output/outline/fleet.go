@@ -14,13 +14,13 @@ func Opening(r report.Report, names describe.Names, limit int) []Section {
 	if len(r.Tables) == 1 && limit == Unlimited {
 		return BeforeAdvice(r, names)
 	}
-	return filled(setbacks(r, names, limit), PeakPlan(r, names, limit), ToDo(r, names, limit),
+	return Filled(setbacks(r, names, limit), PeakPlan(r, names, limit), ToDo(r, names, limit),
 		GroupTotals(r, limit), results(r, names, limit))
 }
 
 // BeforeAdvice is the opening of a report whose tables' own advice follows at once.
 func BeforeAdvice(r report.Report, names describe.Names) []Section {
-	return filled(setbacks(r, names, Unlimited), PeakPlan(r, names, Unlimited), results(r, names, Unlimited))
+	return Filled(setbacks(r, names, Unlimited), PeakPlan(r, names, Unlimited), results(r, names, Unlimited))
 }
 
 // Absent stands for a figure that is not known or does not apply.

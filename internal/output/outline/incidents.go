@@ -33,7 +33,7 @@ func Incidents(table advice.Recommendation) []Section {
 	if table.MoreIncidents > 0 {
 		list.Notes = []string{"Not listed: " + human.Count(table.MoreIncidents, "older and smaller incident") + "."}
 	}
-	return filled(list, enable)
+	return Filled(list, enable)
 }
 
 // worstIncidentText takes a table that has incidents.

@@ -17,7 +17,7 @@ func PrewarmPlans(table advice.Recommendation) []Section {
 			sections = append(sections, ways(finding), timetable(*finding.Plan))
 		}
 	}
-	return filled(sections...)
+	return Filled(sections...)
 }
 
 func ways(finding advice.Finding) Section {

@@ -55,7 +55,7 @@ func Undo(r report.Report, names describe.Names) []Section {
 			Code:  commands(changes.For(applied)).Back,
 		})
 	}
-	return filled(sections...)
+	return Filled(sections...)
 }
 
 func resultsText(totals report.ResultTotals) string {

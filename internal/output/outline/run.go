@@ -34,7 +34,7 @@ func Failures(r report.Report, names describe.Names, limit int) []Section {
 		section.Items = append(section.Items,
 			human.Quantity(leftOut)+" more for other reasons, which --details lists.")
 	}
-	return filled(section)
+	return Filled(section)
 }
 
 // Skipped counts the tables that filters left out. It names only those whose owners opted out.
@@ -47,7 +47,7 @@ func Skipped(r report.Report, names describe.Names) []Section {
 		}
 		section.Items = append(section.Items, tables+": "+cause.Message)
 	}
-	return filled(section)
+	return Filled(section)
 }
 
 // About says what the figures rest on and what the run cost.

@@ -50,8 +50,8 @@ type Code struct {
 func words(title string) Column   { return Column{Title: title} }
 func figures(title string) Column { return Column{Title: title, Figures: true} }
 
-// filled drops the sections that have nothing but a title.
-func filled(sections ...Section) []Section {
+// Filled drops the sections that have nothing but a title.
+func Filled(sections ...Section) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool {
 		return len(s.Text)+len(s.Grid.Rows)+len(s.Items)+len(s.Code.Text)+len(s.Notes) == 0
 	})

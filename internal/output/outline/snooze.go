@@ -18,7 +18,7 @@ func Snoozed(r report.Report, names describe.Names) []Section {
 		})
 	}
 	title := "Snoozed: " + human.Dollars(r.Totals.SnoozedUSD) + " a month, in no other total"
-	return filled(Section{Title: title, Grid: grid})
+	return Filled(Section{Title: title, Grid: grid})
 }
 
 func snoozedInShort(r report.Report, names describe.Names, limit int) []string {
@@ -52,9 +52,5 @@ func snooze(table advice.Recommendation) Section {
 	if !table.Snoozed() {
 		return Section{}
 	}
-	section := Section{Title: snoozedUntil(*table.Snooze)}
-	for _, difference := range describe.Diff(table.Current, table.Snooze.Recommended) {
-		section.Items = append(section.Items, difference.String())
-	}
-	return section
+	return Section{Title: snoozedUntil(*table.Snooze), Items: describe.Changes(table.Current, table.Snooze.Recommended)}
 }

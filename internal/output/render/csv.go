@@ -98,7 +98,8 @@ func csvRow(r report.Report, table advice.Recommendation, run runText) []cell {
 	}
 	row = append(row, figureCells(table)...)
 	row = append(row,
-		textCell("confidence", table.Confidence), textCell("changes", strings.Join(describe.Changes(table), " | ")),
+		textCell("confidence", table.Confidence),
+		textCell("changes", strings.Join(describe.Changes(table.Current, table.Recommended), " | ")),
 		textCell("reason", table.Reason), textCell("findings", strings.Join(findings, " | ")),
 		cell{"demo", strconv.FormatBool(r.Demo)}, cell{"scan_complete", strconv.FormatBool(r.Complete())},
 		textCell("prices", report.PriceNames(r.Prices)),
