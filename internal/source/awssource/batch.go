@@ -90,7 +90,9 @@ func pendingOf(readings []*reading) []*query {
 // table unreported, so that a later worker reads it or it is named as missed.
 func (r *run) finish(ctx context.Context, reading *reading) {
 	r.readScalingLogs(ctx, reading)
-	observation := r.complete(ctx, reading)
+	awaitAll(reading.pending)
+	observation := reading.observation(r.now)
+	forget(reading.pending)
 	r.addInsights(ctx, reading, &observation)
 	deleted, changed := reading.recheck(ctx)
 	r.advising <- struct{}{}

@@ -1,23 +1,20 @@
 package awssource
 
 import (
-	"context"
 	"slices"
 	"time"
 
 	"tablefit/analyzer"
 )
 
-// chooseResolution tries the table on its hours. Those that the window cuts are still whole at this point,
-// and its capacity and scaling log are unread, so complete tries it again.
+// chooseResolution shows the table's hours to the screen, which says whether its minutes are needed.
 func (r *run) chooseResolution(read *reading) {
 	if read.byHour = r.screen != nil && read.couldSaveMinutes(); read.byHour {
 		read.byHour = !r.screen.NeedsMinutes(read.observation(r.now))
 	}
 }
 
-// couldSaveMinutes is false for a table that was throttled, and for one that was active so briefly that its
-// minutes cost no more than those of the window's first and last hours.
+// couldSaveMinutes is false for a table that was throttled in the window, or active for an hour of it at most.
 func (r *reading) couldSaveMinutes() bool {
 	saves := false
 	for _, part := range r.parts {
@@ -38,51 +35,12 @@ func (r *reading) couldSaveMinutes() bool {
 	return saves
 }
 
-// complete gives the table's observation once its pending queries are answered. If what they brought
-// calls for the minutes after all, it reads them.
-func (r *run) complete(ctx context.Context, read *reading) analyzer.Observation {
-	awaitAll(read.pending)
-	observation := read.observation(r.now)
-	if read.byHour && r.screen.NeedsMinutes(observation) {
-		read.byHour = false
-		var minutes []*query
-		for _, part := range read.parts {
-			for _, direction := range analyzer.Directions {
-				consumed := &part.readers.At(direction).consumed
-				consumed.fine = nil
-				consumed.refine(r.window, consumed.worthReading(r.window.span, r.window.since(part.created)))
-				minutes = append(minutes, consumed.fine...)
-				minutes = append(minutes, consumed.detailQueries(r.window, r.window.historySince(part.created))...)
-			}
-		}
-		fetch(ctx, minutes)
-		read.pending = append(read.pending, minutes...)
-		observation = read.observation(r.now)
+// spreadOver gives each minute the mean of its clock hour.
+func (m *summedMetric) spreadOver(minutes analyzer.Series) {
+	addRates(minutes, m.hours.series)
+	// The last hour has not ended, so its sum is that of fewer minutes.
+	last := minutes.Between(minutes.End().Truncate(time.Hour), minutes.End())
+	for i := range last.Values {
+		last.Values[i] *= time.Hour.Minutes() / float64(len(last.Values))
 	}
-	forget(read.pending)
-	return observation
-}
-
-// cutHours are the parts within a span of its first and last clock hours, where it does not hold them
-// whole and they were not idle. An hour's sum does not say on which side of the cut its units fell.
-func cutHours(hours analyzer.Series, existed span) []span {
-	cut := []span{{existed.start, upToHour(existed.start)}, {existed.end.Truncate(time.Hour), existed.end}}
-	return slices.DeleteFunc(cut, func(s span) bool { return s.length() <= 0 || hours.At(s.start) == 0 })
-}
-
-// spreadOver gives each minute the mean of its clock hour, or of the part of it that was read more finely.
-func (m *summedMetric) spreadOver(minutes analyzer.Series) error {
-	if err := m.addFine(minutes); err != nil {
-		return err
-	}
-	for from := minutes.Start.Truncate(time.Hour); from.Before(minutes.End()); from = from.Add(time.Hour) {
-		hour, rate := minutes.Between(from, from.Add(time.Hour)), m.hours.series.At(from)
-		if hour.Span() < time.Hour && len(m.fine) > 0 {
-			rate = hour.Mean()
-		}
-		for i := range hour.Values {
-			hour.Values[i] = rate
-		}
-	}
-	return nil
 }

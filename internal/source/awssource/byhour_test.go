@@ -57,29 +57,22 @@ func readByMinute(fake *fakeaws.Server) []string {
 	return slices.Compact(slices.Sorted(slices.Values(tables)))
 }
 
-func TestMinutesAreReadOnlyWhereTheyCouldChangeTheAdvice(t *testing.T) {
-	throttled := withBurst("throttled", end, 0)
-	throttled.Traffic[analyzer.Part{}] = fakeaws.Traffic{Read: fakeaws.Flow{
-		Consumed: fakeaws.Steady(1), Throttles: []fakeaws.Throttle{{Events: fakeaws.During(end.Add(-day), time.Minute, 1)}},
-	}}
+func TestMinutesAreSkippedOnlyForCheapQuietTablesAndNeverForASnapshot(t *testing.T) {
 	pinned := withBurst("pinned", end, 0)
 	pinned.Tags = map[string]string{"tablefit:mode": "provisioned"}
-	// Its hours show nothing, but its recorded capacity, which is read after them, has moved.
-	moved := provisioned(fakeaws.Simple("moved", nil, nil), analyzer.Capacity{Min: 5, Max: 50, Target: 70}, analyzer.Fixed(1))
-	moved.Traffic[analyzer.Part{}] = fakeaws.Traffic{Read: fakeaws.Flow{
-		Consumed: fakeaws.Steady(0.01), Provisioned: fakeaws.Steady(9),
+	// Its traffic and its minimum are tiny, but its recorded capacity cost about $85 a month.
+	stuck := provisioned(fakeaws.Simple("stuck", nil, nil), analyzer.Capacity{Min: 5, Max: 950, Target: 70}, analyzer.Fixed(1))
+	stuck.Traffic[analyzer.Part{}] = fakeaws.Traffic{Read: fakeaws.Flow{
+		Consumed: fakeaws.Steady(0.01), Provisioned: fakeaws.Steady(900),
 	}}
 	tables := []fakeaws.Table{
-		busy("busy"), throttled, pinned, moved,
-		withBurst("burst-near-warm", end.Add(-day), 600_000), withBurst("small-burst", end.Add(-day), 400_000),
-		// These bursts lie in the hours that the window cuts, on either side of the cut.
-		withBurst("burst-before", windowStart.Add(-time.Minute), 400_000), withBurst("burst-first", windowStart, 400_000),
-		withBurst("burst-last", end.Add(-time.Minute), 100_000), withBurst("shop.small", end, 400_000),
+		busy("busy"), throttledAt("throttled", end.Add(-day)), pinned, stuck,
+		withBurst("small", end.Add(-day), 400_000), withBurst("shop.small", end, 0),
 		provisioned(fakeaws.Simple("fixed", fakeaws.Steady(0.2), nil), analyzer.Fixed(5), analyzer.Fixed(5)),
 	}
 	fake := start(t, fakeaws.World{}, tables...)
 	thrifty := scanned(t, source(fake, config.Source{}))
-	if diff := cmp.Diff([]string{"burst-near-warm", "busy", "moved", "pinned", "throttled"}, readByMinute(fake)); diff != "" {
+	if diff := cmp.Diff([]string{"busy", "pinned", "stuck", "throttled"}, readByMinute(fake)); diff != "" {
 		t.Error(diff)
 	}
 	fake = start(t, fakeaws.World{}, tables...)
@@ -88,13 +81,35 @@ func TestMinutesAreReadOnlyWhereTheyCouldChangeTheAdvice(t *testing.T) {
 		t.Errorf("a snapshot got the minutes of %v only", read)
 	}
 	for i, want := range full.Tables {
-		got := thrifty.Tables[i]
-		if got.Name != want.Name || got.Verdict != want.Verdict || got.AtRisk() != want.AtRisk() ||
-			*got.MonthlyUSD != *want.MonthlyUSD || got.Window.MinutesSkipped && got.Confidence != want.Confidence {
+		if got := thrifty.Tables[i]; got.Verdict != want.Verdict || got.MonthlyUSD.Current != want.MonthlyUSD.Current {
 			t.Errorf("%s: got %s at %+v, but %s at %+v in full", want.Name, got.Verdict, got.MonthlyUSD, want.Verdict, want.MonthlyUSD)
 		}
-		near(t, want.Name+"'s mean", got.Stats.Read.Mean, want.Stats.Read.Mean)
 	}
+}
+
+func throttledAt(name string, at time.Time) fakeaws.Table {
+	return throttled(withBurst(name, end, 0), []fakeaws.Throttle{{Events: fakeaws.During(at, time.Minute, 1)}}, nil)
+}
+
+// contentWithHours is a screen that never asks for minutes.
+type contentWithHours struct{ *found }
+
+func (contentWithHours) NeedsMinutes(analyzer.Observation) bool { return false }
+
+func TestOldThrottlingLeavesATableToBeReadByTheHour(t *testing.T) {
+	fake, sink := start(t, fakeaws.World{}, throttledAt("small", end.Add(-20*day))), contentWithHours{new(found)}
+	if err := source(fake, config.Source{}).Observe(t.Context(), sink); err != nil {
+		t.Fatal(err)
+	}
+	got := sink.read(t, "small")
+	fine := queries(fake, func(q fakeaws.Query) bool { return q.Period < time.Hour && strings.HasPrefix(q.Metric, "Consumed") })
+	if !got.ByHour || len(fine) > 0 {
+		t.Errorf("by the hour is %v, and the scan asked for %v", got.ByHour, fine)
+	}
+	reads := got.Traffic[0].Read
+	near(t, "the events", reads.Throttles.Total(), 60)
+	near(t, "the last minute, in an hour that has not ended", reads.Consumed.At(end.Add(-time.Minute)), 1)
+	near(t, "the mean", reads.Consumed.Mean(), 1)
 }
 
 func TestNamedTableIsReadInFull(t *testing.T) {

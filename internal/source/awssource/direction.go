@@ -47,8 +47,11 @@ func (m *summedMetric) refine(window window, spans []span) {
 // addTo spreads the fine data evenly over a series of minutes, and checks it against the
 // hours. Only whole hours count: the sum of the last may hold minutes after the window.
 func (m *summedMetric) addTo(minutes analyzer.Series) error {
-	if err := m.addFine(minutes); err != nil {
-		return err
+	for _, piece := range m.fine {
+		if piece.err != nil {
+			return piece.err
+		}
+		addRates(minutes, piece.series)
 	}
 	hours := m.hours.series.Between(upToHour(minutes.Start), minutes.End().Truncate(time.Hour))
 	if total := m.fineTotal(hours.Start, hours.End()); total < leastAgreement*hours.Total() {
@@ -60,16 +63,6 @@ func (m *summedMetric) addTo(minutes analyzer.Series) error {
 			return fmt.Errorf("%s has no minutes for the hour from %s, which was not idle",
 				m.hours.name, human.Time(hours.Time(i)))
 		}
-	}
-	return nil
-}
-
-func (m *summedMetric) addFine(minutes analyzer.Series) error {
-	for _, piece := range m.fine {
-		if piece.err != nil {
-			return piece.err
-		}
-		addRates(minutes, piece.series)
 	}
 	return nil
 }
@@ -113,14 +106,10 @@ func (d *directionReader) hourQueries(reader *metricReader, of dimensions, windo
 func (d *directionReader) minuteQueries(window window, created time.Time, idleTable, byHour bool) []*query {
 	existed, history := window.since(created), window.historySince(created)
 	active := d.consumed.worthReading(window.span, existed)
-	if byHour {
-		d.consumed.refine(window, cutHours(d.consumed.hours.series, existed))
-	} else {
-		d.consumed.refine(window, active)
-	}
-	queries := slices.Clone(d.consumed.fine)
+	var queries []*query
 	if !byHour {
-		queries = append(queries, d.consumed.detailQueries(window, history)...)
+		d.consumed.refine(window, active)
+		queries = slices.Concat(d.consumed.fine, d.consumed.detailQueries(window, history))
 	}
 	if hours := d.consumed.hours; !idleTable {
 		d.days = hours.reader.ask(hours.name, hours.dimensions, sum, day, window.wholeDays())
@@ -154,11 +143,9 @@ func (d *directionReader) metrics(window window, created, firstSeen time.Time, b
 		Scaling:            d.scaling.Log,
 	}
 	metrics.Daily = d.daily(created, metrics.LookBack)
-	fill := d.consumed.addTo
 	if byHour {
-		fill = d.consumed.spreadOver
-	}
-	if err := fill(metrics.Consumed); err != nil {
+		d.consumed.spreadOver(metrics.Consumed)
+	} else if err := d.consumed.addTo(metrics.Consumed); err != nil {
 		return analyzer.Metrics{}, err
 	}
 	reported := history.within(span{start: recorded, end: history.end})

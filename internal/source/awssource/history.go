@@ -27,9 +27,13 @@ func (m *summedMetric) details(over span) analyzer.Series {
 	return details
 }
 
+func (d *directionReader) wasProvisioned(history span) bool {
+	return d.provisioned || d.highest.series.Overlapping(history.start, history.end).Peak() > 0
+}
+
 // capacityQueries asks for recorded capacity, if there was any in the history.
 func (d *directionReader) capacityQueries(window window, history span, hadTraffic bool) []*query {
-	if !d.provisioned && d.highest.series.Overlapping(history.start, history.end).Peak() == 0 {
+	if !d.wasProvisioned(history) {
 		return nil
 	}
 	ask := func(period time.Duration, over span) *query {
@@ -48,13 +52,18 @@ func (d *directionReader) capacityQueries(window window, history span, hadTraffi
 	return d.capacity
 }
 
-// recordedCapacity joins the answers at the step of the newest.
+// recordedCapacity joins the answers at the step of the newest. Until they are asked for, each day's
+// highest stands in, so that the screen never takes a table for cheaper than it was.
 func (d *directionReader) recordedCapacity(history span) (analyzer.Series, error) {
-	if len(d.capacity) == 0 {
+	if !d.wasProvisioned(history) {
 		return analyzer.Series{}, nil
 	}
-	joined := zeros(history, d.capacity[0].period)
-	for _, piece := range d.capacity {
+	pieces := d.capacity
+	if pieces == nil {
+		pieces = []*query{d.highest}
+	}
+	joined := zeros(history, min(pieces[0].period, time.Hour))
+	for _, piece := range pieces {
 		if piece.err != nil {
 			return analyzer.Series{}, piece.err
 		}

@@ -24,7 +24,7 @@ type reading struct {
 	parts []*part
 	// pending are the queries of the step that is under way.
 	pending []*query
-	// byHour means that the minutes are not read, since they could change nothing.
+	// byHour means that the minutes are not read, since the table is too cheap for them to matter.
 	byHour bool
 }
 
@@ -217,7 +217,7 @@ func (r *reading) observation(at time.Time) analyzer.Observation {
 		observation.Traffic = append(observation.Traffic, traffic)
 	}
 	r.shareWrites(&observation.Table.Settings)
-	if stitched && !r.byHour {
+	if stitched {
 		observation.Notes = append(observation.Notes, fmt.Sprintf(
 			"CloudWatch keeps minutes for 15 days. Traffic before %s is spread evenly from 5-minute sums, "+
 				"which hide shorter spikes.",
