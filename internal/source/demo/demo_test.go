@@ -92,6 +92,23 @@ func TestHourlyHistoryAgreesWithTheMinutes(t *testing.T) {
 	}
 }
 
+func TestDemoHasFiveWeeksOfHistoryAsAScanDoes(t *testing.T) {
+	now := time.Date(2027, 1, 4, 8, 17, 0, 0, time.UTC)
+	from := time.Date(2026, 11, 30, 8, 0, 0, 0, time.UTC)
+	for _, table := range tables(now) {
+		writes := table.observe(now).Traffic[0].Write
+		details := writes.Details[0]
+		if !details.Start.Equal(from) || details.End().Before(writes.Consumed.Start) || !writes.Throttles.Start.Equal(from) ||
+			table.settings.Mode == analyzer.Provisioned && !writes.Provisioned.Start.Equal(from) {
+			t.Errorf("%s: details from %v to %v, throttles from %v, capacity from %v",
+				table.name, details.Start, details.End(), writes.Throttles.Start, writes.Provisioned.Start)
+		}
+		if hours := writes.LookBack.Between(from, details.End()); math.Abs(hours.Mean()-details.Mean()) > 1e-6 {
+			t.Errorf("%s: its hours have a mean of %v, and its details of %v", table.name, hours.Mean(), details.Mean())
+		}
+	}
+}
+
 func TestCancelledDemoGivesNoReport(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

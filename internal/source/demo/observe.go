@@ -46,8 +46,8 @@ func (t table) observe(now time.Time) analyzer.Observation {
 			}
 		}
 		if load.hotWrites != nil {
-			throttles := load.hotWrites.sample(t.name, now.Add(-window), now, now, time.Minute)
-			traffic.Write.Throttles, traffic.Write.Causes.Partition = throttles, countWhole(throttles)
+			throttles := load.hotWrites.sample(t.name, traffic.Write.Throttles.Start, now, now, time.Minute)
+			traffic.Write.Throttles, traffic.Write.Causes.Partition = throttles, countWhole(throttles, now.Add(-window))
 			traffic.Insights = insightsOn(traffic.Write)
 		}
 		observation.Traffic = append(observation.Traffic, traffic)
@@ -56,27 +56,30 @@ func (t table) observe(now time.Time) analyzer.Observation {
 }
 
 func history(demand shape, name string, now time.Time) analyzer.Metrics {
-	const lookBackStep = 5 * time.Minute
 	start, lastHour := now.Add(-window), now.Truncate(time.Hour)
+	older := demand.sample(name, lastHour.Add(-lookBack), lastHour.Add(-window+time.Hour), now, analyzer.DetailStep)
 	metrics := analyzer.Metrics{
 		Consumed: demand.sample(name, start, now, now, time.Minute),
-		LookBack: demand.sample(name, lastHour.Add(-lookBack),
-			lastHour.Add(-window+time.Hour), now, lookBackStep).Means(time.Hour),
+		LookBack: older.Means(time.Hour),
+		Details:  []analyzer.Series{older.Between(lastHour.Add(-analyzer.HistorySpan), older.End())},
 	}
 	today := now.Truncate(analyzer.Day)
 	metrics.Daily = demand.sample(name, today.Add(analyzer.Day-age), today, now, time.Hour).Means(analyzer.Day)
 	recent := metrics.Consumed.Between(metrics.LookBack.End(), lastHour).Means(time.Hour)
 	metrics.LookBack.Values = append(metrics.LookBack.Values, recent.Values...)
 	metrics.Throttles = analyzer.Series{
-		Start: start, Step: time.Minute, Values: make([]float64, len(metrics.Consumed.Values)),
+		Start: metrics.Details[0].Start, Step: time.Hour, Values: make([]float64, analyzer.HistorySpan/time.Hour+1),
 	}
 	return metrics
 }
 
 // provision turns demand into what CloudWatch would have recorded under a capacity.
 func provision(metrics *analyzer.Metrics, capacity *analyzer.Capacity) {
+	details, start := metrics.Details[0], metrics.Consumed.Start
+	demand := details.Minutes().Between(details.Start, start)
+	demand.Values = append(demand.Values, metrics.Consumed.Values...)
 	// Under fails only on a schedule, and the fleet has none.
-	load, _ := analyzer.NewDemand(metrics.Consumed).Under(*capacity)
+	load, _ := analyzer.NewDemand(demand).Under(*capacity)
 	// A real table never follows the advisor's model exactly, so this one is a minute slower.
 	conditions := analyzer.AsRecorded
 	conditions.DelayMinutes++
@@ -87,23 +90,27 @@ func provision(metrics *analyzer.Metrics, capacity *analyzer.Capacity) {
 	if !capacity.IsFixed() {
 		capacity.Units = replay.Steps[len(replay.Steps)-1].Units
 	}
+	metrics.Throttles = demand.Scaled(0)
 	for _, refusal := range replay.Refusals {
 		minute := refusal.Minute
-		refused := max(metrics.Consumed.Values[minute]-metrics.Provisioned.Values[minute], 0)
-		metrics.Consumed.Values[minute] -= refused
+		refused := max(demand.Values[minute]-metrics.Provisioned.Values[minute], 0)
+		demand.Values[minute] -= refused
 		metrics.Throttles.Values[minute] = refused
 	}
+	metrics.Consumed = demand.Between(start, demand.End())
+	copy(details.Values, demand.Means(details.Step).Values)
 	for hour, rate := range metrics.LookBack.Values {
 		metrics.LookBack.Values[hour] = min(rate, float64(capacity.Max))
 	}
-	metrics.Causes.Capacity = countWhole(metrics.Throttles)
+	copy(metrics.LookBack.Between(demand.Start, demand.End()).Values, demand.Means(time.Hour).Values)
+	metrics.Causes.Capacity = countWhole(metrics.Throttles, start)
 }
 
-// countWhole rounds each period to whole events, as CloudWatch counts them, and gives their total.
-func countWhole(throttles analyzer.Series) float64 {
+// countWhole rounds each period to whole events, as CloudWatch counts them, and gives the window's total.
+func countWhole(throttles analyzer.Series, windowStart time.Time) float64 {
 	seconds := throttles.Step.Seconds()
 	for i, rate := range throttles.Values {
 		throttles.Values[i] = math.Round(rate*seconds) / seconds
 	}
-	return math.Round(throttles.Total())
+	return math.Round(throttles.Between(windowStart, throttles.End()).Total())
 }
