@@ -1,6 +1,7 @@
 package filesource
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -47,16 +48,33 @@ func (r *reader) lookBack(layers [][]*column, metrics *analyzer.Metrics, gaps *g
 		if err != nil {
 			return older, err
 		}
-		older = older.Between(whole.from, whole.to)
-		copy(minutes.Between(older.Start, whole.to).Values, older.Minutes().Values)
-		if older.Step <= analyzer.DetailStep && older.Known() && older.Start.Before(recent.Start) {
-			metrics.Details = slices.Insert(metrics.Details, 0, older)
+		for _, part := range withoutHoles(older.Between(whole.from, whole.to), minutes) {
+			copy(minutes.Between(part.Start, whole.to).Values, part.Minutes().Values)
+			if part.Step <= analyzer.DetailStep && part.Start.Before(recent.Start) {
+				metrics.Details = append(metrics.Details, part)
+			}
 		}
 	}
+	// The finest come first.
+	slices.SortStableFunc(metrics.Details, func(a, b analyzer.Series) int { return cmp.Compare(a.Step, b.Step) })
 	copy(minutes.Between(recent.Start, whole.to).Values, recent.Minutes().Values)
-	r.note("The period is %s from %s on. The longer periods before that count only toward earlier peaks and the trend.",
+	r.note("The period is %s from %s on. Earlier traffic has longer periods, which hide shorter spikes.",
 		human.Duration(recent.Step), human.Time(recent.Start))
 	return minutes.Means(time.Hour), nil
+}
+
+// withoutHoles cuts out of a series each clock hour that is empty in it, though longer periods had traffic then.
+func withoutHoles(fine, coarse analyzer.Series) []analyzer.Series {
+	var parts []analyzer.Series
+	from := fine.Start
+	for hour := from.Truncate(time.Hour); hour.Before(fine.End()); hour = hour.Add(time.Hour) {
+		next := hour.Add(time.Hour)
+		if fine.Overlapping(hour, next).Peak() == 0 && coarse.Between(hour, next).Peak() > 0 {
+			parts, from = append(parts, fine.Between(from, hour)), next
+		}
+	}
+	parts = append(parts, fine.Between(from, fine.End()))
+	return slices.DeleteFunc(parts, func(part analyzer.Series) bool { return !part.Known() })
 }
 
 // checkNothingLost refuses traffic inside the window that only a longer period records.

@@ -152,6 +152,21 @@ func TestOlderFiveMinuteSumsKeepAShortJobsHeight(t *testing.T) {
 	})
 }
 
+func TestHoleInTheFiveMinuteSumsDoesNotEraseTheHours(t *testing.T) {
+	const first, holeFrom, holeTo = -35 * minutesPerDay, -20 * minutesPerDay, -18 * minutesPerDay
+	metrics := mustLoad(t, Options{},
+		statisticsJSON(readUnits, "Sum", 7200, every(60, first, 0)...),
+		statisticsJSON(readUnits, "Sum", 600, every(5, first, holeFrom)...),
+		statisticsJSON(readUnits, "Sum", 600, every(5, holeTo, 0)...),
+		statisticsJSON(readUnits, "Sum", 120, every(1, 0, 120)...)).Traffic[0].Read
+	wantEqual(t, metrics.LookBack, analyzer.Series{Start: minute(first), Step: time.Hour,
+		Values: slices.Repeat([]float64{2}, 35*24+2)})
+	wantEqual(t, metrics.Details, []analyzer.Series{
+		{Start: minute(first), Step: 5 * time.Minute, Values: slices.Repeat([]float64{2}, 15*288)},
+		{Start: minute(holeTo), Step: 5 * time.Minute, Values: slices.Repeat([]float64{2}, 18*288)},
+	})
+}
+
 func TestOlderHoursBecomeTheLookBack(t *testing.T) {
 	hours := statisticsJSON(readUnits, "Sum", 7200, every(60, -30*60, 60)...)
 	recent := statisticsJSON(readUnits, "Sum", 60, every(1, 0, 120)...)
