@@ -18,11 +18,9 @@ const (
 	latency = 100 * time.Millisecond
 	// pace is the default share of CloudWatch's quota, in points a second.
 	pace = 0.8 * 396_000
-	// earlierVariable names an earlier tablefit binary, which then scans the same fleets.
-	earlierVariable = "TABLEFIT_BENCH_EARLIER"
 )
 
-// BenchmarkScan scans each fleet with today's code first. Its other scans say what share of their points,
+// BenchmarkScan scans each fleet in the usual way first. Its other scan says what share of its points,
 // time and processor time that one took.
 func BenchmarkScan(b *testing.B) {
 	for _, fleet := range []struct {
@@ -36,11 +34,8 @@ func BenchmarkScan(b *testing.B) {
 	} {
 		b.Run(fleet.name, func(b *testing.B) {
 			var current measurement
-			for _, v := range []variant{usual, earlier, fleet.other} {
+			for _, v := range []variant{usual, fleet.other} {
 				b.Run(string(v), func(b *testing.B) {
-					if v == earlier && os.Getenv(earlierVariable) == "" {
-						b.Skip(earlierVariable + " names no binary")
-					}
 					for b.Loop() {
 						measured := measure(b, fakeaws.World{Latency: latency, Tables: fleet.tables}, v)
 						measured.report(b, current)
@@ -85,16 +80,9 @@ func measure(tb testing.TB, world fakeaws.World, v variant) (m measurement) {
 	tb.Helper()
 	fake := fakeaws.Start(tb, world)
 	scanner := exec.CommandContext(tb.Context(), os.Args[0])
-	if v == earlier {
-		scanner = exec.CommandContext(tb.Context(), os.Getenv(earlierVariable), "scan", "--format", "json")
-	}
 	var output bytes.Buffer
 	scanner.Stdout, scanner.Stderr = &output, os.Stderr
 	scanner.Env = slices.Concat(os.Environ(), fake.Env(), []string{variantVariable + "=" + string(v)})
-	if v == earlier {
-		// It would refuse this benchmark's variables as settings that it does not know.
-		scanner.Env = fake.Env()
-	}
 	var err error
 	m.Usage, err = tools.Measure(scanner)
 	if err = errors.Join(err, json.Unmarshal(output.Bytes(), &m.outcome)); err != nil {

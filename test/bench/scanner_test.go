@@ -35,7 +35,6 @@ type variant string
 
 const (
 	usual      variant = "current"
-	earlier    variant = "earlier"
 	allMinutes variant = "all-minutes"
 	readOnly   variant = "read-only"
 )

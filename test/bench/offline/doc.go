@@ -1,4 +1,4 @@
 // Package offline measures all that needs no scan: every command and format at three sizes, the Lambda
-// function's work after reading, and advice and snapshots beside the first release, which it builds from git.
+// function's work after reading, and the size and speed of snapshots.
 // docs/performance.md has the commands, the method and the results.
 package offline

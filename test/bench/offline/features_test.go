@@ -61,7 +61,7 @@ var unsized = []feature{
 // BenchmarkFeatures runs each feature once, so it is run with -benchtime 1x. With -artifacts, its inputs are kept.
 func BenchmarkFeatures(b *testing.B) {
 	if *program == "" {
-		*program = buildProgram(b, repository)
+		*program = buildProgram(b)
 	}
 	b.Run("once", func(b *testing.B) {
 		traffic := drawFleet(1)[0].Traffic[0]

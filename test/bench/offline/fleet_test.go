@@ -2,10 +2,7 @@ package offline
 
 import (
 	"bufio"
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -45,12 +42,20 @@ func traffic(random *rand.Rand, grain float64) analyzer.Metrics {
 		sum := 60 * level * rate * math.Exp(noise*random.NormFloat64())
 		all.Values = append(all.Values, math.Round(sum/grain)*grain/60)
 	}
-	hours := all.Means(time.Hour)
-	for i, rate := range hours.Values {
-		hours.Values[i] = math.Round(rate*3600/grain) * grain / 3600
+	sums := func(step time.Duration, from, to time.Time) analyzer.Series {
+		series := all.Between(from, to).Means(step)
+		for i, rate := range series.Values {
+			series.Values[i] = math.Round(rate*step.Seconds()/grain) * grain / step.Seconds()
+		}
+		return series
 	}
-	window := all.Between(now.Add(-14*analyzer.Day), now)
-	return analyzer.Metrics{Consumed: window, LookBack: hours, Throttles: window.Means(time.Hour).Scaled(0)}
+	history, window := now.Add(-analyzer.HistorySpan), now.Add(-14*analyzer.Day)
+	return analyzer.Metrics{
+		Consumed: all.Between(window, now), Details: []analyzer.Series{sums(analyzer.DetailStep, history, window)},
+		LookBack:  sums(time.Hour, all.Start, now),
+		Daily:     sums(analyzer.Day, all.Start.Add(analyzer.Day).Truncate(analyzer.Day), now.Truncate(analyzer.Day)),
+		Throttles: sums(time.Hour, history, now).Scaled(0),
+	}
 }
 
 // savedFleet is busy tables, of which every other one auto scales.
@@ -70,7 +75,10 @@ func drawFleet(size int) savedFleet {
 		} else {
 			o.At, o.Traffic = now, make([]analyzer.Traffic, 1)
 			o.Traffic[0].Read, o.Traffic[0].Write = traffic(random, 0.5), traffic(random, 1)
-			o.Table.Settings = settingsFor(o.Traffic[0], i%2 == 1)
+			o.Table.Settings.Mode = analyzer.OnDemand
+			if i%2 == 1 {
+				autoScale(o)
+			}
 		}
 		o.Table.TableID = analyzer.TableID{
 			Service: analyzer.DynamoDB, Account: fmt.Sprintf("%012d", 1+i/tablesPerAccount), Region: "us-east-1",
@@ -98,16 +106,20 @@ func (f savedFleet) inOneAccount() savedFleet {
 	return tables
 }
 
-func settingsFor(traffic analyzer.Traffic, autoScaled bool) analyzer.Settings {
-	settings := analyzer.Settings{Mode: analyzer.OnDemand}
-	if autoScaled {
-		settings.Mode = analyzer.Provisioned
-		for _, direction := range analyzer.Directions {
-			units := analyzer.UnitsFor(traffic.Get(direction).Consumed.Mean(), 70)
-			*settings.At(direction) = analyzer.Capacity{Min: units, Max: 40_000, Target: 70, Units: units}
-		}
+// autoScale gives a table auto scaling, and the capacity that CloudWatch would have recorded under it.
+func autoScale(o *analyzer.Observation) {
+	o.Table.Settings.Mode = analyzer.Provisioned
+	for _, direction := range analyzer.Directions {
+		metrics, capacity := o.Traffic[0].At(direction), o.Table.Settings.At(direction)
+		units := analyzer.UnitsFor(metrics.Consumed.Mean(), 70)
+		*capacity = analyzer.Capacity{Min: units, Max: 40_000, Target: 70, Units: units}
+		history := metrics.Details[0].Minutes()
+		history.Values = append(history.Values, metrics.Consumed.Values...)
+		// Under fails only on a schedule.
+		load, _ := analyzer.NewDemand(history).Under(*capacity)
+		metrics.Provisioned = analyzer.Run(analyzer.AsRecorded, load)[0].Capacity().Peaks(analyzer.DetailStep)
+		metrics.HighestProvisioned = int(metrics.Provisioned.Peak())
 	}
-	return settings
 }
 
 func (f savedFleet) Observe(_ context.Context, sink scan.Sink) error {
@@ -125,36 +137,8 @@ func (f savedFleet) writeSnapshot(to io.Writer) error {
 	return snapshot.Recording{Source: f, To: to, Taken: now}.Observe(context.Background(), discard{})
 }
 
-func (f savedFleet) asVersion2(b *testing.B) string {
+func (f savedFleet) asSnapshot(b *testing.B) string {
 	return saved(b, filepath.Join(b.TempDir(), "fleet.snapshot"), f.writeSnapshot)
-}
-
-// asVersion1 gives each line a gzip member, so that repeated traffic is compressed only once.
-func (f savedFleet) asVersion1(b *testing.B) string {
-	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // As the first release did.
-	member := func(format string, content any) []byte {
-		text, err := json.Marshal(content)
-		must(b, err)
-		var packed bytes.Buffer
-		compressor.Reset(&packed)
-		_, _ = fmt.Fprintf(compressor, format+"\n", text)
-		must(b, compressor.Close())
-		return packed.Bytes()
-	}
-	members := [][]byte{member(`{"format":"tablefit-snapshot","version":1,"taken":%s}`, now)}
-	var traffic [kinds][]byte
-	for i, o := range f {
-		if i < kinds {
-			traffic[i] = member(`{"traffic":%s}`, o.Traffic[0])
-		}
-		members = append(members,
-			member(`{"table":{"parts":1,"at":"`+now.Format(time.RFC3339)+`","table":%s}}`, o.Table), traffic[i%kinds])
-	}
-	members = append(members, member(`{"end":{"tables":%s}}`, len(f)))
-	return saved(b, filepath.Join(b.TempDir(), "fleet.snapshot"), func(to io.Writer) error {
-		_, err := to.Write(bytes.Join(members, nil))
-		return err
-	})
 }
 
 func saved(b *testing.B, path string, write func(io.Writer) error) string {

@@ -7,18 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 
 	"tablefit/test/tools"
 )
 
-const (
-	firstRelease = "4f71fe9"
-	repository   = "../../.."
-)
+const repository = "../../.."
 
 var seed = flag.Uint64("seed", 1, "draws another fleet")
 
@@ -42,57 +37,28 @@ func run(b *testing.B, folder, program string, args ...string) ([]byte, tools.Us
 	return output.Bytes(), used
 }
 
-// build is the command line and the recommender's tests, of one commit.
-type build struct{ program, tests string }
-
-func buildProgram(b *testing.B, folder string) string {
+func buildProgram(b *testing.B) string {
 	program := filepath.Join(b.TempDir(), "tablefit")
-	// Without its paths, a build in a new folder is found in Go's cache.
-	run(b, folder, "go", "build", "-trimpath", "-o", program, "./cmd/tablefit")
+	run(b, repository, "go", "build", "-trimpath", "-o", program, "./cmd/tablefit")
 	return program
 }
 
-func buildFrom(b *testing.B, folder string) build {
-	built := build{program: buildProgram(b, folder), tests: filepath.Join(b.TempDir(), "recommender.test")}
-	run(b, folder, "go", "test", "-trimpath", "-c", "-o", built.tests, "./recommender")
-	return built
-}
-
-type timing struct{ seconds, processor float64 }
-
-// timed is the median of some runs, which must each report on a number of tables: one that gave up is quick.
-func (of build) timed(b *testing.B, runs, tables int, args ...string) timing {
+// timed reports the median of some runs, which must each report on a number of tables: one that gave up is quick.
+func timed(b *testing.B, program string, tables int, args ...string) {
 	var seconds, processor []float64
-	for range runs {
-		output, used := run(b, "", of.program, append(args, "--format", "json")...)
+	for range 3 {
+		output, used := run(b, "", program, append(args, "--format", "json")...)
 		seconds, processor = append(seconds, used.Seconds), append(processor, used.ProcessorSeconds)
 		var result struct{ Tables []struct{ Name string } }
 		if must(b, json.Unmarshal(output, &result)); len(result.Tables) != tables {
 			b.Fatalf("%v reported on %d tables, not %d", args, len(result.Tables), tables)
 		}
 	}
-	return timing{median(seconds), median(processor)}
+	report(b, map[string]float64{"s": median(seconds), "cpu-s": median(processor)})
 }
 
 func median(values []float64) float64 {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
-}
-
-var nanoseconds = regexp.MustCompile(`(\d+) ns/op`)
-
-func (of build) adviceMilliseconds(b *testing.B, shape string) float64 {
-	output, _ := run(b, "", of.tests, "-test.run=^$", "-test.bench=Recommend$/"+shape,
-		"-test.cpu=1", "-test.benchtime=10x", "-test.count=5")
-	var figures []float64
-	for _, match := range nanoseconds.FindAllSubmatch(output, -1) {
-		figure, err := strconv.ParseFloat(string(match[1]), 64)
-		must(b, err)
-		figures = append(figures, figure/1e6)
-	}
-	if figures == nil {
-		b.Fatalf("no figure in %s", bytes.TrimSpace(output))
-	}
-	return median(figures)
 }
 
 func megabytes(b *testing.B, path string) float64 {
@@ -108,42 +74,17 @@ func report(b *testing.B, figures map[string]float64) {
 	}
 }
 
-func reportBeside(b *testing.B, then, today timing) {
-	report(b, map[string]float64{
-		"s": today.seconds, "s-then": then.seconds, "x-faster": then.seconds / today.seconds,
-		"cpu-s": today.processor, "cpu-s-then": then.processor,
-	})
-}
-
-// BenchmarkBesideFirstRelease takes its own medians, so it is run with -benchtime 1x.
-func BenchmarkBesideFirstRelease(b *testing.B) {
-	source := b.TempDir()
-	run(b, repository, "git", "archive", "--output", filepath.Join(source, "source.tar"), firstRelease)
-	run(b, source, "tar", "-xf", "source.tar")
-	then, today := buildFrom(b, source), buildFrom(b, repository)
-
-	for _, shape := range []string{"steady", "nightly", "daily", "scaling", "spiky"} {
-		b.Run("advice-"+shape, func(b *testing.B) {
-			report(b, map[string]float64{
-				"ms": today.adviceMilliseconds(b, shape), "ms-then": then.adviceMilliseconds(b, shape),
-			})
-		})
-	}
+// BenchmarkSnapshot takes its own medians, so it is run with -benchtime 1x.
+func BenchmarkSnapshot(b *testing.B) {
+	program, hundred := buildProgram(b), drawFleet(100).asSnapshot(b)
 	b.Run("analyze-100", func(b *testing.B) {
-		fleet := drawFleet(100)
-		older, newer := fleet.asVersion1(b), fleet.asVersion2(b)
-		reportBeside(b, then.timed(b, 3, len(fleet), "analyze", older), today.timed(b, 3, len(fleet), "analyze", newer))
-		report(b, map[string]float64{"MB": megabytes(b, newer), "MB-then": megabytes(b, older)})
+		timed(b, program, 100, "analyze", hundred)
+		report(b, map[string]float64{"MB": megabytes(b, hundred)})
 	})
 	b.Run("analyze-1-of-100", func(b *testing.B) {
-		fleet := drawFleet(100)
-		reportBeside(b, then.timed(b, 3, 1, "analyze", fleet.asVersion1(b), "--table", "table-51"),
-			today.timed(b, 3, 1, "analyze", fleet.asVersion2(b), "--table", "table-51"))
+		timed(b, program, 1, "analyze", hundred, "--table", "table-51")
 	})
-	// The first release had no check, so its way to one table stands in.
 	b.Run("check-1-of-2500", func(b *testing.B) {
-		fleet := drawFleet(2500)
-		reportBeside(b, then.timed(b, 1, 1, "analyze", fleet.asVersion1(b), "--table", "table-1251"),
-			today.timed(b, 5, 1, "check", "--from", fleet.asVersion2(b), "--table", "table-1251", "--read", "50-9000@70"))
+		timed(b, program, 1, "check", "--from", drawFleet(2500).asSnapshot(b), "--table", "table-1251", "--read", "50-9000@70")
 	})
 }
