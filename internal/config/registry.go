@@ -121,12 +121,12 @@ func accountSettings() []Setting {
 func metricSettings() []Setting {
 	return []Setting{{
 		Name: "days", Kind: Number, Default: "14",
-		Meaning: "days of traffic to replay",
+		Meaning: "days of traffic to read by the minute and report on; advice replays at least 35",
 		Reason:  "It shows each weekday twice, and CloudWatch keeps minutes for only 15 days.",
 		store:   parsed(wholeFrom(1, cloudWatchRetentionDays), func(c *Config) *int { return &c.Days }),
 	}, {
 		Name: "look-back-days", Kind: Number, Default: "63",
-		Meaning: "days of hourly data to search for earlier peaks and trends; never less than days",
+		Meaning: "days of hourly data to read; under 35 it shortens the replay, but never to less than days",
 		Reason:  "It holds two month ends.",
 		store:   parsed(wholeFrom(1, cloudWatchRetentionDays), func(c *Config) *int { return &c.LookBackDays }),
 	}, {
