@@ -142,3 +142,23 @@ func TestOwnedPlansSurviveASnapshotWithoutTheirAccount(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestSnapshotKeepsTheHistoryBeforeTheWindow(t *testing.T) {
+	var live contents
+	var file bytes.Buffer
+	if err := (Recording{To: &file, Source: demo.Fleet(march2(10, 30))}).Observe(t.Context(), &live); err != nil {
+		t.Fatal(err)
+	}
+	replay, err := open(file.Bytes())
+	var saved contents
+	if err != nil || replay.Observe(t.Context(), &saved) != nil || len(saved.Tables) != len(live.Tables) {
+		t.Fatalf("%d of %d tables came back: %v", len(saved.Tables), len(live.Tables), err)
+	}
+	for _, got := range saved.Tables {
+		i := slices.IndexFunc(live.Tables, func(o analyzer.Observation) bool { return o.Table.TableID == got.Table.TableID })
+		want := live.Tables[i].Traffic[0].Write
+		if diff := cmp.Diff(want, got.Traffic[0].Write, cmp.Comparer(slices.Equal[[]float64])); diff != "" || want.Details == nil {
+			t.Errorf("%s has %d details: %.2000s", got.Table.Name, len(want.Details), diff)
+		}
+	}
+}
