@@ -84,7 +84,6 @@ func TestALevelThatTrafficLeftPutsNothingAtRisk(t *testing.T) {
 }
 
 func TestNoSavingIsAdvisedJustBeforeAQuarterlyOrYearlyPeak(t *testing.T) {
-	daysAgo := func(days int) int { return fortnight - days*dayMinutes }
 	for name, test := range map[string]struct {
 		history shape
 		verdict advice.Verdict
