@@ -43,7 +43,7 @@ type OutsideKind string
 const (
 	AnnouncedPeak OutsideKind = "announced"
 	ProjectedPeak OutsideKind = "projected"
-	EarlierPeak   OutsideKind = "earlier"
+	PastPeak      OutsideKind = "earlier"
 )
 
 // Plot is one stretch of a chart. Rates and capacities are the highest in each step.

@@ -112,8 +112,10 @@ type Window struct {
 	Start             time.Time `json:"start"`
 	End               time.Time `json:"end"`
 	ResolutionSeconds int       `json:"resolution_seconds"`
-	// MinutesSkipped means that the hourly sums proved that no minute could change the advice.
+	// MinutesSkipped means that the table costs too little for its minutes to be read.
 	MinutesSkipped bool `json:"minutes_skipped,omitempty"`
+	// HistoryStart is where the replayed history begins, if that is before Start.
+	HistoryStart time.Time `json:"history_start,omitzero"`
 	// LookBackStart is where the hourly history begins, if that is before Start.
 	LookBackStart time.Time `json:"look_back_start,omitzero"`
 }
@@ -205,7 +207,12 @@ func (r Recommendation) Snoozed() bool {
 
 // Rationale is the reason without the part that repeats a risk, for outputs that list the risks.
 func (r Recommendation) Rationale() string {
-	return strings.TrimSpace(r.Reason[r.Summary.Quoted:])
+	for _, f := range r.Findings {
+		if rest, quoted := strings.CutPrefix(r.Reason, f.Summary); quoted && f.Severity == Risk {
+			return strings.TrimSpace(strings.TrimPrefix(rest, " "+f.Remedy))
+		}
+	}
+	return r.Reason
 }
 
 // Saving is the advice's net monthly effect in dollars, or zero without costs.
@@ -253,16 +260,13 @@ func CannotTell(table analyzer.Table, cause string) Recommendation {
 // OptionName identifies an option, in the words that a report shows.
 type OptionName string
 
-// The options. The first two can be how a table runs now, and the last two are what people and
-// other tools reach for, shown for comparison only.
+// The options. The first two can be how a table runs now.
 const (
 	CurrentOption     OptionName = "The present settings"
 	OnDemandOption    OptionName = "On-demand"
 	ProvisionedOption OptionName = "The cheapest safe provisioned capacity"
 	UnscheduledOption OptionName = "Safe provisioned capacity without a schedule"
 	WithdrawnOption   OptionName = "The cheapest safe settings at list price"
-	UsualOption       OptionName = "Auto scaling from 1 at 70%"
-	AtPeakOption      OptionName = "Fixed capacity at the recorded peak"
 )
 
 // Tradeoff is what a reviewer needs to weigh a change's saving against its margin.
@@ -299,3 +303,6 @@ type PriceSource struct {
 	// Date is a day, such as 2026-11-25, or a month.
 	Date string `json:"date"`
 }
+
+// NamePrefix begins the name of each policy and scheduled action that advice creates.
+const NamePrefix = "tablefit-"

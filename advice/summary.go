@@ -18,14 +18,12 @@ type Summary struct {
 	// Announced are the peaks that its owner expects.
 	Announced []Announced
 	// IfPrepaid is the provisioned advice that lost only on list price, or nil. Its
-	// own Summary holds just what differs: Advised, Charts and Quoted.
+	// own Summary holds just what differs: Advised and Charts.
 	IfPrepaid *Recommendation
 	// Quotas are those that AWS reported, by region.
 	Quotas map[string]analyzer.Quotas
 	// Charts has an entry for each part and direction that has traffic or capacity, and at least one.
 	Charts []Chart
-	// Quoted is how many bytes at the start of the reason repeat a risk finding.
-	Quoted int
 }
 
 // Usage is what a table and its indexes are billed for in one region.

@@ -18,14 +18,8 @@ type Demand struct {
 type prepared struct {
 	units, peak, mean float64
 	blocks            []block
-	firings           map[ScheduledAction]firings
+	firings           map[ScheduledAction][]int
 	replays           replayMemory
-}
-
-// firings are the minutes of a demand in which an action ran.
-type firings struct {
-	minutes   []int
-	runsAgain bool
 }
 
 // NewDemand prepares demand for replay.
@@ -33,7 +27,7 @@ func NewDemand(demand Series) Demand {
 	minutes := demand.Minutes()
 	p := &prepared{
 		units: demand.Total(), peak: minutes.Peak(), mean: minutes.Mean(), blocks: blocksOf(minutes.Values),
-		firings: map[ScheduledAction]firings{}, replays: replayMemory{},
+		firings: map[ScheduledAction][]int{}, replays: replayMemory{},
 	}
 	return Demand{Series: minutes, prepared: p}
 }
@@ -70,26 +64,27 @@ type boundsChange struct {
 
 // Under pairs the demand with a capacity. It fails on a schedule that it cannot follow.
 // One-time actions play no part: they say nothing about how the settings carry past traffic.
-// Nor do actions that ended before the demand began, since the range may have been edited since.
+// Nor do actions that will never run again.
 func (d Demand) Under(capacity Capacity) (Load, error) {
 	var changes []boundsChange
-	runsAgain := false
 	for _, action := range capacity.Schedule {
-		if action.Cron == "" || !action.End.IsZero() && action.End.Before(d.Start) {
+		if action.Cron == "" {
 			continue
 		}
 		when := ScheduledAction{Cron: action.Cron, Timezone: action.Timezone, Start: action.Start, End: action.End}
 		fired, known := d.firings[when]
 		if !known {
-			minutes, err := firingMinutes(when, d.Start, d.End())
-			if err != nil {
+			var err error
+			if fired, err = firingMinutes(when, d.Start, d.End()); err != nil {
 				return Load{}, fmt.Errorf("replay the schedule: %w", err)
 			}
-			fired = firings{minutes: minutes, runsAgain: !when.Next(d.End()).IsZero()}
+			if when.Next(d.End()).IsZero() {
+				fired = nil
+			}
 			d.firings[when] = fired
 		}
-		changes, runsAgain = slices.Grow(changes, len(fired.minutes)), runsAgain || fired.runsAgain
-		for _, minute := range fired.minutes {
+		changes = slices.Grow(changes, len(fired))
+		for _, minute := range fired {
 			changes = append(changes, boundsChange{minute: minute, lowest: action.Min, highest: action.Max})
 		}
 	}
@@ -103,15 +98,14 @@ func (d Demand) Under(capacity Capacity) (Load, error) {
 			bounds[0].lowest = min(bounds[0].lowest, cmp.Or(action.Min, capacity.Min))
 		}
 	}
-	// Nothing undoes an edit that is made after a schedule's last run.
-	if last := len(changes) - 1; last >= 0 && !runsAgain {
-		changes[last].lowest, changes[last].highest = capacity.Min, capacity.Max
-	}
 	bounds = slices.Grow(bounds, len(changes))
 	for _, change := range changes {
 		last := bounds[len(bounds)-1]
-		change.highest = cmp.Or(change.highest, last.highest)
-		change.lowest = min(cmp.Or(change.lowest, last.lowest), change.highest)
+		change.lowest, change.highest = cmp.Or(change.lowest, last.lowest), cmp.Or(change.highest, last.highest)
+		if change.lowest > change.highest {
+			// AWS fails such an action, and moves nothing.
+			continue
+		}
 		if change.minute < 0 {
 			change.minute, bounds = 0, bounds[:0]
 		}
@@ -159,6 +153,7 @@ func (c Capacity) Bounds(from, to time.Time) (lowest, highest Series, err error)
 }
 
 func (b boundsChange) minimum() int { return b.lowest }
+
 func (b boundsChange) maximum() int { return b.highest }
 
 func (l Load) follow(delay int, units func(boundsChange) int) Replay {

@@ -1,6 +1,9 @@
 package analyzer
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Observation is all that is known about one table, and the only input to its advice.
 type Observation struct {
@@ -83,7 +86,11 @@ type Metrics struct {
 // Since leaves out the traffic and the throttling from before a moment.
 func (m Metrics) Since(moment time.Time) Metrics {
 	for _, series := range []*Series{&m.Consumed, &m.LookBack, &m.Daily, &m.Throttles} {
-		*series = series.Between(moment, series.End())
+		*series = series.Since(moment)
+	}
+	m.Details = slices.Clone(m.Details)
+	for i, detail := range m.Details {
+		m.Details[i] = detail.Since(moment)
 	}
 	return m
 }

@@ -57,5 +57,5 @@ func (r ranked) percentile(percent float64) float64 {
 	if beyond == 0 {
 		return r.at(int(place))
 	}
-	return percentile([]float64{r.at(int(place)), r.at(int(place) + 1)}, 100*beyond)
+	return Percentile([]float64{r.at(int(place)), r.at(int(place) + 1)}, 100*beyond)
 }

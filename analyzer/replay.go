@@ -164,17 +164,6 @@ func (r Replay) MeanUnitsSince(moment time.Time) float64 {
 	return float64(unitMinutes) / float64(r.Minutes-first)
 }
 
-// RefusedSince is the number of units refused from a moment on.
-func (r Replay) RefusedSince(moment time.Time) float64 {
-	first, refused := int(moment.Sub(r.Start)/time.Minute), 0.0
-	for _, refusal := range r.Refusals {
-		if refusal.Minute >= first {
-			refused += refusal.Units
-		}
-	}
-	return refused
-}
-
 // HourlyPeaks is the highest capacity in each clock hour.
 func (r Replay) HourlyPeaks() Series {
 	lead := r.Start.UTC().Minute()

@@ -133,7 +133,7 @@ func TestStatisticsEqualThoseOfTryingEverything(t *testing.T) {
 		}
 		got, rise := Summarise(Metrics{Consumed: series}, Capacity{}, time.Minute), 0.0
 		for percent, got := range map[float64]float64{50: got.P50, 90: got.P90, 95: got.P95, 99: got.P99} {
-			if want := percentile(series.Values, percent); math.Abs(got-want) > want*1e-12 {
+			if want := Percentile(series.Values, percent); math.Abs(got-want) > want*1e-12 {
 				t.Fatalf("round %d: percentile %v is %v, want %v", round, percent, got, want)
 			}
 		}

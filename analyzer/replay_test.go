@@ -260,13 +260,31 @@ func survives(conditions Conditions, loads ...Load) bool {
 	return true
 }
 
-func TestAnEditAfterASchedulesLastRunStands(t *testing.T) {
-	start := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
-	capacity := Capacity{Min: 50, Max: 900, Target: 70, Schedule: []ScheduledAction{
-		{Cron: "cron(0 8 2 3 ? 2026)", Min: 800}, {Cron: "cron(0 22 2 3 ? 2026)", Min: 500},
+func TestAnActionFiresOnlyFromItsStart(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2026, 3, n, 0, 0, 0, 0, time.UTC) }
+	capacity := Capacity{Min: 5, Max: 100, Schedule: []ScheduledAction{
+		{Cron: "cron(0 8 * * ? *)", Min: 50, Start: day(4), End: day(12)}, {Cron: "cron(0 20 * * ? *)", Min: 5},
 	}}
-	minimum, _, err := capacity.Bounds(start, start.Add(2*Day))
-	if during, after := minimum.At(start.Add(9*time.Hour)), minimum.At(start.Add(Day)); err != nil || during != 800 || after != 50 {
-		t.Errorf("the minimum is %v during the sale and %v after it: %v", during, after, err)
+	lowest, _, err := capacity.Bounds(day(2), day(9))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, want := range map[int]float64{3: 5, 4: 50, 8: 50} {
+		if got := lowest.At(day(n).Add(12 * time.Hour)); got != want {
+			t.Errorf("minimum %v at noon on day %d, want %v", got, n, want)
+		}
+	}
+}
+
+func TestAnActionThatIsOverOrThatAWSFailsMovesNothing(t *testing.T) {
+	start := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
+	for name, action := range map[string]ScheduledAction{
+		"over": {Cron: "cron(0 8 2 3 ? 2026)", Min: 800}, "above the maximum": {Cron: "cron(0 8 * * ? *)", Min: 901},
+		"under the minimum": {Cron: "cron(0 8 * * ? *)", Max: 49},
+	} {
+		lowest, highest, err := Capacity{Min: 50, Max: 900, Target: 70, Schedule: []ScheduledAction{action}}.Bounds(start, start.Add(2*Day))
+		if err != nil || lowest.Mean() != 50 || highest.Mean() != 900 {
+			t.Errorf("%s: a mean range of %v to %v: %v", name, lowest.Mean(), highest.Mean(), err)
+		}
 	}
 }

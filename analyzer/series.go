@@ -46,14 +46,6 @@ func (s Series) At(moment time.Time) float64 {
 	return 0
 }
 
-// inPeriod is zero outside the series.
-func (s Series) inPeriod(i int) float64 {
-	if i < 0 || i >= len(s.Values) {
-		return 0
-	}
-	return s.Values[i]
-}
-
 // Total is the number of units, or events, in the whole series.
 func (s Series) Total() float64 {
 	return sumOf(s.Values) * s.Step.Seconds()
@@ -105,7 +97,8 @@ func lowestOf(rates []float64) float64 {
 	return fromBits(lowest)
 }
 
-func bitsOf(rate float64) int64   { return int64(math.Float64bits(rate)) }
+func bitsOf(rate float64) int64 { return int64(math.Float64bits(rate)) }
+
 func fromBits(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
 
 // Between returns the periods that begin in [from, to). It shares memory with s.
@@ -198,4 +191,27 @@ func (s Series) regroup(step time.Duration, summarise func(Series) float64) Seri
 // Latest is the last of one or more moments.
 func Latest(moments ...time.Time) time.Time {
 	return slices.MaxFunc(moments, time.Time.Compare)
+}
+
+// Last is the end of the series. It shares memory with s.
+func (s Series) Last(span time.Duration) Series {
+	return s.Between(s.End().Add(-span), s.End())
+}
+
+// Since is the periods that begin from a moment on. It shares memory with s.
+func (s Series) Since(moment time.Time) Series {
+	return s.Between(moment, s.End())
+}
+
+// PeakAt is when the highest period begins. The series must be known.
+func (s Series) PeakAt() time.Time {
+	return s.Time(slices.Index(s.Values, s.Peak()))
+}
+
+// Extend adds a step to a run of time, or ends the run.
+func Extend(run time.Duration, continues bool, step time.Duration) time.Duration {
+	if continues {
+		return run + step
+	}
+	return 0
 }

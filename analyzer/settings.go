@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -221,4 +222,9 @@ func (s Settings) InMode(mode Mode) Settings {
 		}
 	}
 	return s
+}
+
+// ClassOf is the class of the region that a part is in.
+func (s Settings) ClassOf(part Part) Class {
+	return cmp.Or(s.In(part.Replica).Class, Standard)
 }

@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"math"
-	"slices"
 	"time"
 )
 
@@ -52,7 +51,7 @@ func Summarise(m Metrics, capacity Capacity, step time.Duration) Stats {
 	}
 	summary.IdleShare = float64(idlePeriods) / float64(len(consumed.Values))
 	if summary.Peak > 0 {
-		summary.PeakAt = consumed.Time(slices.Index(consumed.Values, summary.Peak))
+		summary.PeakAt = consumed.PeakAt()
 		summary.PeakToMean = summary.Peak / summary.Mean
 		summary.SteepestRise, summary.SteepestRiseAt = steepestRise(consumed)
 	}
@@ -63,7 +62,7 @@ func Summarise(m Metrics, capacity Capacity, step time.Duration) Stats {
 func summariseSums(m Metrics, capacity Capacity) Stats {
 	consumed := m.Consumed
 	summary := Stats{Mean: consumed.Mean(), Utilisation: utilisation(m, capacity)}
-	if trend := TrendOf(m.History()); trend.Known {
+	if trend := TrendOf(m.Hours()); trend.Known {
 		summary.WeeklyTrend = new(trend.Weekly - 1)
 	}
 	if m.Throttles.Known() {

@@ -58,32 +58,6 @@ func grown(days []float64, weekly float64) []float64 {
 	return days
 }
 
-func TestAShiftIsAStepThatLasted(t *testing.T) {
-	week, level := []float64{100, 100, 100, 100, 100, 20, 20}, func(rate float64, days int) []float64 { return slices.Repeat([]float64{rate}, days) }
-	for name, test := range map[string]struct {
-		days []float64
-		// day is zero for no shift.
-		day int
-	}{
-		"weekends":                         {slices.Concat(week, week), 0},
-		"a crowd, now gone":                {slices.Concat(level(100, 11), level(900, 2), level(100, 1)), 0},
-		"doubling each week":               {grown(level(100, 14), 2), 0},
-		"a launch":                         {slices.Concat(level(0, 13), level(500, 1)), 13},
-		"a start early in the window":      {slices.Concat(level(0, 5), level(100, 9)), 5},
-		"a window that opens on a weekend": {slices.Concat(level(20, 2), week, level(100, 5)), 0},
-		"a stop":                           {slices.Concat(level(100, 12), level(5, 2)), 12},
-		"a step a week ago":                {slices.Concat(level(100, 30), level(300, 8)), 30},
-	} {
-		var want time.Time
-		if test.day > 0 {
-			want = monday.Add(time.Duration(test.day) * Day)
-		}
-		if got := ShiftOf(daysAt(test.days...)); !got.At.Equal(want) {
-			t.Errorf("%s: got %+v, want a shift at %s", name, got, want)
-		}
-	}
-}
-
 func TestTheTrendIsNotFooledByWeekendsOrOneCrowd(t *testing.T) {
 	week := []float64{100, 100, 100, 100, 100, 20, 20}
 	for name, test := range map[string]struct {
@@ -110,10 +84,10 @@ func TestTheLookBackShowsATrendThatTheFortnightHides(t *testing.T) {
 	days := slices.Concat(grown(slices.Repeat([]float64{100}, 35), 2), slices.Repeat([]float64{3200}, 14))
 	all := daysAt(days...)
 	metrics := Metrics{Consumed: all.Between(all.End().Add(-14*Day), all.End()), LookBack: all.Means(time.Hour)}
-	got := TrendOf(metrics.History())
+	got := TrendOf(metrics.Hours())
 	wantNear(t, "weekly", got.Weekly, 1)
 	wantNear(t, "long run", got.LongRun, 2)
-	wantNear(t, "history total", metrics.History().Total(), all.Total())
+	wantNear(t, "history total", metrics.Hours().Total(), all.Total())
 }
 
 func TestRegroupingFollowsTheClockAndKeepsPeaks(t *testing.T) {

@@ -23,6 +23,30 @@ type Trend struct {
 	LongRun float64
 }
 
+const (
+	// NoticeableGrowth tells growth from the wobble of level traffic.
+	NoticeableGrowth = 1.05
+	// mostGrowth caps how far a trend is followed. Two weeks of history cannot tell steep
+	// exponential growth from linear, and past two doublings they differ more than they agree.
+	mostGrowth = 4
+)
+
+// WeeklyGrowth believes the steeper of the recent and the long trend, and is never below 1.
+func (t Trend) WeeklyGrowth() float64 {
+	return max(t.Weekly, t.LongRun, 1)
+}
+
+// Growth is the factor by which traffic will have risen in some days.
+func (t Trend) Growth(days float64) float64 {
+	return min(math.Pow(t.WeeklyGrowth(), days/7), mostGrowth)
+}
+
+// StraightGrowth continues today's slope without compounding it. Only so much is certain
+// enough to call a working table at risk.
+func (t Trend) StraightGrowth(days float64) float64 {
+	return min(1+math.Log(t.WeeklyGrowth())*days/7, mostGrowth)
+}
+
 // shortestTrend is the fewest days that a working week's rise cannot fill.
 const shortestTrend = 6
 
@@ -40,8 +64,8 @@ func TrendOf(history Series) Trend {
 	if len(means) >= 21 {
 		trend.LongRun = weeklyChange(means, len(means))
 		// Traffic that is only back at its level from before a holiday is not growing.
-		if before := percentile(lastOf(means[:len(means)-14], 28), 50); before > 0 {
-			trend.Weekly = min(trend.Weekly, max(percentile(lastOf(means, 7), 50)/before, 1))
+		if before := Percentile(lastOf(means[:len(means)-14], 28), 50); before > 0 {
+			trend.Weekly = min(trend.Weekly, max(Percentile(lastOf(means, 7), 50)/before, 1))
 		}
 	}
 	return trend
@@ -58,13 +82,13 @@ func weeklyChange(days []float64, recent int) float64 {
 	if len(weekly) < 3 {
 		// Without a second week to compare, only a climb or a fall on every day is believed.
 		if slices.Min(daily) > 1 || slices.Max(daily) < 1 {
-			return math.Pow(percentile(daily, 50), 7)
+			return math.Pow(Percentile(daily, 50), 7)
 		}
 		return 1
 	}
 	// These percentiles leave room for noise, yet stay clear of the jumps into and out of a weekend.
-	lowest, highest := min(percentile(daily, 30), 1), max(percentile(daily, 70), 1)
-	return min(max(percentile(weekly, 50), math.Pow(lowest, 7)), math.Pow(highest, 7))
+	lowest, highest := min(Percentile(daily, 30), 1), max(Percentile(daily, 70), 1)
+	return min(max(Percentile(weekly, 50), math.Pow(lowest, 7)), math.Pow(highest, 7))
 }
 
 // ratiosAtLag leaves out idle days: an outage or a launch says nothing about a rate of growth.
@@ -83,61 +107,6 @@ const steepestRatio = 100.0
 
 func lastOf(values []float64, count int) []float64 {
 	return values[max(0, len(values)-count):]
-}
-
-// Shift is a step to a new level that has lasted to the end of a series.
-type Shift struct {
-	// At is zero if there was none. It is accurate to a day.
-	At time.Time
-	// Before and After are the mean rates.
-	Before, After float64
-}
-
-// shiftFactor is how far beyond the range of earlier days a new level must lie.
-const shiftFactor = 2
-
-// ShiftOf finds the latest step after which every day has been over twice, or under half, the
-// days of the fortnight before it. Their highest and lowest seventh is set aside, so that a
-// crowd, an outage or the day of the step itself does not hide it.
-func ShiftOf(s Series) Shift {
-	days, means := s.Days(), s.DayMeans()
-	var shift Shift
-	for first := len(days) - 1; first >= 1; first-- {
-		// One side needs a whole week, or the step could be part of every week.
-		if (first >= 7 || len(days)-first >= 7) && stepsAt(means, first) {
-			at := days[first].Start
-			shift = Shift{At: at, Before: s.Between(s.Start, at).Mean(), After: s.Between(at, s.End()).Mean()}
-		} else if !shift.At.IsZero() {
-			break
-		}
-	}
-	return shift
-}
-
-func stepsAt(means []float64, first int) bool {
-	before := lastOf(means[:first], 14)
-	low, high := percentile(before, 15), percentile(before, 85)
-	up, down := true, true
-	for i, mean := range means[first:] {
-		// A weekend or a weekly busy day is beyond the other days every week.
-		sameWeekday := before[len(before)-1]
-		if first >= 7 {
-			sameWeekday = means[first-7+i%7]
-		}
-		up = up && mean > shiftFactor*max(high, sameWeekday)
-		down = down && mean < min(low, sameWeekday)/shiftFactor
-	}
-	return up || down
-}
-
-// History is consumption by the hour, as far back as it is known.
-func (m Metrics) History() Series {
-	recent := m.Consumed.Means(time.Hour)
-	earlier := m.LookBack.Between(m.LookBack.Start, recent.Start)
-	if !earlier.Known() || earlier.Step != recent.Step || !earlier.End().Equal(recent.Start) {
-		return recent
-	}
-	return Series{Start: earlier.Start, Step: earlier.Step, Values: slices.Concat(earlier.Values, recent.Values)}
 }
 
 // Days cuts a series into whole days that end where it ends, oldest first.
@@ -160,8 +129,15 @@ func (s Series) DayMeans() []float64 {
 	return days.Values
 }
 
-func percentile(values stats.Float64Data, percent float64) float64 {
-	// The errors are empty input and a percent out of range, which every caller rules out.
-	value, _ := stats.Percentile(values, percent)
-	return value
+// Percentile is zero for no values.
+func Percentile(values stats.Float64Data, percent float64) float64 {
+	if value, err := stats.Percentile(values, percent); err == nil {
+		return value
+	}
+	return 0
+}
+
+// Median is zero for no values.
+func Median(values []float64) float64 {
+	return Percentile(values, 50)
 }

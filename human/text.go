@@ -1,6 +1,7 @@
 package human
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -58,4 +59,27 @@ func (t *Tally) Add(count int, what string) {
 	if count > 0 {
 		*t = append(*t, Quantity(count)+" "+what)
 	}
+}
+
+// Say is fmt.Sprintf for a sentence. It writes every number as people read it, so its verbs are all %v.
+func Say(format string, values ...any) string {
+	return Sentence(Phrase(format, values...))
+}
+
+// Phrase is Say for a part of a sentence.
+func Phrase(format string, values ...any) string {
+	for i, value := range values {
+		switch number := value.(type) {
+		case int:
+			values[i] = Quantity(number)
+		case float64:
+			values[i] = Quantity(number)
+		}
+	}
+	return fmt.Sprintf(format, values...)
+}
+
+// Failure writes an error as a sentence.
+func Failure(err error) string {
+	return Sentence(err.Error()) + "."
 }

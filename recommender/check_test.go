@@ -10,7 +10,7 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
-	"tablefit/recommender"
+	"tablefit/recommender/review"
 )
 
 type proposal func(*analyzer.Settings)
@@ -20,7 +20,7 @@ func (s *scenario) check(edits ...proposal) advice.Review {
 	for _, edit := range edits {
 		edit(&proposed)
 	}
-	return recommender.Check(s.Observation, s.request, pricebook.Builtin(), proposed, s.recommend())
+	return review.Change(s.Observation, s.request, pricebook.Builtin(), proposed, s.recommend())
 }
 
 func readsAt(capacity analyzer.Capacity) proposal {
@@ -219,16 +219,17 @@ func TestOurOwnAdvicePassesItsCheck(t *testing.T) {
 
 func TestRemovalFailsOnlyForWhatIsInUse(t *testing.T) {
 	remove := func(s *scenario, parts ...analyzer.Part) advice.Review {
-		return recommender.CheckRemoval(s.Observation, s.request, pricebook.Builtin(), parts...)
+		return review.Removal(s.Observation, s.request, pricebook.Builtin(), parts...)
 	}
 	idle := func() *scenario { return tableWith(flat(0), flat(0)) }
 	usedLastMonth := idle()
-	usedLastMonth.reads().LookBack = flat(0).once(50, -20*dayMinutes, 60).
-		between(-30*dayMinutes, fortnight).Means(time.Hour)
+	usedLastMonth.reads().LookBack = flat(0).once(50, daysAgo(40), 60).
+		between(daysAgo(63), fortnight).Means(time.Hour)
 	wantResult(t, "written to", remove(tableWith(flat(0), flat(1))), advice.Fail, "in use")
 	wantResult(t, "idle", remove(idle()), advice.Pass, "14 days")
 	wantResult(t, "young", remove(idle().lastDays(2)), advice.NotKnown, "2 days")
 	wantResult(t, "used last month", remove(usedLastMonth), advice.Warn, "idle now")
+	wantResult(t, "a monthly job", remove(scanning(monthlyJob(0, 60, 20))), advice.Fail, "in use")
 	wantResult(t, "index read", remove(idle().withIndex(flat(1), flat(1)), byUser), advice.Fail, "index by-user")
 	wantResult(t, "index unread", remove(tableWith(flat(9), flat(9)).withIndex(flat(0), flat(9)), byUser),
 		advice.Pass, "")
@@ -244,12 +245,6 @@ func TestUnobservedTrafficGetsNoFigure(t *testing.T) {
 			func(r advice.Remark) bool { return r.Result == advice.NotKnown }) {
 		t.Errorf("%+v", review)
 	}
-}
-
-func TestCheckSaysWhatAStressIsMadeOf(t *testing.T) {
-	// 1.25 × 1.5 is 1.875.
-	wantResult(t, "fixed", tableWith(flat(100), flat(0)).fixed(1000, 1).check(fixedAt(150, 1)), advice.Warn,
-		"The 88% compounds 25% of headroom and a rise by half")
 }
 
 func TestCheckKeepsStorageApartFromThroughputAsAdviceDoes(t *testing.T) {

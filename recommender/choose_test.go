@@ -1,7 +1,6 @@
 package recommender_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -39,14 +38,6 @@ func TestTheModeComesFromTheWholeTablesTotal(t *testing.T) {
 	// Small bursts cost less than the reads save.
 	advised = tableWith(flat(5000), flat(0).with(100, 100, 5, 1500)).advice(t)
 	wantAdvice(t, advised, advice.Change, analyzer.Provisioned)
-}
-
-func TestCheapBecauseItThrottlesIsShownAndRejected(t *testing.T) {
-	advised := tableWith(flat(200).with(4000, 355, 5, 360), flat(0)).advice(t)
-	at := slices.IndexFunc(advised.Evidence.Rejected, func(o advice.Option) bool { return o.Name == "Auto scaling from 1 at 70%" })
-	if got := advised.Evidence.Rejected[at]; got.Refused < 0.18 || got.Refused > 0.20 || got.MonthlyUSD >= advised.MonthlyUSD.Recommended {
-		t.Errorf("got %+v, want cheaper and about 19%% refused", got)
-	}
 }
 
 func TestSpikyOrIdleCapacityGoesOnDemand(t *testing.T) {
@@ -215,7 +206,7 @@ func TestFastGrowthIsLeftToAutoScaling(t *testing.T) {
 
 func TestTheEvidenceNamesWhatBoundTheCapacity(t *testing.T) {
 	// The busiest hour is just under 850/s, and half of that rounds up to 440.
-	wantSaid(t, tableWith(dailyCycle(500, 350), flat(0)).advice(t).Evidence.Bounds[0], "under 440", "lull")
+	wantSaid(t, tableWith(dailyCycle(500, 350), flat(0)).advice(t).Evidence.Bounds[0], "under 440", "after an outage")
 }
 
 func TestKeyspacesWaitsOutItsSwitchLimit(t *testing.T) {

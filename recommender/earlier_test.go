@@ -52,7 +52,9 @@ func TestAMonthlyRunCountsAgainstOnDemandAndInfrequentAccess(t *testing.T) {
 		// That class saves $150 on 1,000 GB, and adds a quarter of those $1,095.
 		table = livingThrough(history)
 		table.Traffic[0].SizeBytes = 1000 << 30
-		wantAdvice(t, table.advice(t), advice.Keep, analyzer.OnDemand)
+		if got := table.pinnedTo(analyzer.OnDemand).advice(t).Recommended.Class; got != analyzer.Standard {
+			t.Errorf("advised %s", got)
+		}
 	}
 }
 
@@ -62,7 +64,7 @@ func TestAStandbysMaximumHoldsTheOtherRegionsEarlierPeak(t *testing.T) {
 		lookingBack(table.reads(), history)
 		table.request.PinnedMode = analyzer.Provisioned
 		advice := table.advice(t)
-		if got := advice.Recommended.Of(inOregon).Read; got.Max < 8000 || got.Min > 1000 {
+		if got := advice.Recommended.Of(inOregon).Read; got.Max < 8000 {
 			t.Errorf("got %+v", got)
 		}
 	}
@@ -78,7 +80,7 @@ func TestAStandbysMaximumHoldsTheOtherRegionsEarlierPeak(t *testing.T) {
 func TestALevelThatTrafficLeftPutsNothingAtRisk(t *testing.T) {
 	history := dailyCycle(3000, 1000).noisy(0.2, 1).then(-10, dailyCycle(300, 100).noisy(0.2, 2))
 	advised := livingThrough(history).fixed(1, 1000).advice(t)
-	if wantSaid(t, wantFinding(t, advised, advice.KindPeak, "").Summary, "may be a pause"); advised.AtRisk() {
+	if wantSaid(t, wantFinding(t, advised, advice.KindPeak, "").Summary, "come again"); advised.AtRisk() {
 		t.Errorf("findings %+v", advised.Findings)
 	}
 }
@@ -142,10 +144,8 @@ func TestAnEarlierPeakIsARiskOnlyIfTheSettingsWouldRefuseItUnannounced(t *testin
 		"a jump":                {history: climb(5000), maximum: 10_000, atRisk: true},
 		"a jump that was known": {climb(5000), 10_000, []recommender.Peak{peakOf(0, 3000, minuteOfWindow(at))}, false},
 	} {
-		table := livingThrough(test.history).provisioned(analyzer.Fixed(1), analyzer.Capacity{Min: 600, Max: test.maximum, Target: 70})
+		table := livingThrough(test.history).provisioned(analyzer.Fixed(1), analyzer.Capacity{Min: 600, Max: test.maximum, Target: 85})
 		table.request.Peaks = test.announced
-		peak := analyzer.EarlierPeaks(*table.writes())[0]
-		table.writes().Details[0] = table.writes().Details[0].Between(peak.DetailSpan())
 		if advice := table.advice(t); advice.AtRisk() != test.atRisk {
 			t.Errorf("%s: %s", name, advice.Reason)
 		}

@@ -12,12 +12,13 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
+	"tablefit/recommender/estimate"
 )
 
-func estimated(t *testing.T, workload recommender.Workload) recommender.Estimation {
+func estimated(t *testing.T, workload estimate.Workload) estimate.Estimation {
 	t.Helper()
 	workload.Region = "us-east-1"
-	estimation, err := recommender.Estimate(workload, recommender.DefaultThresholds(), pricebook.Builtin())
+	estimation, err := estimate.Of(workload, recommender.DefaultThresholds(), pricebook.Builtin())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +26,7 @@ func estimated(t *testing.T, workload recommender.Workload) recommender.Estimati
 }
 
 func TestEstimateAgreesWithWhatSixUnitsCarry(t *testing.T) {
-	for _, workload := range []recommender.Workload{
+	for _, workload := range []estimate.Workload{
 		{ItemBytes: 24 * 1024, Reads: 1, Consistency: "strong"},
 		{ItemBytes: 48 * 1024, Reads: 1, Consistency: "eventual"},
 		{ItemBytes: 48 * 1024, Reads: 1},
@@ -44,9 +45,9 @@ func TestEstimateAgreesWithWhatSixUnitsCarry(t *testing.T) {
 
 func TestEstimateUsesTodaysPricesInBothServices(t *testing.T) {
 	for _, service := range []analyzer.Service{analyzer.DynamoDB, analyzer.Keyspaces} {
-		e := estimated(t, recommender.Workload{Service: service, ItemBytes: 900, Writes: 100})
+		e := estimated(t, estimate.Workload{Service: service, ItemBytes: 900, Writes: 100})
 		// A WCU is $0.4745 a month and the obligatory RCU $0.0949. At 70% there are 143 WCU and 8 alarms.
-		want := recommender.EstimatedCosts{OnDemand: 164.25, Provisioned: 47.54, ProvisionedWithHeadroom: 68.75}
+		want := estimate.EstimatedCosts{OnDemand: 164.25, Provisioned: 47.54, ProvisionedWithHeadroom: 68.75}
 		if e.MonthlyUSD != want || e.BreakEvenUtilisation != 0.2889 {
 			t.Errorf("%s: %+v, break-even %v", service, e.MonthlyUSD, e.BreakEvenUtilisation)
 		}
@@ -58,14 +59,14 @@ func TestEstimateUsesTodaysPricesInBothServices(t *testing.T) {
 }
 
 func TestEstimateDoesNotRoundFloatErrorUpToAUnit(t *testing.T) {
-	if e := estimated(t, recommender.Workload{ItemBytes: 100 * 1024, Writes: 1.1}); e.WriteUnits != 110 || e.Capacity.Write != 110 {
+	if e := estimated(t, estimate.Workload{ItemBytes: 100 * 1024, Writes: 1.1}); e.WriteUnits != 110 || e.Capacity.Write != 110 {
 		t.Errorf("%v units, capacity %d; want 110", e.WriteUnits, e.Capacity.Write)
 	}
 }
 
 func TestNewTableStartsProvisionedOnlyOnSteadyLoadThatPays(t *testing.T) {
 	for _, service := range []analyzer.Service{analyzer.DynamoDB, analyzer.Keyspaces} {
-		for workload, want := range map[recommender.Workload]analyzer.Mode{
+		for workload, want := range map[estimate.Workload]analyzer.Mode{
 			{Writes: 100}:               analyzer.OnDemand,
 			{Writes: 100, Steady: true}: analyzer.Provisioned,
 			{Writes: 1, Steady: true}:   analyzer.OnDemand,
@@ -80,7 +81,7 @@ func TestNewTableStartsProvisionedOnlyOnSteadyLoadThatPays(t *testing.T) {
 
 func TestEstimateWarnsOnlyPastWhatANewTableServesAndQuotasComeFirst(t *testing.T) {
 	for _, service := range []analyzer.Service{analyzer.DynamoDB, analyzer.Keyspaces} {
-		for workload, want := range map[recommender.Workload][]string{
+		for workload, want := range map[estimate.Workload][]string{
 			{Reads: 24_000, Writes: 4_000}: nil,
 			{Reads: 24_002, Writes: 4_000}: {"read prewarm "},
 			{Writes: 4_001}:                {"write prewarm "},
@@ -103,14 +104,14 @@ func TestEstimateWarnsOnlyPastWhatANewTableServesAndQuotasComeFirst(t *testing.T
 
 func TestEstimatePricesPrewarmingOnTheIncreaseAlone(t *testing.T) {
 	// 36,000 more units at $0.00065, or four doublings from 4,000.
-	remedy := estimated(t, recommender.Workload{ItemBytes: 1024, Writes: 40_000}).Findings[0].Remedy
+	remedy := estimated(t, estimate.Workload{ItemBytes: 1024, Writes: 40_000}).Findings[0].Remedy
 	if !strings.Contains(remedy, "estimated $23.40") || !strings.Contains(remedy, "120 minutes") {
 		t.Error(remedy)
 	}
 }
 
 func TestImpossibleWorkloadIsRefused(t *testing.T) {
-	for want, workload := range map[string]recommender.Workload{
+	for want, workload := range map[string]estimate.Workload{
 		"the most is 400 KB":                   {ItemBytes: 401 * 1024, Reads: 1},
 		"the most is 1 MB":                     {Service: analyzer.Keyspaces, ItemBytes: 1025 * 1024, Reads: 1},
 		`DynamoDB has no consistency "local-o`: {ItemBytes: 1, Reads: 1, Consistency: "local-one"},
@@ -122,7 +123,7 @@ func TestImpossibleWorkloadIsRefused(t *testing.T) {
 		"0 bytes cannot be written":            {Writes: 1},
 		"prices-file":                          {ItemBytes: 1, Reads: 1, Region: "xx-north-9"},
 	} {
-		if _, err := recommender.Estimate(workload, recommender.DefaultThresholds(), pricebook.Builtin()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := estimate.Of(workload, recommender.DefaultThresholds(), pricebook.Builtin()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want it to say %q", err, want)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
 )
 
 // windowStart is a Monday, and today is 14 days later.
@@ -166,7 +167,7 @@ func (s *scenario) lastDays(days int) *scenario {
 }
 
 func (s *scenario) recommend() advice.Recommendation {
-	return recommender.Recommend(s.Observation, s.request, pricebook.Builtin())
+	return explain.Advise(s.Observation, s.request, pricebook.Builtin())
 }
 
 // advice also checks what must hold of all advice: it is JSON, it changes the settings only

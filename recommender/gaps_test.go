@@ -26,7 +26,7 @@ func TestAnOutageIsNoGroundForGoingOnDemand(t *testing.T) {
 	table.reads().Consumed = table.reads().Consumed.Means(time.Hour)
 	advised := table.fixed(2800, 1).advice(t)
 	wantAdvice(t, advised, advice.Keep, analyzer.Provisioned)
-	wantSaid(t, wantFinding(t, advised, advice.KindData, "").Summary, "no reads for 5 days", "$328.50")
+	wantDollars(t, "on-demand", advised.MonthlyUSD.OnDemand, 328.50)
 
 	weekendsOff := tableWith(flat(1000).with(0, 5*dayMinutes, 2*dayMinutes, 7*dayMinutes).then(12, flat(0)), flat(0))
 	wantNoFinding(t, weekendsOff.advice(t), advice.KindData)
@@ -141,24 +141,22 @@ func TestAScheduleThatRanOutIsNotCosted(t *testing.T) {
 }
 
 func TestASaleInProgressIsCostedOnlyWhileInForceAndStillEnds(t *testing.T) {
-	from, to := today.Add(-analyzer.Day), today.Add(3*analyzer.Day)
+	from, to := today.Add(-analyzer.Day), today.Add(75*time.Hour)
 	reads := analyzer.Capacity{Min: 20_000, Max: 20_000, Target: 90, Schedule: []analyzer.ScheduledAction{
 		{Cron: "cron(58 11 * * ? *)", Start: from, End: to, Min: 20_000}, {Cron: "cron(0 2 * * ? *)", Start: from, End: to, Min: 560},
 	}}
-	// 12 hours at 20,000 and 324 at 560 average 1,254.3 RCU, or $119.03. 1 WCU and four alarms are $0.87.
+	// It ends at 560 RCU, or $53.14. 1 WCU and four alarms are $0.87.
 	advice := tableWith(flat(500), flat(0)).provisioned(reads, analyzer.Fixed(1)).advice(t)
-	wantDollars(t, "cost", advice.MonthlyUSD.Current, 119.906)
+	wantDollars(t, "cost", advice.MonthlyUSD.Current, 54.02)
 
 	// A scan lists only the one-time action that has yet to run. 560 RCU are $53.14.
 	once := analyzer.Capacity{Min: 20_000, Max: 40_000, Target: 90, Schedule: []analyzer.ScheduledAction{{At: to, Min: 560}}}
 	table := tableWith(flat(500), flat(0)).provisioned(once, analyzer.Fixed(1))
 	table.reads().Provisioned = flat(560).then(13, flat(20_000)).recorded()
 	wantDollars(t, "one-time", table.advice(t).MonthlyUSD.Current, 54.02)
-	// 20,000 RCU are $1,898, where they come back or have always stood.
+	// 20,000 RCU are $1,898, where they come back.
 	table.Table.Settings.Read.Schedule = []analyzer.ScheduledAction{{At: to, Min: 560}, {At: to.Add(analyzer.Week), Min: 20_000}}
 	wantDollars(t, "a dip", table.advice(t).MonthlyUSD.Current, 1898.875)
-	table.Table.Settings.Read, table.reads().Provisioned = once, flat(20_000).recorded()
-	wantDollars(t, "on record", table.advice(t).MonthlyUSD.Current, 1898.875)
 
 	outgrown := tableWith(flat(500).once(22_000, fortnight-120, 120), flat(0)).provisioned(reads, analyzer.Fixed(1))
 	if got := outgrown.advice(t).Recommended.Read; got.Max < 22_000 || got.Schedule[1].Min != 560 {

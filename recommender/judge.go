@@ -8,143 +8,49 @@ import (
 	"tablefit/analyzer"
 )
 
-// Judgement is what some settings come to on a table's traffic: their cost, what they refuse
-// as recorded and under each stress, and when.
+// Judgement is what some settings come to on a table's history: their cost, and how they fare in each scenario.
 type Judgement struct {
-	profile  *Profile
-	settings analyzer.Settings
-	// trials follow the profile's dimensions. There are none on-demand.
-	trials []trial
+	*Profile
+	Settings analyzer.Settings
+	// Trials follow the profile's dimensions. There are none on-demand.
+	Trials []Trial
 	level  trafficLevel
 }
 
 // trafficLevel scales each dimension's demand.
-type trafficLevel func(*dimension) float64
+type trafficLevel func(*Dimension) float64
 
-func asRecorded(*dimension) float64 { return 1 }
-
-// Judge replays any settings of a profile's table. It fails on settings that cannot be replayed.
-func Judge(p *Profile, settings analyzer.Settings) (Judgement, error) {
-	if err := checkCapacity(p.dimensions, settings, "proposed"); err != nil {
-		return Judgement{}, err
-	}
-	return judge(p, settings, asRecorded), nil
+// Judge replays settings that CheckCapacity accepts.
+func (p *Profile) Judge(settings analyzer.Settings) Judgement {
+	return p.judgeAt(settings, func(*Dimension) float64 { return 1 })
 }
 
-// judge tries each part's reads and writes together, since they share a decrease quota.
-func judge(p *Profile, settings analyzer.Settings, level trafficLevel) Judgement {
-	j := Judgement{profile: p, settings: settings, level: level}
+// judgeAt tries each part's reads and writes together, since they share a decrease quota.
+func (p *Profile) judgeAt(settings analyzer.Settings, level trafficLevel) Judgement {
+	j := Judgement{Profile: p, Settings: settings, level: level}
 	if settings.Mode != analyzer.Provisioned {
 		return j
 	}
-	for pair := range p.dimensions.byPart() {
+	for pair := range p.Dimensions.ByPart() {
 		var loads []analyzer.Load
 		for _, d := range pair {
-			loads = append(loads, mustLoad(d.demand, *d.in(&settings)).Scaled(level(d)))
+			loads = append(loads, MustLoad(d.Demand, *d.In(&settings)).Scaled(level(d)))
 		}
 		for i, replay := range analyzer.Run(analyzer.AsRecorded, loads...) {
-			d, together := pair[i], slices.Clone(loads)
-			together[1-i] = together[1-i].InBackground()
-			j.trials = append(j.trials, trial{
-				dimension: d, requirement: d.requirement, capacity: *d.in(&settings),
-				load: loads[i], together: together, replay: replay,
+			j.Trials = append(j.Trials, Trial{
+				Dimension: pair[i], Capacity: *pair[i].In(&settings), Replay: replay,
+				partner: pair[1-i], partnerCapacity: *pair[1-i].In(&settings),
 			})
 		}
 	}
 	return j
 }
 
-// trial is the part of a judgement that concerns one capacity. The search makes many, so
-// each stress is replayed only when it is asked about.
-type trial struct {
-	requirement *requirement
-	capacity    analyzer.Capacity
-	// together is load and, in a judgement, the part's other direction in the background.
-	load     analyzer.Load
-	together []analyzer.Load
-	// dimension and replay, which is of the recorded traffic, are set only in a judgement.
-	dimension *dimension
-	replay    analyzer.Replay
-}
-
-// try makes the trial of a capacity that has the decrease quota to itself.
-func (r *requirement) try(capacity analyzer.Capacity) trial {
-	load := mustLoad(r.demand, capacity)
-	return trial{requirement: r, capacity: capacity, load: load, together: []analyzer.Load{load}}
-}
-
-// mustLoad is for a schedule that checkCapacity has accepted or that the search wrote.
-func mustLoad(demand analyzer.Demand, capacity analyzer.Capacity) analyzer.Load {
-	load, err := demand.Under(capacity)
-	if err != nil {
-		panic(err)
-	}
-	return load
-}
-
-func (t trial) fails(s stress) bool {
-	switch {
-	case s.rate > 0:
-		return !s.carriedBy(t.capacity, t.requirement.slow)
-	case s.kind == returnFromLull:
-		return !t.carriesLull()
-	case s.kind == highTarget:
-		return t.capacity.Target > highestTargetOf(t.requirement.posture)
-	default:
-		return analyzer.RefusedShare(s.Conditions, s.budget, t.together...) > s.budget
-	}
-}
-
-func (t trial) carriesLull() bool {
-	if t.capacity.Target == 0 || t.capacity.NoScaleIn {
-		return true
-	}
-	// A schedule's highest minimum is held to the whole day, and its lowest to the hours that it stands.
-	minimums := t.load.Minimums().HourlyPeaks()
-	lowest := slices.Min(minimums.Values)
-	atLowest := func(hour time.Time) bool { return minimums.At(hour) == lowest }
-	return minimums.Peak() >= t.requirement.lullNeed(nil) && lowest >= t.requirement.lullNeed(atLowest)
-}
-
-// replayedStresses are all that the search has to try, since it builds only capacities whose
-// minimums meet the others.
-func (t trial) replayedStresses() []stress {
-	if t.capacity.Target == 0 {
-		return []stress{t.requirement.fixed}
-	}
-	return []stress{t.requirement.scaling, {kind: recordedTraffic, Conditions: analyzer.AsRecorded}}
-}
-
-func (t trial) stresses() []stress {
-	return slices.Concat(t.replayedStresses(), t.requirement.unseen,
-		[]stress{{kind: returnFromLull}, {kind: highTarget}})
-}
-
-// firstFailed is nil if the capacity survives all of some stresses.
-func (t trial) firstFailed(stresses []stress) *stress {
-	if at := slices.IndexFunc(stresses, t.fails); at >= 0 {
-		return &stresses[at]
-	}
-	return nil
-}
-
-// weakness is the first stress of any kind that the capacity fails, or nil.
-func (t trial) weakness() *stress {
-	return t.firstFailed(t.stresses())
-}
-
-// MonthlyUSD is the cost of the throughput that was observed, with its scaling alarms.
-func (j Judgement) MonthlyUSD() float64 {
-	return j.bill(observed).throughput
-}
-
-// Refused is the share of the recorded demand in some directions that the settings refuse.
-func (j Judgement) Refused(directions ...analyzer.Direction) float64 {
+// Refused is the share of the history's demand that the settings refuse.
+func (j Judgement) Refused() float64 {
 	var refused, demanded float64
-	for _, t := range j.trials {
-		if slices.Contains(directions, t.dimension.direction) {
-			refused, demanded = refused+t.replay.Refused, demanded+t.replay.Demanded
-		}
+	for _, t := range j.Trials {
+		refused, demanded = refused+t.Replay.Refused, demanded+t.Replay.Demanded
 	}
 	if refused == 0 {
 		return 0
@@ -152,20 +58,140 @@ func (j Judgement) Refused(directions ...analyzer.Direction) float64 {
 	return refused / demanded
 }
 
-func (j Judgement) refusedOverall() float64 {
-	return j.Refused(analyzer.Directions[:]...)
+// Trial is the part of a judgement that concerns one capacity. The search makes many, so
+// each scenario is replayed only when it is asked about.
+type Trial struct {
+	*Dimension
+	Capacity analyzer.Capacity
+	// Replay is of the history, and partner is the part's other direction. They are set only in a judgement.
+	Replay          analyzer.Replay
+	partner         *Dimension
+	partnerCapacity analyzer.Capacity
 }
 
-func (t trial) failure(s stress) FailedStress {
-	failure := FailedStress{Part: t.dimension.Part, Direction: t.dimension.direction, Stress: s.String()}
-	if s.Scale > 0 {
-		failure.Refused = analyzer.RefusedShare(s.Conditions, math.Inf(1), t.together...)
+// try makes the trial of a capacity that has the decrease quota to itself.
+func (d *Dimension) try(capacity analyzer.Capacity) Trial {
+	return Trial{Dimension: d, Capacity: capacity}
+}
+
+// loadsFor puts the partner in the background, where it competes for the decrease quota.
+func (t Trial) loadsFor(s Scenario) []analyzer.Load {
+	load := func(d *Dimension, capacity analyzer.Capacity) analyzer.Load {
+		if s.lastWeeks {
+			return MustLoad(d.Recent, capacity)
+		}
+		return MustLoad(d.Demand, capacity)
 	}
-	return failure
+	switch own := load(t.Dimension, t.Capacity); {
+	case t.partner == nil:
+		return []analyzer.Load{own}
+	case t.Direction == analyzer.Read:
+		return []analyzer.Load{own, load(t.partner, t.partnerCapacity).InBackground()}
+	default:
+		return []analyzer.Load{load(t.partner, t.partnerCapacity).InBackground(), own}
+	}
 }
 
-// with is the judgement of settings that differ in nothing that a replay sees, such as the class.
-func (j Judgement) with(settings analyzer.Settings) Judgement {
-	j.settings = settings
-	return j
+// MustLoad is for a schedule that CheckCapacity has accepted or that the search wrote.
+func MustLoad(demand analyzer.Demand, capacity analyzer.Capacity) analyzer.Load {
+	load, err := demand.Under(capacity)
+	if err != nil {
+		panic(err)
+	}
+	return load
+}
+
+// Faces reports whether a scenario applies to the capacity.
+func (t Trial) Faces(s Scenario) bool {
+	if t.Capacity.Target == 0 {
+		return s.applies&fixedSize != 0
+	}
+	return s.applies&autoScaled != 0
+}
+
+// IsReplayed tells a scenario of traffic from a rate or a rule.
+func (s Scenario) IsReplayed() bool {
+	return s.Scale > 0
+}
+
+// Fails reports whether the capacity faces a scenario and does not survive it.
+func (t Trial) Fails(s Scenario) bool {
+	switch {
+	case !t.Faces(s):
+		return false
+	case s.breaks != nil:
+		return s.breaks(t)
+	case s.IsReplayed():
+		return analyzer.RefusedShare(s.Conditions, s.Budget, t.loadsFor(s)...) > s.Budget
+	default:
+		return t.Reaches(s) < 1
+	}
+}
+
+// RefusedIn is the share of a replayed scenario's demand that the capacity refuses.
+func (t Trial) RefusedIn(s Scenario) float64 {
+	return analyzer.RefusedShare(s.Conditions, math.Inf(1), t.loadsFor(s)...)
+}
+
+// Reaches is the share of a scenario's rate that the capacity can grow to, and hold out for until it has.
+func (t Trial) Reaches(s Scenario) float64 {
+	c := t.Capacity
+	share := func(units, need float64) float64 {
+		if need == 0 {
+			return math.Inf(1)
+		}
+		return units / need
+	}
+	lowest, highest, top := float64(c.Min), float64(c.Min), c.Max
+	var atLowest func(time.Time) bool
+	if c.Recurs() {
+		// A schedule's highest minimum is held to the whole day, and its lowest to the hours that it stands.
+		minimums := MustLoad(t.Demand, c).Minimums().HourlyPeaks()
+		lowest, highest = slices.Min(minimums.Values), minimums.Peak()
+		atLowest = func(hour time.Time) bool { return minimums.At(hour) == lowest }
+		for _, action := range c.Schedule {
+			top = max(top, action.Max)
+		}
+	}
+	if c.Target == 0 || c.NoScaleOut {
+		if s.minimum != nil {
+			highest = lowest
+		}
+		return share(max(highest, float64(c.Standing())), s.Rate)
+	}
+	reaches := share(float64(top), s.Rate)
+	if s.minimum != nil {
+		if c.NoScaleIn {
+			// It stays where the history has taken it.
+			lowest = max(lowest, float64(c.Standing()), t.Demand.Last(analyzer.Week).Peak())
+			highest = max(highest, lowest)
+		}
+		reaches = min(reaches, share(highest, s.minimum(nil)), share(lowest, s.minimum(atLowest)))
+	}
+	return reaches
+}
+
+// firstFailed tries the history last, since it takes longest and fails least often.
+func (t Trial) firstFailed(among func(Scenario) bool) *Scenario {
+	for i, s := range t.Scenarios {
+		if s.Name != HistoryScenario && among(s) && t.Fails(s) {
+			return &t.Scenarios[i]
+		}
+	}
+	if history := t.Scenario(HistoryScenario); among(history) && t.Fails(history) {
+		return &history
+	}
+	return nil
+}
+
+// DoesWorse compares two trials that both fail a scenario.
+func (t Trial) DoesWorse(other Trial, s Scenario) bool {
+	switch {
+	case s.breaks != nil:
+		return t.Capacity.Target > other.Capacity.Target
+	case s.IsReplayed():
+		return t.RefusedIn(s) > other.RefusedIn(s)
+	default:
+		return t.Reaches(s) < other.Reaches(s)
+	}
 }

@@ -7,28 +7,28 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
-	"tablefit/recommender"
+	"tablefit/recommender/payoff"
 )
 
 func day(n float64) time.Time { return windowStart.Add(time.Duration(n * float64(analyzer.Day))) }
 
-func (s *scenario) payoff(t *testing.T, change recommender.AppliedChange) advice.Payoff {
+func (s *scenario) payoff(t *testing.T, change payoff.AppliedChange) advice.Payoff {
 	t.Helper()
-	payoff, _, err := recommender.PayoffOf(s.Observation, s.request, pricebook.Builtin(), change)
+	payoff, _, err := payoff.Of(s.Observation, s.request, pricebook.Builtin(), change)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return payoff
 }
 
-func from(before *scenario, openAt time.Time) recommender.AppliedChange {
-	return recommender.AppliedChange{Before: before.Table.Settings, OpenAt: openAt}
+func from(before *scenario, openAt time.Time) payoff.AppliedChange {
+	return payoff.AppliedChange{Before: before.Table.Settings, OpenAt: openAt}
 }
 
 func steadyTable() *scenario { return tableWith(flat(500), flat(100)) }
 
 // lowered went from 4,000 to 1,000 read units on day 10, which saves 3,000 × $0.00013 = $0.39 an hour.
-func lowered() (*scenario, recommender.AppliedChange) {
+func lowered() (*scenario, payoff.AppliedChange) {
 	s := steadyTable().fixed(1000, 200)
 	s.reads().Provisioned, s.writes().Provisioned = flat(4000).then(10, flat(1000)).recorded(), flat(200).recorded()
 	return s, from(steadyTable().fixed(4000, 200), day(3))
@@ -111,7 +111,7 @@ func TestThrottlingThatTheChangeCuredIsNotBlamedOnIt(t *testing.T) {
 
 func TestTheWayBackGivesANewIndexCapacity(t *testing.T) {
 	s := steadyTable().withIndex(flat(70), flat(7))
-	_, back, err := recommender.PayoffOf(s.Observation, s.request, pricebook.Builtin(),
+	_, back, err := payoff.Of(s.Observation, s.request, pricebook.Builtin(),
 		from(steadyTable().fixed(4000, 1000), day(3)))
 	if err != nil || back.Mode != analyzer.Provisioned || back.Read.Min != 4000 || back.Indexes[0].Read.Min != 100 {
 		t.Errorf("got %+v, %v", back, err)

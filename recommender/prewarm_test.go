@@ -119,7 +119,7 @@ func TestAPeakReachesTheIndexes(t *testing.T) {
 func TestAPastDateIsIgnoredWithANote(t *testing.T) {
 	advised := tableWith(flat(1), flat(1)).announcing(peakOf(30_000, 0, today.Add(-analyzer.Day))).advice(t)
 	wantNoFinding(t, advised, advice.KindPrewarm)
-	wantSaid(t, wantFinding(t, advised, advice.KindData, "").Summary, "15 Mar 2026", "ignored")
+	wantSaid(t, wantFinding(t, advised, advice.KindData, "").Summary, "15 Mar 2026", "left out")
 
 	advised = tableWith(flat(1), flat(1)).announcing(peakOf(30_000, 0, today)).advice(t)
 	wantSaid(t, wantFinding(t, advised, advice.KindPrewarm, "").Remedy, "Start now")

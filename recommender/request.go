@@ -3,6 +3,7 @@ package recommender
 import (
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 )
 
@@ -13,9 +14,11 @@ type Request struct {
 	PinnedMode analyzer.Mode
 	Peaks      []Peak
 	// Posture is Balanced unless it is set.
-	Posture Posture
+	Posture advice.Posture
 	// Zone is the IANA zone whose clocks the traffic follows, or nil if that is not known.
 	Zone *time.Location
+	// Days lengthens the history, if it is more than five weeks.
+	Days int
 	// NoFailover means that no replica has to be ready to take over another's reads.
 	NoFailover bool
 	// Unshown leaves out the tradeoff, the statistics and the charts, on which no other table's advice depends.
@@ -44,26 +47,24 @@ func (p Peak) in(zone *time.Location) Peak {
 	return p
 }
 
-// highestTarget is, when cautious, the 70% that AWS recommends.
-func highestTargetOf(p Posture) float64 {
-	if p == Cautious {
+// HighestTarget is, when cautious, the 70% that AWS recommends.
+func HighestTarget(p advice.Posture) float64 {
+	if p == advice.Cautious {
 		return 70
 	}
 	return 90
 }
 
-// budget is the share of demand that may be refused under stress. With none, one spike in a
-// fortnight sets the minimum for a month. Balanced allows half of what the backtest counts as harm.
-func budgetOf(p Posture) float64 {
-	if p == Cautious {
+// budgetOf is the share of demand that may be refused in a harder week. With none, one spike sets the minimum
+// for weeks. A fortnight allows half of what the backtest counts as harm. A longer history is that of a table which
+// is scanned again and again, where each throttle also costs a change: the lower figure scored best there.
+func budgetOf(posture advice.Posture, history time.Duration) float64 {
+	switch {
+	case posture == advice.Cautious:
 		return 0
+	case history < 3*analyzer.Week:
+		return 0.0005
+	default:
+		return 0.00015
 	}
-	return 0.0005
-}
-
-func otherPosture(p Posture) Posture {
-	if p == Cautious {
-		return Balanced
-	}
-	return Cautious
 }

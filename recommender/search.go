@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"tablefit/analyzer"
 )
@@ -11,13 +12,13 @@ import (
 // targets are the utilisations that the search tries, highest first. None lower ever paid in the backtest.
 var targets = []float64{90, 85, 80, 70, 60, 50}
 
-// search finds the cheapest capacity that meets a requirement. Its costs are in units: the mean
-// of each hour's highest capacity.
+// search finds the cheapest capacity that survives the scenarios of the dimensions that share it. Its costs are
+// in units: the mean of each hour's highest capacity.
 type search struct {
-	*requirement
-	// peak is the demand's highest rate, lastDayPeak that of its last day, and stressedPeak the
-	// highest rate under any stress.
-	peak, lastDayPeak, stressedPeak float64
+	group Dimensions
+	// peak is the history's highest rate, and lastDayPeak that of its last day. highestRate is the highest that
+	// any scenario needs room for, and stressedPeak also covers those that are replayed.
+	peak, lastDayPeak, highestRate, stressedPeak float64
 	// ceiling is the most that may be provisioned.
 	ceiling         int
 	maximumMultiple float64
@@ -30,59 +31,72 @@ type search struct {
 	mayScale, mayFix                  bool
 }
 
-func newSearch(p *Profile, group dimensions) search {
+func newSearch(p *Profile, group Dimensions) search {
 	s := search{
-		requirement: group[0].requirement, ceiling: group[0].quota,
-		maximumMultiple: p.thresholds.MaximumMultiple, lowestMin: 1, highestTarget: highestTargetOf(p.posture),
-		mayScale: !group.any(func(d *dimension) bool { return !p.offersScaling(d) }),
-	}
-	if len(group) > 1 {
-		s.requirement = requirementOf(p, group)
+		group: group, ceiling: group[0].Quota, maximumMultiple: p.Thresholds.MaximumMultiple,
+		highestTarget: HighestTarget(p.Posture), mayScale: !group.Any(func(d *Dimension) bool { return !p.offersScaling(d) }),
 	}
 	for _, d := range group {
-		if expected, _ := p.highestPossible(d); d.onDemandMax > 0 && expected <= float64(d.onDemandMax) {
-			s.ceiling = min(s.ceiling, d.onDemandMax)
+		if d.OnDemandMax > 0 && group.Highest(OnDemandMaximum).Rate <= float64(d.OnDemandMax) {
+			s.ceiling = min(s.ceiling, d.OnDemandMax)
+		}
+		s.peak, s.lastDayPeak = max(s.peak, d.Demand.Peak()), max(s.lastDayPeak, d.Demand.Last(analyzer.Day).Peak())
+		s.lowestMin = max(s.lowestMin, RoundUp(p.marginFor(d)*d.Trend.StraightGrowth(p.Thresholds.GrowthDays)*d.usualDays().quietestHour()))
+		for _, scenario := range d.Scenarios {
+			switch {
+			case scenario.applies&anyCapacity == 0:
+			case scenario.IsReplayed():
+				s.stressedPeak = max(s.stressedPeak, d.Demand.Peak()*scenario.Scale)
+			default:
+				s.highestRate = max(s.highestRate, scenario.Rate)
+			}
 		}
 	}
-	s.peak = s.demand.Peak()
-	s.lastDayPeak = s.demand.Between(s.demand.End().Add(-analyzer.Day), s.demand.End()).Peak()
-	s.stressedPeak = max(s.peak*s.fixed.Scale, s.unseenRate())
+	s.stressedPeak = max(s.stressedPeak, s.highestRate)
 	// AWS refuses a provisioned global table without write auto scaling. And no traffic says
 	// nothing about how much may come, so it is never held to a fixed size.
 	s.mayFix = len(group) == 1 && (s.peak > 0 || !s.mayScale)
-	rates := busiestOf(group).ratesIn(p.current)
-	s.unitMonth, s.alarmUnits = rates.unitMonth()*float64(len(group)), rates.policyMonth/rates.unitMonth()
-	if p.config == analyzer.ConfigRecordsAlarms {
-		s.eventUnits = configUSDPerEvent / rates.unitMonth()
+	rates := group[0].RatesIn(p.Current)
+	s.unitMonth, s.alarmUnits = rates.UnitMonth()*float64(len(group)), rates.PolicyMonth/rates.UnitMonth()
+	if p.Config == analyzer.ConfigRecordsAlarms {
+		s.eventUnits = ConfigUSDPerEvent / rates.UnitMonth()
 	}
 	return s
 }
 
 // neverBelow is the search that does not lower a dimension's current capacity.
-func (s search) neverBelow(d *dimension) search {
-	current := d.current
-	s.lowestMin, s.lowestMax = max(current.Min, 1), current.Max
+func (s search) neverBelow(d *Dimension) search {
+	current := d.Current
+	s.lowestMin, s.lowestMax = max(current.Min, s.lowestMin), current.Max
 	if current.Target == 0 {
 		s.lowestMin = max(s.lowestMin, current.Standing())
 	} else {
 		s.highestTarget = min(s.highestTarget, current.Target)
 	}
-	s.mayFix = s.mayFix && current.Target == 0 && d.awaited == nil
+	s.mayFix = s.mayFix && current.Target == 0 && d.Awaited == nil
 	// A schedule that is not kept gives way to a minimum at its highest.
-	for _, action := range d.live {
-		if action.Cron != "" && d.awaited == nil {
-			s.lowestMin = max(s.lowestMin, action.Min)
-		}
+	if d.Awaited == nil {
+		s.lowestMin = max(s.lowestMin, analyzer.Capacity{Schedule: d.live(d.Demand.End())}.HighestMinimum())
 	}
 	return s
+}
+
+// firstFailed is the first of some scenarios that a capacity fails in any of the dimensions, or nil.
+func (s search) firstFailed(capacity analyzer.Capacity, among func(Scenario) bool) *Scenario {
+	for _, d := range s.group {
+		if failed := d.try(capacity).firstFailed(among); failed != nil {
+			return failed
+		}
+	}
+	return nil
 }
 
 // candidate is a safe capacity with its cost. Its zero value means that nothing was safe.
 type candidate struct {
 	analyzer.Capacity
 	cost float64
-	// lowerFails is the stress that a lower minimum would not survive, or nil.
-	lowerFails *stress
+	// lowerFails is the scenario that a lower minimum would not survive, or nil.
+	lowerFails *Scenario
 }
 
 func (c candidate) found() bool {
@@ -96,38 +110,39 @@ func cheaper(a, b candidate) candidate {
 	return a
 }
 
-// cheapest gives the cheapest safe capacity without a schedule, and with one for a habit, which may
-// be nil. For each target, a higher minimum is safer and dearer, so the lowest safe one is the best.
-func (s search) cheapest(h *habit) (plain, scheduled candidate) {
-	floor := s.floorFor(s.lullNeed(nil))
+// cheapest gives the cheapest safe capacity without a schedule. For each target, a higher minimum is safer and
+// dearer, so the lowest safe one is the best. Those are listed too, for a schedule to start from.
+func (s search) cheapest() (best candidate, byTarget []candidate) {
+	floor := s.floorFor(autoScaled, nil)
 	// A lower target is dearer too, so it can win only with a lower minimum than the last.
-	highest := min(max(roundUp(s.stressedPeak), floor.units), s.ceiling)
+	highest := min(max(RoundUp(s.stressedPeak), floor.units), s.ceiling)
 	for _, target := range s.targets() {
-		found := s.lowestSafe(floor, highest, func(minimum int) analyzer.Capacity {
-			return s.autoScaled(minimum, target)
-		})
+		if best.found() && s.leastAt(target) >= best.cost {
+			break
+		}
+		found := s.lowestSafe(floor, highest, func(minimum int) analyzer.Capacity { return s.scaling(minimum, target) })
 		if found.found() {
-			plain, highest = cheaper(plain, found), found.Min
-			if h != nil {
-				scheduled = cheaper(scheduled, s.scheduled(*h, found.Capacity, scheduled))
-			}
-			if found.Min == floor.units && h == nil {
-				break
-			}
+			best, byTarget, highest = cheaper(best, found), append(byTarget, found), found.Min-1
 		}
 	}
 	// Fixed capacity has to hold the stressed mean, so it wins only where alarms are much of the cost.
-	if s.mayFix && (!plain.found() || s.demand.Mean()*s.fixed.Scale < plain.cost) {
-		floor = s.floorFor(0)
-		floor.units = max(floor.units, roundUp(s.unseenRate()))
-		plain = cheaper(plain, s.lowestSafe(floor, min(max(roundUp(s.stressedPeak), floor.units), s.ceiling),
-			analyzer.Fixed))
+	if s.mayFix && (!best.found() || s.group[0].PricedMean*riseByHalf < best.cost) {
+		floor, highest = s.floorFor(fixedSize, nil), min(RoundUp(s.stressedPeak), s.ceiling)
+		if best.found() {
+			highest = min(highest, int(best.cost))
+		}
+		best = cheaper(best, s.lowestSafe(floor, min(max(highest, floor.units), s.ceiling), analyzer.Fixed))
 	}
-	return plain, scheduled
+	return best, byTarget
+}
+
+// leastAt is what a target costs whatever the minimum: auto scaling keeps the mean rate under it.
+func (s search) leastAt(target float64) float64 {
+	return s.group[0].PricedMean / (target / 100)
 }
 
 func (s search) targets() []float64 {
-	if !s.mayScale || float64(s.ceiling) < s.unseenRate() {
+	if !s.mayScale || float64(s.ceiling) < s.highestRate {
 		return nil
 	}
 	// A current target that is none of ours is tried as it is.
@@ -135,81 +150,93 @@ func (s search) targets() []float64 {
 	return slices.Insert(lower, 0, s.highestTarget)
 }
 
-// floor is the lowest minimum that meets the stresses which are not replayed.
+// floor is the lowest minimum that meets the scenarios which are not replayed.
 type floor struct {
 	units int
-	// setBy is nil where no stress sets it.
-	setBy *stress
+	// setBy is nil where no scenario sets it.
+	setBy *Scenario
 }
 
-func (s search) floorFor(lullNeed float64) floor {
-	need, setBy := s.unseenNeed()
-	if lullNeed > need {
-		need, setBy = lullNeed, stress{kind: returnFromLull}
+// floorFor is for the hours that a filter accepts. Nil accepts all.
+func (s search) floorFor(capacity scope, during func(hour time.Time) bool) floor {
+	f := floor{units: s.lowestMin}
+	for _, d := range s.group {
+		for i, scenario := range d.Scenarios {
+			need := 0.0
+			if capacity == fixedSize && !scenario.IsReplayed() {
+				need = scenario.Rate
+			} else if scenario.minimum != nil {
+				need = scenario.minimum(during)
+			}
+			if scenario.applies&capacity != 0 && RoundUp(need) > f.units {
+				f = floor{units: RoundUp(need), setBy: &d.Scenarios[i]}
+			}
+		}
 	}
-	if free := max(roundUp(s.quietestHour()), s.lowestMin); roundUp(need) <= free {
-		return floor{units: free}
-	}
-	return floor{units: roundUp(need), setBy: &setBy}
+	return f
 }
 
-// lowestSafe bisects the round minimums from a floor up to highest.
+// lowestSafe bisects the round minimums from a floor up to highest, one replayed scenario after another.
 func (s search) lowestSafe(from floor, highest int, build func(minimum int) analyzer.Capacity) candidate {
 	var minimums []int
 	for minimum := from.units; minimum <= highest; minimum = nextRound(minimum) {
 		minimums = append(minimums, minimum)
 	}
 	lowerFails := from.setBy
-	safe := func(i int) bool {
-		t := s.try(build(minimums[i]))
-		failed := t.firstFailed(t.replayedStresses())
-		if failed != nil {
-			lowerFails = failed
+	for len(minimums) > 0 {
+		capacity := build(minimums[0])
+		failed := s.firstFailed(capacity, Scenario.IsReplayed)
+		if failed == nil {
+			return candidate{Capacity: capacity, cost: s.costOf(capacity), lowerFails: lowerFails}
 		}
-		return failed == nil
-	}
-	// The floor is often enough, and nothing is if the highest is not.
-	last, at := len(minimums)-1, 0
-	if last < 0 || !safe(0) {
-		if last <= 0 || !safe(last) {
-			return candidate{}
+		survives := func(i int) bool {
+			return s.firstFailed(build(minimums[i]), func(other Scenario) bool { return other.Name == failed.Name }) == nil
 		}
-		at = 1 + sort.Search(last-1, func(i int) bool { return safe(i + 1) })
+		// Nothing is enough if the highest is not.
+		last := len(minimums) - 1
+		if last == 0 || !survives(last) {
+			break
+		}
+		lowerFails, minimums = failed, minimums[1+sort.Search(last-1, func(i int) bool { return survives(i + 1) }):]
 	}
-	capacity := build(minimums[at])
-	return candidate{Capacity: capacity, cost: s.costOf(capacity), lowerFails: lowerFails}
+	return candidate{}
 }
 
 func (s search) costOf(capacity analyzer.Capacity) float64 {
 	if capacity.IsFixed() {
 		return float64(capacity.Min)
 	}
-	replay := analyzer.Run(analyzer.AsRecorded, s.try(capacity).load)[0]
-	if capacity.Target == 0 {
-		return replay.HourlyPeaks().Mean()
+	total := 0.0
+	for _, d := range s.group {
+		t := d.try(capacity)
+		billed := t.billed(analyzer.Run(analyzer.AsRecorded, MustLoad(d.Demand, capacity))[0])
+		total += billed.Hourly + billed.Events*s.eventUnits
 	}
-	return replay.HourlyPeaks().Mean() + s.alarmUnits + eventsPerMonth(replay)*s.eventUnits
+	if capacity.Target == 0 {
+		return total / float64(len(s.group))
+	}
+	return total/float64(len(s.group)) + s.alarmUnits
 }
 
 // smallestMaximum leaves a quiet table room to become a busy one.
 const smallestMaximum = 1000
 
-// autoScaled builds a capacity with a generous maximum and a safe place to start.
-func (s search) autoScaled(minimum int, target float64) analyzer.Capacity {
+// scaling builds a capacity with a generous maximum and a safe place to start.
+func (s search) scaling(minimum int, target float64) analyzer.Capacity {
 	forPeak := float64(analyzer.UnitsFor(s.peak, target))
 	maximum := max(forPeak*s.maximumMultiple, 2*s.stressedPeak/(target/100), float64(minimum)*2, smallestMaximum)
 	capacity := analyzer.Capacity{
 		Min: minimum, Max: max(min(roundUpToOneDigit(maximum), s.ceiling), s.lowestMax), Target: target,
 		// The change may be made at the busiest moment of the day, with no burst credit banked.
-		Units: roundUp(s.lastDayPeak / (target / 100)),
+		Units: RoundUp(s.lastDayPeak / (target / 100)),
 	}
 	capacity.Units = capacity.Standing()
 	return capacity
 }
 
-// roundUp gives the round numbers that capacity is chosen from: every unit up to 30, then steps
+// RoundUp gives the round numbers that capacity is chosen from: every unit up to 30, then steps
 // of 3 to 8%. A fixed series of them keeps advice the same from run to run.
-func roundUp(units float64) int {
+func RoundUp(units float64) int {
 	whole := max(int(math.Ceil(min(units, math.MaxInt32)-1e-9)), 1)
 	decade := math.Pow(10, math.Floor(math.Log10(float64(whole))))
 	var step float64
@@ -228,7 +255,7 @@ func roundUp(units float64) int {
 }
 
 func nextRound(units int) int {
-	return roundUp(float64(units + 1))
+	return RoundUp(float64(units + 1))
 }
 
 func roundUpToOneDigit(units float64) int {

@@ -32,19 +32,19 @@ func randomSearch(t *testing.T, random *rand.Rand) search {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newSearch(profile, profile.dimensions[:1])
+	return newSearch(profile, profile.Dimensions[:1])
 }
 
 // exhaustive stresses every round minimum at every target, and gives the lowest safe cost.
 func (s search) exhaustive() float64 {
 	lowest := math.Inf(1)
-	for minimum := s.floorFor(s.lullNeed(nil)).units; float64(minimum) < lowest; minimum = nextRound(minimum) {
+	for minimum := s.floorFor(autoScaled, nil).units; float64(minimum) < lowest; minimum = nextRound(minimum) {
 		capacities := []analyzer.Capacity{analyzer.Fixed(minimum)}
 		for _, target := range targets {
-			capacities = append(capacities, s.autoScaled(minimum, target))
+			capacities = append(capacities, s.scaling(minimum, target))
 		}
 		for _, capacity := range capacities {
-			if t := s.try(capacity); t.firstFailed(t.replayedStresses()) == nil {
+			if s.firstFailed(capacity, Scenario.IsReplayed) == nil {
 				lowest = min(lowest, s.costOf(capacity))
 			}
 		}
@@ -57,7 +57,7 @@ func TestBisectionFindsAboutWhatAnExhaustiveSearchDoes(t *testing.T) {
 	for round := range 16 {
 		s := randomSearch(t, random)
 		// Decreases are rationed, so a higher minimum can by chance be a little less safe or cheaper.
-		if plain, _ := s.cheapest(nil); !plain.found() || plain.cost > s.exhaustive()*1.02 || s.try(plain.Capacity).weakness() != nil {
+		if plain, _ := s.cheapest(); !plain.found() || plain.cost > s.exhaustive()*1.02 || s.firstFailed(plain.Capacity, func(Scenario) bool { return true }) != nil {
 			t.Errorf("round %d: %+v, where the cheapest costs %v", round, plain, s.exhaustive())
 		}
 	}
@@ -84,8 +84,8 @@ func TestPeaksAtRandomHoursAreSeldomTakenForAHabit(t *testing.T) {
 
 func TestCapacityIsChosenFromRoundNumbers(t *testing.T) {
 	for units, want := range map[float64]int{0: 1, 0.2: 1, 7: 7, 29.1: 30, 31: 32, 61: 65, 101: 105, 151: 160, 556: 560, 601: 650, 960: 1000, 6216: 6500} {
-		if got := roundUp(units); got != want {
-			t.Errorf("roundUp(%v) = %d, want %d", units, got, want)
+		if got := RoundUp(units); got != want {
+			t.Errorf("RoundUp(%v) = %d, want %d", units, got, want)
 		}
 	}
 }

@@ -177,12 +177,12 @@ func TestAMonthEndPeakOutsideTheWindowIsAllowedFor(t *testing.T) {
 	advised := lookingBack(tableWith(flat(500), flat(0)), history).advice(t)
 	wantAdvice(t, advised, advice.Keep, analyzer.OnDemand)
 	wantSaid(t, wantFinding(t, advised, advice.KindPeak, "").Summary, "6,000/s")
-	wantSaid(t, advised.Reason, "a return of the peak")
+	wantSaid(t, advised.Reason, "12 times their mean on 16 Feb")
 
 	// The fortnight alone would cut this table to about 556 units.
 	advised = lookingBack(tableWith(flat(500), flat(0)).fixed(7000, 1), history).advice(t)
 	wantAdvice(t, advised, advice.Change, analyzer.OnDemand)
-	wantFinding(t, lookingBack(tableWith(flat(500), flat(0)).fixed(700, 1), history).advice(t), advice.KindPeak, advice.CauseCapacity)
+	wantFinding(t, lookingBack(tableWith(flat(500), flat(0)).fixed(700, 1), history).advice(t), advice.KindThrottling, advice.CauseCapacity)
 
 	// Auto scaling could reach 6,000, but not from 560 in one jump. It can follow a climb.
 	scaling := func() *scenario {
@@ -248,21 +248,21 @@ func TestAnyAdviceRefusesNothingAndIsGivenOnce(t *testing.T) {
 		if round%2 == 0 {
 			table.provisioned(randomCapacity(random), randomCapacity(random))
 		}
-		advice := table.advice(t)
-		if diff := cmp.Diff(advice, table.recommend()); diff != "" {
+		advised := table.advice(t)
+		if diff := cmp.Diff(advised, table.recommend()); diff != "" {
 			t.Fatalf("round %d is not deterministic:\n%s", round, diff)
 		}
-		if strings.Contains(advice.Reason, "NaN") || strings.Contains(advice.Reason, "Inf") {
-			t.Errorf("round %d: %s", round, advice.Reason)
+		if strings.Contains(advised.Reason, "NaN") || strings.Contains(advised.Reason, "Inf") {
+			t.Errorf("round %d: %s", round, advised.Reason)
 		}
-		if advice.Recommended.Mode == analyzer.OnDemand {
+		if advised.Recommended.Mode == analyzer.OnDemand || advised.Verdict == advice.Keep {
 			continue
 		}
 		provisioned++
-		reads, _ := analyzer.NewDemand(table.reads().Consumed).Under(advice.Recommended.Read)
-		writes, _ := analyzer.NewDemand(table.writes().Consumed).Under(advice.Recommended.Write)
+		reads, _ := analyzer.NewDemand(table.reads().Consumed).Under(advised.Recommended.Read)
+		writes, _ := analyzer.NewDemand(table.writes().Consumed).Under(advised.Recommended.Write)
 		if replays := analyzer.Run(analyzer.AsRecorded, reads, writes); replays[0].Refused+replays[1].Refused > 0 {
-			t.Errorf("round %d: %+v refuses traffic", round, advice.Recommended)
+			t.Errorf("round %d: %+v refuses traffic", round, advised.Recommended)
 		}
 	}
 	if provisioned < 10 {
@@ -271,13 +271,21 @@ func TestAnyAdviceRefusesNothingAndIsGivenOnce(t *testing.T) {
 }
 
 func BenchmarkRecommend(b *testing.B) {
+	scanned := func(reads, writes shape) *scenario {
+		table := scanning(writes)
+		*table.reads() = *scanning(reads).writes()
+		return table
+	}
+	cycle := func() *scenario {
+		return scanned(dailyCycle(500, 350).noisy(0.15, 1), dailyCycle(100, 60).noisy(0.15, 2))
+	}
 	for name, table := range map[string]*scenario{
-		"steady":  tableWith(flat(500).noisy(0.05, 1), flat(100).noisy(0.05, 2)),
-		"daily":   tableWith(dailyCycle(500, 350).noisy(0.15, 1), dailyCycle(100, 60).noisy(0.15, 2)),
-		"nightly": tableWith(nightlyBatch.noisy(0.05, 1), flat(100).with(900, 120, 30, dayMinutes).noisy(0.05, 2)),
-		"spiky":   tableWith(unscheduledSpikes.noisy(0.2, 1), flat(50).noisy(0.8, 2)),
-		"scaling": tableWith(dailyCycle(500, 350).noisy(0.15, 1), dailyCycle(100, 60).noisy(0.15, 2)).provisioned(
-			analyzer.Capacity{Min: 5, Max: 4000, Target: 40}, analyzer.Capacity{Min: 5, Max: 4000, Target: 40}),
+		"steady":  scanned(flat(500).noisy(0.05, 1), flat(100).noisy(0.05, 2)),
+		"daily":   cycle(),
+		"nightly": scanned(nightlyBatch.noisy(0.05, 1), flat(100).with(900, 120, 30, dayMinutes).noisy(0.05, 2)),
+		"monthly": scanned(flat(500).noisy(0.05, 1), monthlyJob(100, 6*dayMinutes, 20).noisy(0.05, 2)),
+		"spiky":   scanned(unscheduledSpikes.noisy(0.2, 1), flat(50).noisy(0.8, 2)),
+		"scaling": cycle().provisioned(ranged(5, 4000, 40), ranged(5, 4000, 40)),
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

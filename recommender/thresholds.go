@@ -1,6 +1,10 @@
 package recommender
 
-import "tablefit/human"
+import (
+	"math"
+
+	"tablefit/human"
+)
 
 // HighestHeadroomPercent bounds the headroom of a run, and that of a table's tag.
 const HighestHeadroomPercent = 1000
@@ -57,7 +61,7 @@ func ThresholdList() []Threshold {
 		},
 		{
 			Name: "min-saving-percent", Default: 10, Highest: 100,
-			Meaning: "smallest saving worth a change, in percent of the present cost",
+			Meaning: "smallest saving worth a change, in percent of the present cost; leaving on-demand must save it twice over",
 			Reason:  "Less is within the week-to-week drift of most traffic, and advice would flip back and forth.",
 			In:      func(t *Thresholds) *float64 { return &t.MinSavingPercent },
 		},
@@ -87,7 +91,7 @@ func ThresholdList() []Threshold {
 		},
 		{
 			Name: "growth-days", Default: 14, Lowest: 1, Highest: 365,
-			Meaning: "days ahead that a trend is followed when asking whether it outgrows a maximum or fixed capacity",
+			Meaning: "days ahead that settings must hold, as traffic grows and scheduled actions end",
 			Reason:  "A week until the next run, and a week to act on it.",
 			In:      func(t *Thresholds) *float64 { return &t.GrowthDays },
 		},
@@ -99,7 +103,7 @@ func ThresholdList() []Threshold {
 		},
 		{
 			Name: "schedule-saving-percent", Default: 5, Highest: 100,
-			Meaning: "how much cheaper than the best plain option a schedule must be",
+			Meaning: "how much cheaper than the best plain option a schedule must be; each pair of actions must also save min-saving-usd",
 			Reason:  "A schedule is more to review, and fails if the job behind it moves.",
 			In:      func(t *Thresholds) *float64 { return &t.ScheduleSavingPercent },
 		},
@@ -118,7 +122,7 @@ func ThresholdList() []Threshold {
 		},
 		{
 			Name: "throttle-events", Default: 20, Lowest: 1, Highest: 1e12, Whole: true,
-			Meaning: "throttle events in the window from which throttling is a risk and bars any cut",
+			Meaning: "throttle events in the window from which throttling can be a risk, or hold back a cut",
 			Reason: "The SDKs retry a throttled request up to ten times, so fewer may be one or two requests. " +
 				"They are still reported.",
 			In: func(t *Thresholds) *float64 { return &t.ThrottleEvents },
@@ -165,6 +169,13 @@ func (t Thresholds) WorthSaving(saving, cost float64) bool {
 	return human.Cents(saving) > 0 && human.Cents(saving) >= t.MinSavingUSD && saving >= cost*t.MinSavingPercent/100
 }
 
-func (t Thresholds) withHeadroom(rate float64) float64 {
+// ToLeaveOnDemand asks for the least saving twice over. A table that is barely better off provisioned soon goes back.
+func (t Thresholds) ToLeaveOnDemand() Thresholds {
+	t.MinSavingPercent = 100 * (1 - math.Pow(1-t.MinSavingPercent/100, 2))
+	return t
+}
+
+// WithHeadroom adds the headroom to a rate.
+func (t Thresholds) WithHeadroom(rate float64) float64 {
 	return rate * (1 + t.HeadroomPercent/100)
 }

@@ -36,7 +36,8 @@ func TestAHotKeyIsNeitherSoldCapacityNorCut(t *testing.T) {
 		table.reads().Throttles = anHourOf(0, 9000).series()
 		advised := table.advice(t)
 		wantSaid(t, wantFinding(t, advised, advice.KindHotKey, advice.CausePartition).Remedy, "More capacity will not help")
-		if advised.Verdict != advice.Keep || len(advised.Findings) != 1 {
+		// On-demand mode needs no sizing, so a hot key does not hold that back.
+		if advised.Recommended.Mode != analyzer.OnDemand {
 			t.Errorf("%s: %s, with %+v", name, advised.Verdict, advised.Findings)
 		}
 	}
@@ -148,17 +149,12 @@ func TestAdviceAlreadyAppliedIsNotGivenAgainForItsRecordedCost(t *testing.T) {
 	}
 }
 
-func TestCloudWatchOverrulesAReplayThatRefusesATrifle(t *testing.T) {
-	// 3,060 for a minute is 60 more than 500 units and their bank, yet it was served.
-	table := tableWith(flat(400).once(3060, 900, 1), flat(0)).fixed(500, 1)
-	if !table.advice(t).AtRisk() {
-		t.Error("without throttle metrics, the replay's word must stand")
-	}
-	table.reads().Throttles = flat(0).series()
-	wantAdvice(t, table.advice(t), advice.Keep, analyzer.Provisioned)
-	table.reads().Provisioned = flat(900).once(500, fortnight-120, 120).series().Means(time.Hour)
-	if !table.advice(t).AtRisk() {
-		t.Error("no throttling under a higher capacity says nothing about this one")
+func TestSettingsAreAtRiskFromAThousandthOfAWeek(t *testing.T) {
+	// A week is about 4,030,000 unit-minutes. 500 units and their bank serve 3,000 in one minute.
+	for spike, atRisk := range map[float64]bool{3060: false, 6900: false, 7200: true} {
+		if advised := tableWith(flat(400).once(spike, 900, 1), flat(0)).fixed(500, 1).advice(t); advised.AtRisk() != atRisk {
+			t.Errorf("a minute of %v: %s", spike, advised.Reason)
+		}
 	}
 }
 

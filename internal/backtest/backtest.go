@@ -16,6 +16,7 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
 )
 
 const (
@@ -158,5 +159,5 @@ func (o Options) advise(a adviser, t *table, rules baseline) advice.Recommendati
 		return advice.Recommendation{Recommended: a.rule(rules, t.demand.Between(t.now().Add(-windowSpan), t.now()))}
 	}
 	request := recommender.Request{Thresholds: o.Thresholds, Zone: o.Zone, Posture: a.posture, Unshown: true}
-	return recommender.Recommend(t.scan(), request, o.Prices)
+	return explain.Advise(t.scan(), request, o.Prices)
 }

@@ -13,7 +13,7 @@ import (
 	"tablefit/internal/config/owner"
 	"tablefit/internal/report"
 	"tablefit/internal/source/iac"
-	"tablefit/recommender"
+	"tablefit/recommender/review"
 )
 
 // missing settles a change whose table was not observed: it is new, or else it cannot be checked.
@@ -128,7 +128,7 @@ func (c *Checker) newTable(ctx context.Context, change Change, scopes []report.S
 		proposal := change.Apply(analyzer.Table{TableID: change.TableID})
 		table.Proposed = &proposal.Settings
 		quotas := c.quotasIn(ctx, scopeOf(table.TableID, table.Region))
-		table.Review = recommender.CheckNew(table.TableID, quotas, proposal.Settings, c.options.Prices)
+		table.Review = review.NewTable(table.TableID, quotas, proposal.Settings, c.options.Prices)
 		table.noteMissing(proposal)
 	}
 	if table.Action = iac.Create; change.Action == iac.Declared && change.Name == "" && len(change.Unknown) > 0 {

@@ -11,6 +11,8 @@ import (
 	"tablefit/human"
 	"tablefit/internal/source/iac"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
+	"tablefit/recommender/review"
 )
 
 // subject is a table that was observed, with what its owner asks of it.
@@ -67,8 +69,8 @@ func (s subject) check(change Change) (Table, error) {
 }
 
 func (s subject) review(table *Table, proposed analyzer.Settings) {
-	advice := recommender.Recommend(s.Observation, s.request, s.book)
-	table.Proposed, table.Review = &proposed, recommender.Check(s.Observation, s.request, s.book, proposed, advice)
+	advice := explain.Advise(s.Observation, s.request, s.book)
+	table.Proposed, table.Review = &proposed, review.Change(s.Observation, s.request, s.book, proposed, advice)
 	if advice.MonthlyUSD != nil {
 		table.Advice = &Advice{
 			Verdict: advice.Verdict, Reason: advice.Reason, Recommended: advice.Recommended,
@@ -81,7 +83,7 @@ func (s subject) review(table *Table, proposed analyzer.Settings) {
 }
 
 func (s subject) checkDeletion(table *Table, change Change) {
-	table.Review = recommender.CheckRemoval(s.Observation, s.request, s.book)
+	table.Review = review.Removal(s.Observation, s.request, s.book)
 	if change.Cause != "" {
 		table.remark(advice.Pass, change.Cause)
 	}
@@ -92,7 +94,7 @@ func (s subject) checkDeletion(table *Table, change Change) {
 	table.remark(advice.Pass, "An empty table would replace this one.")
 	if len(change.Unknown) == 0 {
 		proposed := change.Apply(s.Table).Settings
-		fresh := recommender.CheckNew(table.TableID, s.Quotas, proposed, s.book)
+		fresh := review.NewTable(table.TableID, s.Quotas, proposed, s.book)
 		table.Proposed, table.MonthlyUSD.Proposed = &proposed, fresh.MonthlyUSD.Proposed
 		table.Remarks = append(table.Remarks, fresh.Remarks...)
 	}
@@ -129,7 +131,7 @@ func (s subject) checkUpdate(table *Table, change Change) {
 			"Import it first. The settings were replayed on its traffic.")
 	}
 	if len(proposal.Removed) > 0 {
-		removal := recommender.CheckRemoval(s.Observation, s.request, s.book, proposal.Removed...)
+		removal := review.Removal(s.Observation, s.request, s.book, proposal.Removed...)
 		table.Remarks = append(table.Remarks, removal.Remarks...)
 	}
 	table.noteMissing(proposal)

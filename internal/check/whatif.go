@@ -12,7 +12,7 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/config"
-	"tablefit/recommender"
+	"tablefit/recommender/review"
 )
 
 // WhatIf is settings given by hand. What it leaves out stays as it is.
@@ -130,7 +130,7 @@ func (s subject) checkWhatIf(table *Table, whatIf WhatIf) error {
 		s.review(table, proposed)
 		return nil
 	}
-	safe, found := recommender.SafeProvisioned(s.Observation, s.request, s.book)
+	safe, found := review.SafeProvisioned(s.Observation, s.request, s.book)
 	if !found {
 		table.remark(advice.NotKnown, "A switch to provisioned mode needs a capacity for the reads and writes of "+
 			"the table and each index, and tablefit found no safe one for those left out. Give them all.")

@@ -10,7 +10,7 @@ import (
 	"tablefit/internal/config/owner"
 	"tablefit/internal/output/render"
 	"tablefit/internal/scan/setup"
-	"tablefit/recommender"
+	"tablefit/recommender/estimate"
 )
 
 func (a *app) estimateCommand() *cobra.Command {
@@ -43,7 +43,7 @@ tablefit estimate --service keyspaces --item-size 900 --reads 2000 \
 		if err != nil {
 			return err
 		}
-		estimation, err := recommender.Estimate(*workload, settings.Thresholds, prices)
+		estimation, err := estimate.Of(*workload, settings.Thresholds, prices)
 		if err != nil {
 			return usage(err)
 		}
@@ -51,13 +51,13 @@ tablefit estimate --service keyspaces --item-size 900 --reads 2000 \
 		if err != nil {
 			return err
 		}
-		return out.writeDocument(estimate{Schema: estimateSchema, Estimation: estimation, width: out.screen.Width})
+		return out.writeDocument(shownEstimate{Schema: estimateSchema, Estimation: estimation, width: out.screen.Width})
 	}
 	return command
 }
 
-func addWorkload(command *cobra.Command) *recommender.Workload {
-	workload := &recommender.Workload{Service: analyzer.DynamoDB, Region: "us-east-1"}
+func addWorkload(command *cobra.Command) *estimate.Workload {
+	workload := &estimate.Workload{Service: analyzer.DynamoDB, Region: "us-east-1"}
 	group := flagGroup{command, "The table"}
 	addService(group, &workload.Service)
 	addRegion(group, &workload.Region, "the table's region, for its prices")

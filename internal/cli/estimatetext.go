@@ -9,21 +9,21 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tablefit/human"
-	"tablefit/recommender"
+	"tablefit/recommender/estimate"
 )
 
 // estimateSchema is the version of the estimate's JSON. Adding a field does not raise it.
 const estimateSchema = 1
 
-// estimate is the result of the estimate command.
-type estimate struct {
+// shownEstimate is the result of the estimate command.
+type shownEstimate struct {
 	Schema int `json:"schema"`
-	recommender.Estimation
+	estimate.Estimation
 	width int
 }
 
 // WriteText puts the answer first, then the arithmetic behind it.
-func (e estimate) WriteText(w io.Writer) error {
+func (e shownEstimate) WriteText(w io.Writer) error {
 	var text bytes.Buffer
 	p := newPage(&text, e.width)
 	p.prose("", fmt.Sprintf("Start %s. %s", e.StartingMode, e.Reason))
@@ -50,7 +50,7 @@ func (e estimate) WriteText(w io.Writer) error {
 	return err
 }
 
-func (e estimate) writeUnits(w io.Writer) {
+func (e shownEstimate) writeUnits(w io.Writer) {
 	writes := "Writes"
 	if e.TransactionalWrites {
 		writes += ", transactional"
@@ -62,7 +62,7 @@ func (e estimate) writeUnits(w io.Writer) {
 	})
 }
 
-func (e estimate) writeCosts(w io.Writer) {
+func (e shownEstimate) writeCosts(w io.Writer) {
 	quantity, dollars := human.Quantity[int], human.Dollars
 	writeColumns(w, [][4]string{
 		{"", "RCU", "WCU", "A month"},

@@ -91,5 +91,6 @@ func foreignVariables(environ []string) []string {
 
 // offline picks the settings that need no AWS account.
 func offline(setting config.Setting) bool {
-	return setting.Group != config.Accounts && setting.Group != config.Metrics && setting.Name != "live-prices"
+	return setting.Name == "days" ||
+		setting.Group != config.Accounts && setting.Group != config.Metrics && setting.Name != "live-prices"
 }

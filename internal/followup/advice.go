@@ -13,6 +13,7 @@ import (
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 	"tablefit/recommender"
+	"tablefit/recommender/payoff"
 )
 
 // Advice is one change that was advised. It is stored between runs, so a field never changes its name
@@ -26,7 +27,7 @@ type Advice struct {
 	Action      string         `json:"action"`
 	PromisedUSD float64        `json:"promised_usd,omitempty"`
 	Change      history.Change `json:"change"`
-	// These are the fields of recommender.AppliedChange.
+	// These are the fields of payoff.AppliedChange.
 	Before          analyzer.Settings `json:"before"`
 	ScheduleUnknown bool              `json:"schedule_unknown,omitempty"`
 	AlreadyPaid     float64           `json:"already_paid,omitempty"`
@@ -85,7 +86,7 @@ func (e Earlier) Compare(
 		if !advice.Change.AppliedIn(settings) {
 			continue
 		}
-		change := recommender.AppliedChange{
+		change := payoff.AppliedChange{
 			Before: advice.Before, ScheduleUnknown: advice.ScheduleUnknown, OpenAt: advice.SeenAt,
 			AlreadyPaid: advice.AlreadyPaid, SoFar: advice.SoFar,
 		}
@@ -94,7 +95,7 @@ func (e Earlier) Compare(
 		}
 		var err error
 		result = advice.result(report.Applied)
-		result.Payoff, result.WayBack, err = recommender.PayoffOf(observation, request, book, change)
+		result.Payoff, result.WayBack, err = payoff.Of(observation, request, book, change)
 		return result, err == nil
 	}
 	if newest := all[len(all)-1]; !all[0].applied() && newest.Change.StillOpenIn(settings) {

@@ -9,6 +9,7 @@ import (
 	"tablefit/internal/config/owner"
 	"tablefit/internal/report"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
 )
 
 // collector is the Sink that advises on each table as it arrives.
@@ -104,12 +105,12 @@ func (c *collector) recommend(observation analyzer.Observation, request recommen
 	request, err := owner.Apply(request, observation.Table.Tags)
 	if err != nil {
 		// Advice that ignored a mistyped pin or launch would go against its owner's wishes.
-		return recommender.WithoutAdvice(observation, request, c.options.Prices, err.Error())
+		return explain.WithoutAdvice(observation, request, c.options.Prices, err.Error())
 	}
 	if c.options.Advise != nil {
 		return c.options.Advise(observation, request, c.options.Prices)
 	}
-	return recommender.Recommend(observation, request, c.options.Prices)
+	return explain.Advise(observation, request, c.options.Prices)
 }
 
 func (c *collector) Skip(table report.Skipped) {

@@ -64,7 +64,7 @@ type Options struct {
 	Filter owner.Filter
 	// Earlier, if set, is advice to compare the tables with. Collect and Merge both need it.
 	Earlier followup.Earlier
-	// Advise, if set, stands in for recommender.Recommend. It may be called concurrently.
+	// Advise, if set, stands in for explain.Advise. It may be called concurrently.
 	Advise func(analyzer.Observation, recommender.Request, recommender.PriceBook) advice.Recommendation
 	// Progress, if set, is called after each table, by one goroutine at a time.
 	Progress func(done, expected int)

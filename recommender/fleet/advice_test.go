@@ -10,6 +10,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
 	"tablefit/recommender/fleet"
 )
 
@@ -36,7 +37,7 @@ func observed(name string, settings analyzer.Settings, days int, rate func(day f
 func recommended(t *testing.T, observation analyzer.Observation, pinned analyzer.Mode) advice.Recommendation {
 	t.Helper()
 	request := recommender.Request{Thresholds: recommender.DefaultThresholds(), PinnedMode: pinned}
-	advised := recommender.Recommend(observation, request, pricebook.Builtin())
+	advised := explain.Advise(observation, request, pricebook.Builtin())
 	if advised.Verdict == advice.Unknown {
 		t.Fatal(advised.Reason)
 	}

@@ -53,18 +53,25 @@ func (s settlement) bestFor(table advice.Recommendation) advice.Recommendation {
 	provisioned := *other
 	provisioned.Summary = table.Summary
 	provisioned.Summary.Advised, provisioned.Summary.Charts = other.Summary.Advised, other.Summary.Charts
-	provisioned.Summary.Quoted = other.Summary.Quoted
 	atListPrice := "on-demand"
 	if table.Recommended.Class == analyzer.StandardIA {
 		atListPrice = analyzer.StandardIA.Title()
 	}
-	provisioned.Reason = strings.TrimSpace(other.Reason[:other.Summary.Quoted] +
+	provisioned.Reason = strings.TrimSpace(strings.TrimSpace(strings.TrimSuffix(other.Reason, other.Rationale())) +
 		" At list price, " + atListPrice + " would be advised.")
 
 	paid := s.paidFor(provisioned)
+	thresholds := s.holdings.Thresholds
+	if table.Current.Mode == analyzer.OnDemand {
+		thresholds = thresholds.ToLeaveOnDemand()
+	}
 	wins := func(paid coveredUSD) bool {
 		gain := provisioned.Saving() - paid.total() - best.Saving()
-		return s.holdings.Thresholds.WorthSaving(gain, table.MonthlyUSD.OnDemand)
+		return thresholds.WorthSaving(gain, table.MonthlyUSD.OnDemand)
+	}
+	if thresholds.WorthSaving(provisioned.Saving()-table.Saving(), table.MonthlyUSD.OnDemand) {
+		// It was not the price that it lost on, so no cover can make up for that.
+		return best
 	}
 	if wins(s.claimable(paid)) {
 		if provisioned = s.settled(provisioned, s.claimable(paid)); provisioned.Verdict == advice.Change {

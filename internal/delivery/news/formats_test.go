@@ -63,7 +63,6 @@ s3://bucket/report.html
 func TestAReasonThatRepeatsAFindingIsSaidOnce(t *testing.T) {
 	orders := change("orders", fixed(100), fixed(400), -30, hotKey, idle)
 	orders.Reason = "One key takes most writes. Spread it."
-	orders.Summary.Quoted = len(orders.Reason)
 	email := news.Everything(finished(scan(orders))).Email()
 	wantText(t, email, "Raise capacity, costs $30.00 more a month: orders.")
 	if strings.Count(email, hotKey.Summary) != 1 {
@@ -222,7 +221,7 @@ func BenchmarkLargeFleetInEveryFormat(b *testing.B) {
 
 func TestARiskThatOpensTheReasonIsSaidOnceEvenAfterTheJSONTopic(t *testing.T) {
 	orders := change("orders", fixed(100), fixed(400), -30, hotKey)
-	orders.Reason, orders.Summary.Quoted = hotKey.Summary+" More capacity helps.", len(hotKey.Summary)
+	orders.Reason = hotKey.Summary + " More capacity helps."
 	message, err := news.Everything(finished(scan(orders))).JSON()
 	if err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/difference"
@@ -52,7 +53,7 @@ func (c *change) makeNamesPrintable() {
 // name gives a name to the wanted policy and actions that have none.
 func (c change) name(d dimension, wanted *analyzer.Capacity) {
 	if wanted.Target > 0 {
-		wanted.PolicyName = cmp.Or(d.from.PolicyName, wanted.PolicyName, "tablefit-"+string(d.direction))
+		wanted.PolicyName = cmp.Or(d.from.PolicyName, wanted.PolicyName, advice.NamePrefix+string(d.direction))
 	}
 	// An action that stays has the first claim on its name, and then one that only gets a new range.
 	for _, matches := range []func(a, b analyzer.ScheduledAction) bool{difference.SameEffect, difference.SameTimes} {
@@ -74,7 +75,7 @@ func (c change) name(d dimension, wanted *analyzer.Capacity) {
 
 // actionName follows from when the action runs. Names need to be unique only within a scalable target.
 func actionName(d dimension, action analyzer.ScheduledAction, taken []analyzer.ScheduledAction) string {
-	stem := fmt.Sprintf("tablefit-%s-%08x", d.direction, crc32.ChecksumIEEE([]byte(expression(action))))
+	stem := fmt.Sprintf("%s%s-%08x", advice.NamePrefix, d.direction, crc32.ChecksumIEEE([]byte(expression(action))))
 	name := stem
 	for n := 2; hasActionNamed(taken, name); n++ {
 		name = fmt.Sprintf("%s-%d", stem, n)

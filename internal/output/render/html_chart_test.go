@@ -16,6 +16,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/pricebook"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
 )
 
 // These charts come from the real advice, so that they cover the way from a minute to the screen.
@@ -30,7 +31,7 @@ func minutes(rate float64) analyzer.Series {
 func advise(current analyzer.Settings, reads analyzer.Metrics, peaks ...recommender.Peak) advice.Recommendation {
 	traffic := analyzer.Traffic{}
 	traffic.Read, traffic.Write.Consumed = reads, minutes(0)
-	return recommender.Recommend(analyzer.Observation{
+	return explain.Advise(analyzer.Observation{
 		At: now, Table: analyzer.Table{TableID: idOf("orders"), Settings: current}, Traffic: []analyzer.Traffic{traffic},
 	}, recommender.Request{Thresholds: recommender.DefaultThresholds(), Peaks: peaks}, pricebook.Builtin())
 }

@@ -32,8 +32,10 @@ func Options(ctx context.Context, settings config.Config, now time.Time, live *a
 		book = book.WithLive(ctx, *live)
 	}
 	options := scan.Options{
-		Request: recommender.Request{Thresholds: settings.Thresholds, Posture: settings.Posture, Zone: settings.Zone},
-		Prices:  book,
+		Request: recommender.Request{
+			Thresholds: settings.Thresholds, Posture: settings.Posture, Zone: settings.Zone, Days: settings.Days,
+		},
+		Prices: book,
 		Holdings: fleet.Holdings{
 			Reserved: settings.Reservations, Unshared: !settings.ReservationSharing, NoFreeTier: !settings.FreeTier,
 			StatedPlans: settings.SavingsPlans, Thresholds: settings.Thresholds,

@@ -37,7 +37,7 @@ func TestSettingsReachTheAdvice(t *testing.T) {
 	}
 	thresholds := recommender.DefaultThresholds()
 	thresholds.MinSavingUSD = 50
-	request := recommender.Request{Thresholds: thresholds, Posture: advice.Balanced, Peaks: []recommender.Peak{{
+	request := recommender.Request{Days: 14, Thresholds: thresholds, Posture: advice.Balanced, Peaks: []recommender.Peak{{
 		Rate: analyzer.PerDirection[float64]{Write: 8000}, Multiple: 3, At: time.Date(2027, 11, 26, 0, 0, 0, 0, time.UTC),
 		Local: true,
 	}}}

@@ -24,6 +24,7 @@ import (
 	"tablefit/internal/scan/setup"
 	"tablefit/internal/source/awssource"
 	"tablefit/recommender"
+	"tablefit/recommender/explain"
 	"tablefit/test/fakedelivery"
 	"tablefit/test/tools"
 )
@@ -123,7 +124,7 @@ func adviseOncePerKind() func(analyzer.Observation, recommender.Request, recomme
 	return func(o analyzer.Observation, request recommender.Request, prices recommender.PriceBook) advice.Recommendation {
 		advised, found := known[&o.Traffic[0]]
 		if !found {
-			advised = recommender.Recommend(o, request, prices)
+			advised = explain.Advise(o, request, prices)
 			known[&o.Traffic[0]] = advised
 		}
 		advised.TableID = o.Table.TableID

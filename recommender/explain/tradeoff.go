@@ -1,0 +1,85 @@
+package explain
+
+import (
+	"math"
+	"sort"
+
+	"tablefit/advice"
+	"tablefit/analyzer"
+	"tablefit/human"
+	"tablefit/recommender"
+)
+
+func tradeoffOf(advised recommender.Judgement) *advice.Tradeoff {
+	posture := advice.Cautious
+	if advised.Posture == posture {
+		posture = advice.Balanced
+	}
+	other := recommender.Decide(advised.InPosture(posture)).Choice
+	bill := other.Bill(recommender.Every)
+	return &advice.Tradeoff{
+		Posture: advised.Posture, OtherPosture: posture, OtherMode: other.Settings.Mode,
+		OtherUSD: human.Cents(bill.Throughput), OtherStorageUSD: human.Cents(bill.Storage),
+		AbsorbsRise: absorbedRise(advised), MaximumUSD: human.Cents(maximumUSD(advised)),
+	}
+}
+
+// mostRise is the largest rise that is looked for, in tenths.
+const mostRise = 100
+
+// absorbedRise is the factor, rounded down to a tenth and at most 10, by which traffic can jump in
+// any hour of the window with nothing refused. It is zero without traffic.
+func absorbedRise(j recommender.Judgement) float64 {
+	if !j.Dimensions.Any(recommender.HasTraffic) {
+		return 0
+	}
+	tenths := mostRise
+	for i, d := range j.Dimensions {
+		if !recommender.HasTraffic(d) {
+			continue
+		}
+		var load analyzer.Load
+		if j.Trials != nil {
+			load = recommender.MustLoad(d.Recent, j.Trials[i].Capacity)
+		}
+		refuses := func(tenths int) bool {
+			rise := float64(tenths) / 10
+			if j.Trials == nil {
+				return d.Demand.Peak()*rise > servesOnDemand(j, d)
+			}
+			conditions := analyzer.Conditions{Behaviour: analyzer.Documented, Scale: 1, Rise: rise}
+			return analyzer.RefusedShare(conditions, 0, load) > 0
+		}
+		if refuses(tenths) {
+			tenths = 10 + sort.Search(max(tenths-11, 0), func(above int) bool { return refuses(11 + above) })
+		}
+	}
+	return float64(tenths) / 10
+}
+
+// servesOnDemand is the most that a dimension takes at once under on-demand settings.
+func servesOnDemand(j recommender.Judgement, d *recommender.Dimension) float64 {
+	throughput := j.Settings.Of(d.Part)
+	serves := max(d.ServesAtOnce(analyzer.OnDemand), throughput.Warm.Get(d.Direction))
+	if limit := throughput.OnDemandMax.Get(d.Direction); limit > 0 {
+		return math.Min(float64(serves), float64(limit))
+	}
+	return float64(serves)
+}
+
+// maximumUSD is what a month would cost with every dimension at its maximum. It is zero on-demand,
+// unless each has one.
+func maximumUSD(j recommender.Judgement) float64 {
+	total := 0.0
+	for _, d := range j.Dimensions {
+		rates, throughput := d.RatesIn(j.Settings), j.Settings.Of(d.Part)
+		if j.Trials != nil {
+			total += rates.ProvisionedMonth(float64(throughput.Get(d.Direction).Max), throughput.Get(d.Direction))
+		} else if limit := throughput.OnDemandMax.Get(d.Direction); limit > 0 {
+			total += rates.OnDemandMonth(float64(limit))
+		} else {
+			return 0
+		}
+	}
+	return total
+}

@@ -1,0 +1,104 @@
+package recommender
+
+import (
+	"time"
+
+	"tablefit/advice"
+	"tablefit/analyzer"
+	"tablefit/recommender/record"
+)
+
+// Risk is a scenario that a dimension's current capacity fails, and so a reason why it has to change.
+type Risk struct {
+	Trial
+	Scenario Scenario
+	// Throttled means that CloudWatch recorded the harm, under these settings or earlier ones.
+	Throttled bool
+	// Unproved means that it is a risk only because the settings are too new to have a record.
+	Unproved bool
+}
+
+// Shares of a week's demand.
+const (
+	// harmful is where refusals put settings at risk. With any refusal at all, half of a real fleet would be.
+	harmful = 0.001
+	// disproves is where recorded throttling is more than the settings were meant to risk.
+	disproves = 0.00025
+	// hidesDemand is where throttling makes consumption too low to size on.
+	hidesDemand = harmful
+)
+
+// IsMuch reports whether some throttle events are enough to matter, and over a share of the last week's demand.
+func (p *Profile) IsMuch(d *Dimension, events, share float64) bool {
+	return events >= p.Thresholds.ThrottleEvents && events >= share*d.Demand.Last(analyzer.Week).Total()
+}
+
+// RanShort reports whether a dimension was throttled for want of capacity since a moment, by more than a blip.
+func (p *Profile) RanShort(d *Dimension, since time.Time) bool {
+	return p.IsMuch(d, d.Throttling.Since(since).Events[advice.CauseCapacity], disproves)
+}
+
+func risksTo(current Judgement) []Risk {
+	var risks []Risk
+	for _, t := range current.Trials {
+		if risk, found := current.riskTo(t); found {
+			risks = append(risks, risk)
+		}
+	}
+	return risks
+}
+
+// provedAfter has seen every weekday, with a day's slack for a weekly scan.
+const provedAfter = 6 * analyzer.Day
+
+// riskTo leaves a working table alone: only some scenarios put settings at risk once the record has proved them.
+func (p *Profile) riskTo(t Trial) (Risk, bool) {
+	risk := Risk{Trial: t, Throttled: p.RanShort(t.Dimension, t.Record.Since)}
+	if t.Record.Control != record.Settings {
+		// The settings say nothing about this capacity, so only the record can.
+		risk.Scenario = t.Scenario(HistoryScenario)
+		return risk, risk.Throttled
+	}
+	for _, s := range t.Scenarios {
+		if s.Risk != "" && t.Fails(s) && (s.endangers == nil || s.endangers(t)) {
+			risk.Scenario, risk.Throttled = s, s.Name == HistoryScenario && p.RanShort(t.Dimension, time.Time{})
+			return risk, true
+		}
+	}
+	risk.Unproved = !risk.Throttled && t.Record.IsNew(&t.Flow, t.Replay, provedAfter)
+	for _, s := range t.Scenarios {
+		if !s.Guess && (risk.Throttled && t.Fails(s) || risk.Unproved && s.Risk == "" && t.failsWithoutHeadroom(s)) {
+			risk.Scenario = s
+			return risk, true
+		}
+	}
+	return Risk{}, false
+}
+
+// failsWithoutHeadroom asks a fifth less, so that the drift of a few days does not turn on
+// settings which passed when they were advised.
+func (t Trial) failsWithoutHeadroom(s Scenario) bool {
+	if s.IsReplayed() {
+		s.Scale /= analyzer.StandsOut
+		return t.Fails(s)
+	}
+	return t.Faces(s) && t.Reaches(s) < 1/analyzer.StandsOut
+}
+
+// harms reports whether a replay refuses a harmful share of some week, leaving out what the record shows
+// served and a level that traffic has left. Unchanged means that it is a replay of the current settings.
+func (p *Profile) harms(d *Dimension, replay analyzer.Replay, unchanged bool) bool {
+	byWeek := map[time.Duration]float64{}
+	for _, refusal := range d.Record.Unserved(&d.Flow, d.Demand.Series, replay, unchanged) {
+		if at := d.Demand.Time(refusal.Minute); !at.Before(d.Left) {
+			byWeek[d.Demand.End().Sub(at)/analyzer.Week] += refusal.Units
+		}
+	}
+	for weeksAgo, refused := range byWeek {
+		end := d.Demand.End().Add(-weeksAgo * analyzer.Week)
+		if refused > harmful*d.Demand.Between(end.Add(-analyzer.Week), end).Total() {
+			return true
+		}
+	}
+	return false
+}
