@@ -35,6 +35,11 @@ const (
 	KindTableClass Kind = "table-class"
 )
 
+// RiskKinds are those whose findings can be risks.
+var RiskKinds = []Kind{
+	KindQuota, KindThrottling, KindHotKey, KindScaling, KindFailover, KindPrewarm, KindPeak, KindHeadroom, KindTrend,
+}
+
 // DescribesChange reports whether findings of this kind are about the advised settings.
 func (k Kind) DescribesChange() bool {
 	return k == KindModeSwitch || k == KindSchedule || k == KindTableClass
@@ -82,10 +87,17 @@ type Finding struct {
 	Summary string       `json:"summary"`
 	Remedy  string       `json:"remedy,omitempty"`
 	Plan    *PrewarmPlan `json:"plan,omitempty"`
+	// AcceptedUntil is set on a risk that the owner has accepted.
+	AcceptedUntil time.Time `json:"accepted_until,omitzero"`
 	// QuotaToRequest is the level to have a table's or the account's quota raised to.
 	QuotaToRequest int `json:"quota_to_request,omitempty"`
 	// OneOffUSD is the cost of the capacity that one-time actions add.
 	OneOffUSD float64 `json:"one_off_usd,omitempty"`
+}
+
+// IsOpenRisk reports whether it is a risk that the owner has not accepted.
+func (f Finding) IsOpenRisk() bool {
+	return f.Severity == Risk && f.AcceptedUntil.IsZero()
 }
 
 // PrewarmPlan gives the three ways to make one part ready for a peak in one direction.

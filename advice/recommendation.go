@@ -55,7 +55,9 @@ type Recommendation struct {
 	// Reason explains the verdict in a sentence or two.
 	Reason     string     `json:"reason"`
 	Confidence Confidence `json:"confidence,omitempty"`
-	Window     Window     `json:"window,omitzero"`
+	// ConfidenceReason is a sentence.
+	ConfidenceReason string `json:"confidence_reason,omitempty"`
+	Window           Window `json:"window,omitzero"`
 	// Stats are those of the table itself in its own region. A direction that was not
 	// observed is nil.
 	Stats analyzer.PerDirection[*analyzer.Stats] `json:"stats,omitzero"`
@@ -74,6 +76,13 @@ type Recommendation struct {
 	After []*analyzer.TableID `json:"after,omitempty"`
 	// BlockedUSD is what a change would save each month, if the account's quota had room for it.
 	BlockedUSD float64 `json:"blocked_usd,omitempty"`
+	// WithheldUSD is what more could be saved each month, but for the Hold.
+	WithheldUSD float64 `json:"withheld_usd"`
+	Hold        *Hold   `json:"hold,omitempty"`
+	// Waste is what nothing reads. Deleting is the owner's decision, so it is in no saving.
+	Waste []Waste `json:"waste,omitempty"`
+	// Accepted are the kinds of risk that the owner knows of.
+	Accepted []Acceptance `json:"accepted_risks,omitempty"`
 	// Peak is set for a table with an announced peak that is not over.
 	Peak *Readiness `json:"announced_peak,omitempty"`
 	// Snooze is set while the owner has put saving advice off.
@@ -85,6 +94,44 @@ type Recommendation struct {
 	MoreIncidents int        `json:"more_incidents,omitempty"`
 	// Summary is what stays of the traffic once its minutes are dropped.
 	Summary Summary `json:"-"`
+}
+
+// Hold is why a saving is not advised yet.
+type Hold struct {
+	Name string `json:"name"`
+	// Title names the kind of hold in a few words, and Reason is a sentence or two about this table.
+	Title  string `json:"title"`
+	Reason string `json:"reason"`
+	// Until is when it lifts. It is absent if it takes more than time.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// WasteKind is what goes unused.
+type WasteKind string
+
+// The kinds of waste.
+const (
+	IdleTable   WasteKind = "idle-table"
+	UnreadIndex WasteKind = "unread-index"
+	// UnreadTable is a costly one that is written, and never read.
+	UnreadTable WasteKind = "unread-table"
+)
+
+// Waste is a table or an index that may not be needed.
+type Waste struct {
+	analyzer.TableID
+	Index string    `json:"index,omitempty"`
+	Kind  WasteKind `json:"kind"`
+	// MonthlyUSD is its throughput and storage now.
+	MonthlyUSD float64 `json:"monthly_usd"`
+	// Days is how long it has gone unused, as far back as was seen.
+	Days int `json:"days"`
+}
+
+// Acceptance is an owner's word that a kind of risk is known, and needs no alarm before a date.
+type Acceptance struct {
+	Kind  Kind      `json:"kind"`
+	Until time.Time `json:"until"`
 }
 
 // Readiness is how a table stands before its announced peak.
@@ -161,6 +208,12 @@ func (c Costs) Bill() (now, advised float64) {
 type Evidence struct {
 	CurrentRefused     float64 `json:"current_refused"`
 	RecommendedRefused float64 `json:"recommended_refused"`
+	// Scenarios are what the settings were tested against.
+	Scenarios []Scenario `json:"scenarios,omitempty"`
+	// CurrentAbsorbsRise is Tradeoff.AbsorbsRise for the current settings.
+	CurrentAbsorbsRise float64 `json:"current_absorbs_rise,omitempty"`
+	// Why has a sentence each for the advised minimum, maximum and target, of the capacity that matters most.
+	Why []string `json:"why,omitempty"`
 	// Bounds say what stopped the advised capacity from being cheaper.
 	Bounds []string `json:"bounds,omitempty"`
 	// Rejected are the other options that were considered.
@@ -170,6 +223,25 @@ type Evidence struct {
 	// ReplayError and ReplaySince are those of the worst of them.
 	ReplayError *float64  `json:"replay_error,omitempty"`
 	ReplaySince time.Time `json:"replay_since,omitzero"`
+}
+
+// Scenario is how the current and the advised settings fare in one test, at their worst over all parts.
+type Scenario struct {
+	Name string `json:"name"`
+	// Title completes "it would not survive ...".
+	Title string `json:"title"`
+	// Current or Recommended is absent if the test does not apply to those settings.
+	Current     *Outcome `json:"current,omitempty"`
+	Recommended *Outcome `json:"recommended,omitempty"`
+}
+
+// Outcome is how some settings fare in a scenario.
+type Outcome struct {
+	Survives bool `json:"survives"`
+	// Refused is the share of demand throttled, in a scenario that is replayed.
+	Refused float64 `json:"refused,omitempty"`
+	// Of names what does not survive, such as "writes on index by-user".
+	Of string `json:"of,omitempty"`
 }
 
 // ReplayCheck compares the replay of today's auto scaling with the capacity that CloudWatch recorded.
@@ -195,9 +267,9 @@ type Option struct {
 	StorageUSD float64 `json:"storage_usd,omitempty"`
 }
 
-// AtRisk reports whether any finding is a risk.
+// AtRisk reports whether any finding is a risk that the owner has not accepted.
 func (r Recommendation) AtRisk() bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == Risk })
+	return slices.ContainsFunc(r.Findings, Finding.IsOpenRisk)
 }
 
 // Snoozed reports whether a saving has been put off. The verdict is then Keep, and any risk stands.
@@ -239,7 +311,10 @@ func (r Recommendation) Withdrawn(reason string) Recommendation {
 	costs.RecommendedStorage, costs.AlreadyPaid, costs.Saving = costs.CurrentStorage, 0, 0
 
 	r.Verdict, r.Motive, r.Reason, r.NotBefore = Keep, "", reason, time.Time{}
-	r.Tradeoff = nil
+	r.Tradeoff, evidence.Why, evidence.Scenarios = nil, nil, slices.Clone(evidence.Scenarios)
+	for i, scenario := range evidence.Scenarios {
+		evidence.Scenarios[i].Recommended = scenario.Current
+	}
 	r.Recommended, r.MonthlyUSD, r.Evidence = r.Current.Clone(), &costs, &evidence
 	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Kind.DescribesChange() })
 	r.Summary.Advised, r.Summary.Charts = r.Summary.Present, slices.Clone(r.Summary.Charts)
@@ -306,3 +381,16 @@ type PriceSource struct {
 
 // NamePrefix begins the name of each policy and scheduled action that advice creates.
 const NamePrefix = "tablefit-"
+
+// WithAcceptedRisks marks the findings that the owner has accepted.
+func (r Recommendation) WithAcceptedRisks() Recommendation {
+	for _, accepted := range r.Accepted {
+		r.Findings = slices.Clone(r.Findings)
+		for i, f := range r.Findings {
+			if f.Severity == Risk && f.Kind == accepted.Kind {
+				r.Findings[i].AcceptedUntil = accepted.Until
+			}
+		}
+	}
+	return r
+}

@@ -107,3 +107,45 @@ func (s sums) steepen() {
 		}
 	}
 }
+
+// Span is the time in [From, To).
+type Span struct {
+	From, To time.Time
+}
+
+// Spans are stretches to leave out of a history.
+type Spans []Span
+
+// Touch reports whether any has time in a period.
+func (spans Spans) Touch(start time.Time, length time.Duration) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return start.Before(s.To) && start.Add(length).After(s.From) })
+}
+
+// Without gives each period that some spans touch the value of the same time in the nearest week that they
+// do not, or else in the nearest day.
+func (s Series) Without(spans Spans) Series {
+	if !spans.Touch(s.Start, s.Span()) {
+		return s
+	}
+	filled := s.Scaled(1)
+	for _, span := range spans {
+		stretch := filled.Overlapping(span.From, span.To)
+		for i := range stretch.Values {
+			stretch.Values[i] = s.usualAt(stretch.Time(i), spans)
+		}
+	}
+	return filled
+}
+
+func (s Series) usualAt(moment time.Time, spans Spans) float64 {
+	for _, cycle := range []time.Duration{Week, Day} {
+		for away := cycle; away < s.Span(); away += cycle {
+			for _, other := range []time.Time{moment.Add(-away), moment.Add(away)} {
+				if !other.Before(s.Start) && other.Before(s.End()) && !spans.Touch(other, s.Step) {
+					return s.At(other)
+				}
+			}
+		}
+	}
+	return s.At(moment)
+}

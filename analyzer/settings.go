@@ -91,6 +91,8 @@ type Capacity struct {
 	ScaleOutSeconds int  `json:"scale_out_cooldown_seconds,omitempty"`
 	NoScaleIn       bool `json:"no_scale_in,omitempty"`
 	NoScaleOut      bool `json:"no_scale_out,omitempty"`
+	// PutAgain is set in advice for a policy that is not acting. Putting it again makes its alarms anew.
+	PutAgain bool `json:"put_policy_again,omitempty"`
 }
 
 // ScheduledAction rewrites a scaling range at set times. Zero leaves a bound as it is.
@@ -191,7 +193,7 @@ func (s Settings) Clone() Settings {
 
 // Equal reports whether two capacities behave alike. Names, and where capacity stands, do not count.
 func (c Capacity) Equal(other Capacity) bool {
-	return c.Min == other.Min && c.Max == other.Max && c.Target == other.Target &&
+	return c.Min == other.Min && c.Max == other.Max && c.Target == other.Target && c.PutAgain == other.PutAgain &&
 		c.NoScaleIn == other.NoScaleIn && c.NoScaleOut == other.NoScaleOut &&
 		c.ScaleInSeconds == other.ScaleInSeconds && c.ScaleOutSeconds == other.ScaleOutSeconds &&
 		slices.EqualFunc(c.Schedule, other.Schedule, ScheduledAction.Equal)

@@ -14,9 +14,10 @@ import (
 type Dimension struct {
 	analyzer.Flow
 	History
-	Throttling throttling.Diagnosis
-	Record     record.Record
-	Announced  Announced
+	// Recorded is all throttling in the window, and Throttling what the owner has not marked as a one-off.
+	Recorded, Throttling throttling.Diagnosis
+	Record               record.Record
+	Announced            Announced
 	// Awaited is the owner's schedule, if it is for traffic that is still to come and so has to stay.
 	Awaited []analyzer.ScheduledAction
 	// Scenarios are what its capacity has to survive.

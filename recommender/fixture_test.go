@@ -189,6 +189,14 @@ func (s *scenario) advice(t *testing.T) advice.Recommendation {
 	}
 	applied := *s
 	applied.Table.Settings = advised.Recommended.Clone()
+	applied.Traffic = slices.Clone(s.Traffic)
+	for i, traffic := range applied.Traffic {
+		for _, direction := range analyzer.Directions {
+			if capacity := applied.Table.Settings.Of(traffic.Part).At(direction); capacity.PutAgain {
+				capacity.PutAgain, applied.Traffic[i].At(direction).ScalingChanged = false, today
+			}
+		}
+	}
 	again := applied.recommend()
 	// A saving that waited for the table to be ready for its peak is the one change that may follow.
 	if advised.Peak != nil && advised.Peak.NeedsPreparing && again.Motive == advice.ForSaving {

@@ -38,13 +38,11 @@ func (p *Profile) readHistory(observation *analyzer.Observation, d *Dimension) {
 	}
 	d.Metrics = d.Metrics.Within(span)
 	served, bursts := d.Metrics.History(span)
-	var demand analyzer.Series
-	d.Throttling, demand = throttling.Diagnose(observation, &d.Flow, served, p.Thresholds.NearCapacityPercent/100)
-	for _, at := range p.PastPeaks {
-		from, to := at.Add(-RaiseAhead), at.Add(p.PeakLength())
-		demand = leavingOut(demand, from, to)
-		bursts = slices.DeleteFunc(bursts, func(b analyzer.Burst) bool { return b.At.After(from.Add(-time.Hour)) && b.At.Before(to) })
-	}
+	recorded, demand := throttling.Diagnose(observation, &d.Flow, served, p.Thresholds.NearCapacityPercent/100)
+	d.Recorded, d.Throttling = recorded, recorded.Without(p.ignored())
+	leftOut := p.leftOut()
+	demand, d.Hours = demand.Without(leftOut), d.Hours.Without(leftOut)
+	bursts = slices.DeleteFunc(bursts, func(b analyzer.Burst) bool { return leftOut.Touch(b.At, time.Hour) })
 	d.Demand, d.Recent = analyzer.NewDemand(demand), analyzer.NewDemand(demand.Last(fortnight))
 	// With no minutes to speak for it, the whole of a long period may have come in one.
 	if window := d.Metrics.Consumed; window.Step > analyzer.DetailStep {
@@ -55,7 +53,7 @@ func (p *Profile) readHistory(observation *analyzer.Observation, d *Dimension) {
 			d.Hidden = burst
 		}
 	}
-	d.Trend, d.Days = analyzer.TrendOf(d.Hours), dailyRates(d.Hours, d.Metrics.Daily, p.Table.Created)
+	d.Trend, d.Days = analyzer.TrendOf(d.Hours), dailyRates(d.Hours, d.Metrics.Daily.Without(leftOut), p.Table.Created)
 	// In a short history, that level may be a monthly job's. A month's export has no date of creation, so
 	// what it opens with may also be a first load.
 	if known := d.Hours.Span(); known >= analyzer.HistorySpan || known >= 4*analyzer.Week && p.Table.Created.IsZero() {
@@ -64,21 +62,21 @@ func (p *Profile) readHistory(observation *analyzer.Observation, d *Dimension) {
 	d.Pricing = pricingOf(d.History)
 }
 
-// leavingOut lowers a stretch to the same hours of another week, or else of another day.
-func leavingOut(traffic analyzer.Series, from, to time.Time) analyzer.Series {
-	for _, cycle := range []time.Duration{-analyzer.Week, analyzer.Week, -analyzer.Day, analyzer.Day} {
-		stretch := traffic.Between(from, to)
-		away := cycle * ((stretch.Span() + cycle.Abs() - 1) / cycle.Abs())
-		if usual := traffic.Between(stretch.Start.Add(away), stretch.End().Add(away)); usual.Span() == stretch.Span() {
-			traffic = traffic.Scaled(1)
-			stretch = traffic.Between(from, to)
-			for i, rate := range usual.Values {
-				stretch.Values[i] = min(stretch.Values[i], rate)
-			}
-			break
-		}
+// ignored are the stretches that the owner has marked.
+func (p *Profile) ignored() (spans analyzer.Spans) {
+	for _, span := range p.Ignored {
+		spans = append(spans, analyzer.Span{From: clockIn(span.From, p.Zone), To: clockIn(span.To, p.Zone)})
 	}
-	return traffic
+	return spans
+}
+
+// leftOut adds the announced peaks that are over, since the owner will announce the next.
+func (p *Profile) leftOut() analyzer.Spans {
+	spans := p.ignored()
+	for _, at := range p.PastPeaks {
+		spans = append(spans, analyzer.Span{From: at.Add(-RaiseAhead), To: at.Add(p.PeakLength())})
+	}
+	return spans
 }
 
 // firstLoadOf is the writes that filled a new table or index, and the reads that checked or copied them.

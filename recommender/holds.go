@@ -30,6 +30,8 @@ const (
 type Hold struct {
 	// Name identifies it in a report, and Why is a sentence or two.
 	Name, Why string
+	// Title heads it in a list of what is withheld. Without one, it keeps back no saving that could be made or priced.
+	Title string
 	// Until is when it lifts, or zero if it takes more than time.
 	Until time.Time
 	// Forbids are the moves that may not be made to save money. EvenAsCure are those that may cure a risk
@@ -42,23 +44,38 @@ type Hold struct {
 	find func(*Profile) (why string, until time.Time)
 }
 
-// holds come in the order in which they are given as the reason.
+// holds come in the order in which they are given as the reason. Each forbids only what its reason argues against.
 var holds = []Hold{
 	{Name: "vector-index", Forbids: sizing, EvenAsCure: sizing, Absolute: true, find: vectorIndex},
-	{Name: "pinned", Forbids: sizing, EvenAsCure: sizing, Absolute: true, find: pinnedTo(analyzer.OnDemand)},
-	{Name: "pinned", Forbids: ToOnDemand, EvenAsCure: ToOnDemand, Absolute: true, find: pinnedTo(analyzer.Provisioned)},
-	{Name: "too-new", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: tooNew},
-	{Name: "coarse-data", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: tooCoarse},
-	{Name: "not-in-control", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: notInControl},
-	{Name: "silence", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: silence},
-	{Name: "gap", Forbids: ToOnDemand | ToOtherClass, Confidence: advice.Medium, find: gap},
-	{Name: "throttled", Forbids: sizing, Confidence: advice.Medium, find: throttled},
-	{Name: "tags-unread", Forbids: anyMove, EvenAsCure: switching, Confidence: advice.Medium, find: tagsUnread},
-	{Name: "owners-schedule", Forbids: anyMove, EvenAsCure: switching, Confidence: advice.Medium, find: ownersSchedule},
-	{Name: "peak-under-way", Forbids: anyMove, EvenAsCure: switching, Confidence: advice.Medium, find: peakUnderWay},
-	{Name: "just-changed", Forbids: anyMove, find: justChanged},
-	{Name: "peak-ahead", Forbids: anyMove, find: peakAhead},
-	{Name: "season", Forbids: sizing, find: comingSeason},
+	{Name: "pinned", Title: "Pinned to a mode", Forbids: sizing, EvenAsCure: sizing, Absolute: true, find: pinnedTo(analyzer.OnDemand)},
+	{
+		Name: "pinned", Title: "Pinned to a mode", Forbids: ToOnDemand, EvenAsCure: ToOnDemand, Absolute: true,
+		find: pinnedTo(analyzer.Provisioned),
+	},
+	{Name: "too-new", Title: "Too new to judge", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: tooNew},
+	{Name: "coarse-data", Title: "Data too coarse", Forbids: sizing, EvenAsCure: sizing, Confidence: advice.Low, find: tooCoarse},
+	{
+		Name: "script", Title: "A script sets the capacity", Forbids: sizing | switching, EvenAsCure: sizing,
+		Confidence: advice.Low, find: setByScript,
+	},
+	{Name: "silence", Title: "Traffic has just stopped", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: silence},
+	{Name: "gap", Title: "A gap in the traffic", Forbids: ToOnDemand | ToOtherClass, Confidence: advice.Medium, find: gap},
+	{Name: "throttled", Title: "Throttling hides demand", Forbids: sizing, Confidence: advice.Medium, find: throttled},
+	{
+		Name: "tags-unread", Title: "Tags could not be read", Forbids: anyMove, EvenAsCure: switching,
+		Confidence: advice.Medium, find: tagsUnread,
+	},
+	{
+		Name: "owners-schedule", Title: "A schedule awaits its peak", Forbids: anyMove, EvenAsCure: switching,
+		Confidence: advice.Medium, find: ownersSchedule,
+	},
+	{
+		Name: "peak-under-way", Title: "A peak is under way", Forbids: anyMove, EvenAsCure: switching,
+		Confidence: advice.Medium, find: peakUnderWay,
+	},
+	{Name: "just-changed", Title: "Just raised or switched", Forbids: anyMove, find: justChanged},
+	{Name: "peak-ahead", Title: "An announced peak comes first", Forbids: anyMove, find: peakAhead},
+	{Name: "season", Title: "A busy season is due", Forbids: sizing, find: comingSeason},
 	{Name: "no-data", Forbids: switching, EvenAsCure: switching, Confidence: advice.Medium, find: missingData},
 }
 
@@ -123,15 +140,9 @@ func tooCoarse(p *Profile) (string, time.Time) {
 		"Totals over "+human.Duration(p.Resolution())+" hide the peaks that capacity has to carry, so no saving is advised.")
 }
 
-func notInControl(p *Profile) (why string, until time.Time) {
-	for _, d := range p.Dimensions {
-		switch d.Record.Control {
-		case record.Stalled:
-			return human.Say("The scaling policy for %v is not acting, and has to be repaired first.", d), until
-		case record.Script:
-			return human.Say("Something other than auto scaling sets the capacity for %v, and would undo new settings.", d), until
-		case record.Settings:
-		}
+func setByScript(p *Profile) (why string, until time.Time) {
+	if d := p.Dimensions.Find(func(d *Dimension) bool { return d.Record.Control == record.Script }); d != nil {
+		return human.Say("Something other than auto scaling sets the capacity for %v, and would undo new settings.", d), until
 	}
 	return "", until
 }
@@ -185,7 +196,7 @@ func lastSilence(hours analyzer.Series) (last analyzer.Series, longestOther time
 // throttled holds only what was sized on consumption. On-demand mode needs no sizing, and a blip hides little.
 func throttled(p *Profile) (why string, until time.Time) {
 	for _, d := range p.Dimensions {
-		if t := d.Throttling; p.IsMuch(d, t.Total(), hidesDemand) {
+		if t := d.Throttling; p.isMuch(d, t.Total(), hidesDemand) {
 			return human.Say("%v were throttled, so what they consumed is less than they needed. No lower capacity is advised yet.", d),
 				t.Periods[len(t.Periods)-1].To.Add(d.Metrics.Consumed.Span())
 		}

@@ -1,10 +1,12 @@
 package recommender
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 )
 
@@ -194,4 +196,36 @@ func (t Trial) DoesWorse(other Trial, s Scenario) bool {
 	default:
 		return t.Reaches(s) < other.Reaches(s)
 	}
+}
+
+// ServesOnDemand is the most that a dimension takes at once under on-demand settings.
+func (j Judgement) ServesOnDemand(d *Dimension) float64 {
+	throughput := j.Settings.Of(d.Part)
+	serves := max(d.ServesAtOnce(analyzer.OnDemand), throughput.Warm.Get(d.Direction))
+	return float64(min(serves, cmp.Or(throughput.OnDemandMax.Get(d.Direction), serves)))
+}
+
+// Fares is how the settings do in one of the scenarios of the dimension at some place. It is nil if that does not apply.
+func (j Judgement) Fares(place int, s Scenario) *advice.Outcome {
+	d, outcome := j.Dimensions[place], advice.Outcome{Survives: true}
+	switch {
+	case j.Trials == nil && (s.breaks != nil || s.applies == fixedSize || s.Guess):
+		return nil
+	case j.Trials == nil:
+		outcome.Survives = max(s.Rate, d.Demand.Peak()*s.Scale) <= j.ServesOnDemand(d)
+	case s.Name == AnnouncedScenario && d.Announced.Scheduled:
+		capacity := *d.In(&j.Settings)
+		outcome.Survives = d.Announced.CarriedBy(capacity, s.Rate, j.At) || d.Announced.MetBy(capacity, j.At)
+	case !j.Trials[place].Faces(s):
+		return nil
+	case s.IsReplayed():
+		outcome.Refused = j.Trials[place].RefusedIn(s)
+		outcome.Survives = outcome.Refused <= s.Budget
+	default:
+		outcome.Survives = !j.Trials[place].Fails(s)
+	}
+	if !outcome.Survives {
+		outcome.Of = d.String()
+	}
+	return &outcome
 }

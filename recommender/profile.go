@@ -68,7 +68,10 @@ func NewProfile(observation analyzer.Observation, request Request, book PriceBoo
 		d.Awaited, d.Announced = awaitedActions(d, p.At), p.announcedPeakOf(d, coming)
 	}
 	for _, t := range p.Judge(p.Current).Trials {
-		t.Record = record.Read(&t.Flow, t.Replay, t.PricedFrom)
+		// The replay has not seen what was left out, so neither may the record that it is set against.
+		flow, leftOut := t.Flow, p.leftOut()
+		flow.Metrics.Consumed, flow.Metrics.Provisioned = t.Metrics.Consumed.Without(leftOut), t.Metrics.Provisioned.Without(leftOut)
+		t.Record = record.Read(&flow, t.Replay, t.PricedFrom)
 	}
 	p.Holds = holdsOn(p)
 	return p.InPosture(p.Posture), nil

@@ -1,6 +1,7 @@
 package recommender
 
 import (
+	"cmp"
 	"time"
 
 	"tablefit/advice"
@@ -17,6 +18,8 @@ type Request struct {
 	Posture advice.Posture
 	// Zone is the IANA zone whose clocks the traffic follows, or nil if that is not known.
 	Zone *time.Location
+	// Ignored is traffic that will not come again. Its UTC clock is read in the table's zone.
+	Ignored analyzer.Spans
 	// Days lengthens the history, if it is more than five weeks.
 	Days int
 	// NoFailover means that no replica has to be ready to take over another's reads.
@@ -40,11 +43,15 @@ type Peak struct {
 
 // in settles a local time, now that the table's zone is known. That may be nil.
 func (p Peak) in(zone *time.Location) Peak {
-	if at := p.At.UTC(); p.Local && zone != nil {
-		p.At = time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, zone).UTC()
+	if p.Local {
+		p.At, p.Local = clockIn(p.At, zone), false
 	}
-	p.Local = false
 	return p
+}
+
+func clockIn(at time.Time, zone *time.Location) time.Time {
+	at = at.UTC()
+	return time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, cmp.Or(zone, time.UTC)).UTC()
 }
 
 // HighestTarget is, when cautious, the 70% that AWS recommends.

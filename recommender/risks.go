@@ -28,14 +28,19 @@ const (
 	hidesDemand = harmful
 )
 
-// IsMuch reports whether some throttle events are enough to matter, and over a share of the last week's demand.
-func (p *Profile) IsMuch(d *Dimension, events, share float64) bool {
+// isMuch reports whether some throttle events are enough to matter, and over a share of the last week's demand.
+func (p *Profile) isMuch(d *Dimension, events, share float64) bool {
 	return events >= p.Thresholds.ThrottleEvents && events >= share*d.Demand.Last(analyzer.Week).Total()
 }
 
-// RanShort reports whether a dimension was throttled for want of capacity since a moment, by more than a blip.
-func (p *Profile) RanShort(d *Dimension, since time.Time) bool {
-	return p.IsMuch(d, d.Throttling.Since(since).Events[advice.CauseCapacity], disproves)
+// IsBlip reports whether some throttle events are too few to show that anything is wrong with the settings.
+func (p *Profile) IsBlip(d *Dimension, events float64) bool {
+	return !p.isMuch(d, events, disproves)
+}
+
+// ranShort reports whether a dimension was throttled for want of capacity since a moment, by more than a blip.
+func (p *Profile) ranShort(d *Dimension, since time.Time) bool {
+	return !p.IsBlip(d, d.Throttling.Since(since).Events[advice.CauseCapacity])
 }
 
 func risksTo(current Judgement) []Risk {
@@ -53,7 +58,7 @@ const provedAfter = 6 * analyzer.Day
 
 // riskTo leaves a working table alone: only some scenarios put settings at risk once the record has proved them.
 func (p *Profile) riskTo(t Trial) (Risk, bool) {
-	risk := Risk{Trial: t, Throttled: p.RanShort(t.Dimension, t.Record.Since)}
+	risk := Risk{Trial: t, Throttled: p.ranShort(t.Dimension, t.Record.Since)}
 	if t.Record.Control != record.Settings {
 		// The settings say nothing about this capacity, so only the record can.
 		risk.Scenario = t.Scenario(HistoryScenario)
@@ -61,7 +66,7 @@ func (p *Profile) riskTo(t Trial) (Risk, bool) {
 	}
 	for _, s := range t.Scenarios {
 		if s.Risk != "" && t.Fails(s) && (s.endangers == nil || s.endangers(t)) {
-			risk.Scenario, risk.Throttled = s, s.Name == HistoryScenario && p.RanShort(t.Dimension, time.Time{})
+			risk.Scenario, risk.Throttled = s, s.Name == HistoryScenario && p.ranShort(t.Dimension, time.Time{})
 			return risk, true
 		}
 	}

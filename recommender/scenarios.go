@@ -188,7 +188,7 @@ func (p *Profile) marginFor(d *Dimension) float64 {
 	if d.Metrics.Consumed.Step > time.Minute {
 		margin += p.Thresholds.FiveMinuteHeadroomPercent / 100
 	}
-	if p.IsMuch(d, d.Throttling.Events[advice.CauseCapacity]+d.Throttling.Events[advice.CauseIndex], hidesDemand) {
+	if p.isMuch(d, d.Throttling.Events[advice.CauseCapacity]+d.Throttling.Events[advice.CauseIndex], hidesDemand) {
 		// An event is counted as one unit, but may have been a larger request.
 		margin = p.Thresholds.WithHeadroom(margin)
 	}

@@ -3,8 +3,10 @@ package recommender
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
+	"tablefit/recommender/record"
 )
 
 // Sized is the best safe way to run the whole table in provisioned mode.
@@ -55,7 +57,7 @@ func (p *Profile) Size() Sized {
 			result.Bounds = append(result.Bounds, Bound{lead, *best.lowerFails})
 		}
 		for _, d := range group {
-			*d.In(&settings), *d.In(&unscheduled) = d.inherit(best.Capacity), d.inherit(plain.Capacity)
+			*d.In(&settings), *d.In(&unscheduled) = d.inherit(best.Capacity, p.mayCut(d)), d.inherit(plain.Capacity, p.mayCut(d))
 		}
 		if len(best.Schedule) > len(plain.Schedule) {
 			result.Unscheduled = &unscheduled
@@ -72,10 +74,14 @@ func (p *Profile) Size() Sized {
 // change made for another dimension's sake takes it along.
 const worthTouching = 1.05
 
+func (p *Profile) mayCut(d *Dimension) bool {
+	return d.Observed && p.Holds.Forbidding(p.moveInto(analyzer.Provisioned)) == nil
+}
+
 // sizeGroup chooses one capacity, which may be the current one, and the best without a schedule.
 func (p *Profile) sizeGroup(s search, currentIsSafe bool) (chosen, plain candidate) {
 	lead := s.group[0]
-	mayCut := p.Holds.Forbidding(p.moveInto(analyzer.Provisioned)) == nil && lead.Observed
+	mayCut := p.mayCut(lead)
 	var kept candidate
 	if p.IsProvisioned() {
 		allowed := len(s.group) == 1 || lead.Current.Target > 0
@@ -104,9 +110,15 @@ func (p *Profile) sizeGroup(s search, currentIsSafe bool) (chosen, plain candida
 }
 
 // inherit carries over what a recommended capacity must not lose from the current one.
-func (d *Dimension) inherit(capacity analyzer.Capacity) analyzer.Capacity {
-	if capacity.Equal(d.Current) {
-		return d.Current
+func (d *Dimension) inherit(capacity analyzer.Capacity, mayCut bool) analyzer.Capacity {
+	capacity.PutAgain = false
+	kept := capacity.Equal(d.Current)
+	if kept {
+		capacity = d.Current
+	}
+	// A policy that starts to act again cuts capacity like any other change.
+	if capacity.PutAgain = d.Record.Control == record.Stalled && capacity.Target > 0 && (mayCut || !kept || d.Throttling.Events[advice.CauseCapacity] > 0); kept {
+		return capacity
 	}
 	if capacity.Target > 0 {
 		capacity.PolicyName = d.Current.PolicyName
@@ -130,7 +142,7 @@ func (p *Profile) judgeTogether(settings analyzer.Settings) (j Judgement, safe b
 			return j, true
 		}
 		for _, d := range groups[failed] {
-			*d.In(&settings) = d.inherit(raised(*d.In(&settings)))
+			*d.In(&settings) = d.inherit(raised(*d.In(&settings)), p.mayCut(d))
 		}
 	}
 	return Judgement{}, false

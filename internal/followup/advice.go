@@ -3,6 +3,7 @@
 package followup
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -88,7 +89,7 @@ func (e Earlier) Compare(
 		}
 		change := payoff.AppliedChange{
 			Before: advice.Before, ScheduleUnknown: advice.ScheduleUnknown, OpenAt: advice.SeenAt,
-			AlreadyPaid: advice.AlreadyPaid, SoFar: advice.SoFar,
+			AlreadyPaid: advice.AlreadyPaid, SoFar: advice.SoFar, Saves: advice.PromisedUSD > 0,
 		}
 		if counted := all[0].SoFar.Realised; counted != nil {
 			change.CountFrom = counted.To
@@ -96,6 +97,9 @@ func (e Earlier) Compare(
 		var err error
 		result = advice.result(report.Applied)
 		result.Payoff, result.WayBack, err = payoff.Of(observation, request, book, change)
+		if errors.Is(err, payoff.ErrStillStalled) {
+			return advice.result(report.Open), true
+		}
 		return result, err == nil
 	}
 	if newest := all[len(all)-1]; !all[0].applied() && newest.Change.StillOpenIn(settings) {

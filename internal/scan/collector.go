@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -26,7 +27,7 @@ func (c *collector) Expect(tables int) {
 }
 
 func (c *collector) Table(observation analyzer.Observation) {
-	advised, snoozeErr := c.advise(observation, c.options.Request)
+	advised, tagErr := c.advise(observation, c.options.Request)
 	var result report.Result
 	compared := false
 	if advised.Verdict != advice.Unknown {
@@ -40,8 +41,8 @@ func (c *collector) Table(observation analyzer.Observation) {
 		if advised.Verdict == advice.Unknown {
 			c.report.Errors = append(c.report.Errors, failureOf(advised.TableID, advised.Reason))
 		}
-		if snoozeErr != nil {
-			c.report.Errors = append(c.report.Errors, failureOf(advised.TableID, "not snoozed: "+snoozeErr.Error()))
+		if tagErr != nil {
+			c.report.Errors = append(c.report.Errors, failureOf(advised.TableID, tagErr.Error()))
 		}
 		for _, usage := range advised.Summary.Present {
 			prices, err := c.options.Prices.Prices(advised.Service, usage.Region, usage.Class)
@@ -70,16 +71,10 @@ func (c *collector) NeedsMinutes(observation analyzer.Observation) bool {
 	return err != nil || recommender.NeedsMinutes(observation, request, c.options.Prices)
 }
 
-// Background leaves out a peak that was given in units, which is meant only for the chosen tables.
+// Background leaves out the run's peak, which is meant only for the chosen tables.
 func (c *collector) Background(observation analyzer.Observation) {
 	request := c.options.Request
 	request.Peaks, request.Unshown = nil, true
-	for _, peak := range c.options.Request.Peaks {
-		if peak.Multiple > 0 {
-			peak.Rate.Read, peak.Rate.Write = 0, 0
-			request.Peaks = append(request.Peaks, peak)
-		}
-	}
 	advice, _ := c.advise(observation, request) // A hidden table's errors are not shown.
 	c.locked(func() { c.report.Background = append(c.report.Background, advice) })
 }
@@ -88,17 +83,23 @@ func (c *collector) Own(plans advice.AccountPlans) {
 	c.locked(func() { c.report.SavingsPlans = append(c.report.SavingsPlans, plans) })
 }
 
-// advise gives advice even when the table's snooze cannot be read.
+// advise gives advice even when the table's snooze or accepted risks cannot be read.
 func (c *collector) advise(
 	observation analyzer.Observation, request recommender.Request,
-) (advised advice.Recommendation, snoozeErr error) {
+) (advised advice.Recommendation, tagErr error) {
 	advised = c.recommend(observation, request)
 	advised.Group = owner.GroupOf(observation, c.options.GroupBy)
-	advised.Snooze, snoozeErr = owner.SnoozeOf(observation.Table.Tags, c.options.Now)
-	if other := advised.Summary.IfPrepaid; other != nil {
-		other.Group, other.Snooze = advised.Group, advised.Snooze
+	var err error
+	if advised.Accepted, err = owner.AcceptedOf(observation.Table.Tags, c.options.Now); err != nil {
+		tagErr = fmt.Errorf("no risk accepted: %w", err)
 	}
-	return advised, snoozeErr
+	if advised.Snooze, err = owner.SnoozeOf(observation.Table.Tags, c.options.Now); err != nil {
+		tagErr = fmt.Errorf("not snoozed: %w", err)
+	}
+	if other := advised.Summary.IfPrepaid; other != nil {
+		other.Group, other.Snooze, other.Accepted = advised.Group, advised.Snooze, advised.Accepted
+	}
+	return advised, tagErr
 }
 
 func (c *collector) recommend(observation analyzer.Observation, request recommender.Request) advice.Recommendation {

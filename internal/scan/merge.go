@@ -52,6 +52,9 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, fmt.Errorf("settle reservations: %w", err)
 	}
+	for i, table := range advised.Tables {
+		advised.Tables[i] = table.WithAcceptedRisks()
+	}
 	report.UnifyGroups(advised.Tables)
 	merged.Tables, merged.Notes = advised.Tables[:len(merged.Tables)], append(merged.Notes, advised.Notes...)
 	if len(background) == 0 {

@@ -5,7 +5,6 @@ package explain
 import (
 	"cmp"
 	"maps"
-	"math"
 	"time"
 
 	"tablefit/advice"
@@ -28,6 +27,9 @@ func Advise(observation analyzer.Observation, request recommender.Request, book 
 	}
 	d := recommender.Decide(p)
 	r := recommendation(&observation, d)
+	if !p.Unshown {
+		addWithheld(&r, observation, d, book)
+	}
 	r.Summary.History, r.Summary.Held, r.Summary.Announced = fleet.HistoriesOf(p), d.Choice.Held != nil, fleet.AnnouncedOf(p)
 	r.Summary.Quotas = map[string]analyzer.Quotas{p.Table.Region: observation.Quotas}
 	maps.Copy(r.Summary.Quotas, observation.ReplicaQuotas)
@@ -80,13 +82,15 @@ func recommendation(observation *analyzer.Observation, d recommender.Decision) a
 	p, plan := d.Profile, peak.Prepare(observation, d.Choice)
 	r := advice.Recommendation{
 		TableID: p.Table.TableID, Stack: p.Table.Stack(), Verdict: advice.Keep, Motive: plan.Motive,
-		Reason: sayVerdict(d, plan), Confidence: confidenceOf(p), Window: p.Window(),
+		Reason: sayVerdict(d, plan), Window: p.Window(),
 		Current: p.Current, Recommended: plan.Settings, MonthlyUSD: costsOf(d.Now, plan.Judgement, d.OnDemand),
 		Evidence: evidenceFor(d), Findings: findingsFor(observation, d, plan), Peak: plan.Readiness(),
 	}
 	if plan.Settings.Mode == analyzer.OnDemand && p.IsProvisioned() && p.Limits.OnDemandSwitchesPerDay == 1 {
 		r.NotBefore = switchReopens(p)
 	}
+	r.Confidence, r.ConfidenceReason = confidenceOf(p)
+	r.Waste = wasteOf(d.Now)
 	r.Incidents, r.MoreIncidents = incidentsOf(p)
 	r.Summary.Present = fleet.UsageOf(d.Now)
 	r.Summary.Advised = r.Summary.Present
@@ -98,7 +102,10 @@ func recommendation(observation *analyzer.Observation, d recommender.Decision) a
 	}
 	r.Stats, r.Parts = statisticsOf(p)
 	r.Summary.Charts = chartsOf(d.Now, plan.Judgement)
-	if r.Motive != "" {
+	if !p.ByHour {
+		r.Evidence.Scenarios, r.Evidence.CurrentAbsorbsRise = scenariosFor(d.Now, plan.Judgement), absorbedRise(d.Now)
+	}
+	if r.Evidence.Why = sayWhy(d); r.Motive != "" {
 		r.Tradeoff = tradeoffOf(plan.Judgement)
 	}
 	return r
@@ -113,29 +120,9 @@ func switchReopens(p *recommender.Profile) time.Time {
 	return time.Time{}
 }
 
-// fullHistory is two of each weekday, less the hours that a window may fall short by.
-const fullHistory = 13 * analyzer.Day
-
-func confidenceOf(p *recommender.Profile) advice.Confidence {
-	capped := func(level advice.Confidence) bool {
-		return p.Holds.Find(func(h recommender.Hold) bool { return h.Confidence == level }) != nil
-	}
-	moving := func(d *recommender.Dimension) bool {
-		return max(d.Level, 1/d.Level) > analyzer.StandsOut && p.MattersToBill(d, math.Abs(d.Level-1)*d.PricedMean)
-	}
-	switch {
-	case capped(advice.Low) || p.Resolution() > analyzer.DetailStep || p.Dimensions.Any(p.ReplayIsOff):
-		return advice.Low
-	case capped(advice.Medium) || p.Seen() < fullHistory || p.Resolution() > time.Minute || p.Dimensions.Any(moving):
-		return advice.Medium
-	default:
-		return advice.High
-	}
-}
-
 func incidentsOf(p *recommender.Profile) (incidents []advice.Incident, more int) {
 	for _, d := range p.Dimensions {
-		incidents = append(incidents, d.Throttling.Incidents(&d.Flow, d.Record.Since)...)
+		incidents = append(incidents, d.Recorded.Incidents(&d.Flow, d.Record.Since)...)
 	}
 	return throttling.Listed(incidents)
 }

@@ -25,7 +25,7 @@ func findingsFor(observation *analyzer.Observation, d recommender.Decision, plan
 		scalingFindings(d.Now),
 		plan.Steps,
 		suddenRiseFindings(p, plan.Settings.Mode),
-		idleFindings(d.Now),
+		wasteFindings(d.Now),
 		scheduleFindings(p, plan.Settings, observation.AssumedZone),
 		classFindings(d.Now, plan.Judgement),
 		modeSwitchFindings(p, plan.Settings),
@@ -99,7 +99,8 @@ func throttlingFindings(p *recommender.Profile, cure cure) []advice.Finding {
 			cured := !p.IsProvisioned() || cure == cureNotNeeded && d.Throttling.Last[cause].Before(d.Record.Since)
 			if math.Round(total) < enough || cause == advice.CauseCapacity && cured {
 				severity = advice.Info
-			} else if cause == advice.CauseCapacity && cure == cureNotNeeded && !p.RanShort(d, time.Time{}) {
+			} else if p.IsBlip(d, events) &&
+				(cause == advice.CauseCapacity && cure == cureNotNeeded || p.At.Sub(d.Throttling.Last[cause]) > analyzer.Week) {
 				severity = advice.Notice
 			}
 			findings = append(findings, about(d, kind, severity, sayThrottled(p, d, cause, cure)).CausedBy(cause))
@@ -172,51 +173,6 @@ func scalingFindings(current recommender.Judgement) []advice.Finding {
 		}
 	}
 	return findings
-}
-
-// idleFindings reports a table without traffic, or an index that nothing reads, over the
-// whole look-back. A replica that nobody reads is a standby, and is left alone.
-func idleFindings(current recommender.Judgement) []advice.Finding {
-	p := current.Profile
-	if p.HistoryIsThin() {
-		return nil
-	}
-	mayBeUsed := func(d *recommender.Dimension) bool {
-		return !d.Observed || d.HighestSeen > 0 || d.Throttling.Total() > 0
-	}
-	if !p.Dimensions.Any(mayBeUsed) {
-		return []advice.Finding{idleFinding(current, "")}
-	}
-	var findings []advice.Finding
-	for _, index := range p.Current.Indexes {
-		mayBeRead := func(d *recommender.Dimension) bool {
-			return d.Index == index.Name && d.Direction == analyzer.Read && mayBeUsed(d)
-		}
-		if !p.Dimensions.Any(mayBeRead) {
-			findings = append(findings, idleFinding(current, index.Name))
-		}
-	}
-	return findings
-}
-
-// idleFinding is about an index, or without one about the whole table.
-func idleFinding(current recommender.Judgement, index string) advice.Finding {
-	p := current.Profile
-	within := func(d *recommender.Dimension) bool { return index == "" || d.Index == index }
-	storage, span := 0.0, p.Dimensions[0].Hours.Span()
-	for _, d := range p.Dimensions {
-		if within(d) && d.Direction == analyzer.Read {
-			storage += d.StorageGB * d.RatesIn(p.Current).StorageGBMonth
-			span = min(span, d.Hours.Span())
-		}
-	}
-	cost, severity := current.Bill(within).Throughput+storage, advice.Notice
-	if cost < p.Thresholds.MinSavingUSD {
-		severity = advice.Info
-	}
-	finding := newFinding(advice.KindIdle, severity, sayIdle(index, span, cost, storage))
-	finding.Index = index
-	return finding
 }
 
 func scheduleFindings(p *recommender.Profile, advised analyzer.Settings, assumedZone string) []advice.Finding {

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"math"
 	"sort"
 
 	"tablefit/advice"
@@ -45,7 +44,7 @@ func absorbedRise(j recommender.Judgement) float64 {
 		refuses := func(tenths int) bool {
 			rise := float64(tenths) / 10
 			if j.Trials == nil {
-				return d.Demand.Peak()*rise > servesOnDemand(j, d)
+				return d.Demand.Peak()*rise > j.ServesOnDemand(d)
 			}
 			conditions := analyzer.Conditions{Behaviour: analyzer.Documented, Scale: 1, Rise: rise}
 			return analyzer.RefusedShare(conditions, 0, load) > 0
@@ -55,16 +54,6 @@ func absorbedRise(j recommender.Judgement) float64 {
 		}
 	}
 	return float64(tenths) / 10
-}
-
-// servesOnDemand is the most that a dimension takes at once under on-demand settings.
-func servesOnDemand(j recommender.Judgement, d *recommender.Dimension) float64 {
-	throughput := j.Settings.Of(d.Part)
-	serves := max(d.ServesAtOnce(analyzer.OnDemand), throughput.Warm.Get(d.Direction))
-	if limit := throughput.OnDemandMax.Get(d.Direction); limit > 0 {
-		return math.Min(float64(serves), float64(limit))
-	}
-	return float64(serves)
 }
 
 // maximumUSD is what a month would cost with every dimension at its maximum. It is zero on-demand,

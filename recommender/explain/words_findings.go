@@ -111,18 +111,6 @@ func saySuddenRise(d *recommender.Dimension, warm int) text {
 	}
 }
 
-func sayIdle(index string, span time.Duration, cost, storage float64) text {
-	what, use := "The table has had no traffic", "a rare job or a recovery plan"
-	if index != "" {
-		what, use = "Index "+index+" has not been read", "a rare query"
-	}
-	summary := human.Say("%v in %v, and costs %v a month.", what, human.Duration(span), human.Dollars(cost))
-	if human.Cents(storage) > 0 {
-		summary += human.Say(" Of that, %v is storage.", human.Dollars(storage))
-	}
-	return text{summary, human.Say("Ask its owner whether it is still needed; it may serve %v.", use)}
-}
-
 func saySchedule(p *recommender.Profile, assumedZone string) text {
 	summary := "The schedule is in UTC, and allows for traffic that comes an hour early or late, as it does when the " +
 		"clocks change. Set a time zone to have it follow them."

@@ -108,6 +108,8 @@ func sayThroughputSaving(decision recommender.Decision) string {
 			d, used(decision.Now), peakToMean(d))
 	case onDemand:
 		return human.Say("%v use %v of their capacity, so paying per request is cheaper.", d, used(decision.Now))
+	case d.In(&c.Settings).PutAgain:
+		return human.Say("The scaling policy for %v is not acting, so capacity has stood at %v. Put the policy again.", d, d.Record.Capacity.Peak())
 	case d.In(&c.Settings).Recurs() && !d.Current.Recurs():
 		return human.Say("%v are busy at the same hours again and again, so the minimum can follow them. %v",
 			d, sayUnthrottled("that schedule", c.Profile))

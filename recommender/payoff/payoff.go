@@ -3,12 +3,14 @@ package payoff
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"time"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender"
+	"tablefit/recommender/record"
 	"tablefit/recommender/throttling"
 )
 
@@ -21,11 +23,16 @@ type AppliedChange struct {
 	OpenAt time.Time
 	// CountFrom leaves out the hours that were counted for an earlier change.
 	CountFrom time.Time
+	// Saves means that a saving was promised.
+	Saves bool
 	// AlreadyPaid is the Costs field of the advice.
 	AlreadyPaid float64
 	// SoFar is what earlier runs found. Its date stands, and only later hours are added to its saving.
 	SoFar advice.Payoff
 }
+
+// ErrStillStalled means that the settings match only because the advice was to put a policy again.
+var ErrStillStalled = errors.New("the scaling policy is still not acting")
 
 // Of dates a change and says what has come of it. The way back is the earlier settings, fitted to
 // the indexes and replicas that the table has now. It fails for a table that cannot be advised on.
@@ -37,6 +44,9 @@ func Of(
 		return advice.Payoff{}, analyzer.Settings{}, err
 	}
 	wayBack = fitted(p, change.Before)
+	if wayBack.SameThroughput(p.Current) && p.Dimensions.Any(func(d *recommender.Dimension) bool { return d.Record.Control == record.Stalled }) {
+		return advice.Payoff{}, analyzer.Settings{}, ErrStillStalled
+	}
 	payoff = advice.Payoff{AppliedAt: change.SoFar.AppliedAt, AppliedAfter: change.SoFar.AppliedAfter}
 	if payoff.AppliedAt.IsZero() {
 		payoff.AppliedAfter, payoff.AppliedAt = dateChange(p, wayBack, change.OpenAt)

@@ -96,7 +96,7 @@ func readRecord(d *analyzer.Flow) Record {
 		// The newest periods of a record may be unpublished, but the table tells where it stands.
 		if end.Sub(stall.End()) < stuckFor && cmp.Or(d.Current.Units, units) == units &&
 			recorded.Between(stall.End(), end).Peak() == 0 {
-			return Record{Since: stall.Start, Control: Stalled}
+			return Record{Since: stall.Start, RaisedAt: r.RaisedAt, Control: Stalled}
 		}
 		// One that comes back every week is how the table behaves.
 		if end.Sub(stall.End()) >= analyzer.Week {

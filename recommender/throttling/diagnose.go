@@ -2,6 +2,7 @@
 package throttling
 
 import (
+	"slices"
 	"sort"
 	"time"
 
@@ -47,6 +48,11 @@ func Of(periods []Period) Diagnosis {
 // Since is the throttling in the periods that begin from a moment on.
 func (d Diagnosis) Since(moment time.Time) Diagnosis {
 	return Of(d.Periods[sort.Search(len(d.Periods), func(i int) bool { return !d.Periods[i].From.Before(moment) }):])
+}
+
+// Without is the throttling outside some spans.
+func (d Diagnosis) Without(spans analyzer.Spans) Diagnosis {
+	return Of(slices.DeleteFunc(slices.Clone(d.Periods), func(p Period) bool { return spans.Touch(p.From, p.To.Sub(p.From)) }))
 }
 
 // Total counts the events of every cause.

@@ -129,13 +129,15 @@ func scalingAnswerTo(d *analyzer.Flow, stretch analyzer.Series, since time.Time)
 	}
 	switch {
 	case a.to > 0:
-		a.kind = wasRaised
+		if a.kind = wasRaised; inForce && d.Current.Target > 0 && a.to >= float64(d.Current.Max) {
+			a.failure = cmp.Or(a.failure, analyzer.AtMaximum)
+		}
 	case a.from == 0 && (d.Current.Min == 0 || recorded.Peak() > 0 && !inForce):
 		a.kind = wasOnDemand
 	case a.from == 0:
 	case inForce && d.Current.Min > 0 && d.Current.IsFixed():
 		a.kind = wasFixed
-	case inForce && d.Current.Target > 0 && a.from >= float64(d.Current.Max):
+	case d.Current.Target > 0 && (a.from == float64(d.Current.Max) || inForce && a.from > float64(d.Current.Max)):
 		a.kind = wasAtMaximum
 	default:
 		a.kind = stoodStill

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,9 +15,7 @@ import (
 
 // SnoozeOf is the snooze that a table's tags hold at now, or nil.
 func SnoozeOf(tags map[string]string, now time.Time) (*advice.Snooze, error) {
-	tags = maps.Clone(tags)
-	maps.DeleteFunc(tags, func(key, _ string) bool { return !isSnoozeTag(key) })
-	values, err := readTags(recommender.Request{}, tags)
+	values, err := readOnly(tags, snoozeTag, snoozeReasonTag)
 	if err != nil || !values.snooze.Until.After(now) {
 		return nil, err
 	}
@@ -24,9 +23,28 @@ func SnoozeOf(tags map[string]string, now time.Time) (*advice.Snooze, error) {
 	return &advice.Snooze{Until: values.snooze.Until, Reason: reason}, nil
 }
 
-func isSnoozeTag(key string) bool {
+// AcceptedOf lists the risks that a table's tags accept at now.
+func AcceptedOf(tags map[string]string, now time.Time) ([]advice.Acceptance, error) {
+	values, err := readOnly(tags, acceptTag)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(values.accepted, func(a advice.Acceptance) bool { return !a.Until.After(now) }), nil
+}
+
+func readOnly(tags map[string]string, names ...string) (tagValues, error) {
+	tags = maps.Clone(tags)
+	maps.DeleteFunc(tags, func(key, _ string) bool {
+		name, _ := tagName(key)
+		return !slices.Contains(names, name)
+	})
+	return readTags(recommender.Request{}, tags)
+}
+
+// acknowledges reports whether a tag only quiets advice.
+func acknowledges(key string) bool {
 	name, _ := tagName(key)
-	return name == snoozeTag || name == snoozeReasonTag
+	return name == snoozeTag || name == snoozeReasonTag || name == acceptTag
 }
 
 // Steering keeps only the tags that change advice, and none of their free text.
@@ -34,6 +52,8 @@ func Steering(tags map[string]string) map[string]string {
 	tags = maps.Clone(tags)
 	for key, value := range tags {
 		if name, ours := tagName(key); !ours || name == snoozeReasonTag {
+			delete(tags, key)
+		} else if _, err := parseAccepted(value); name == acceptTag && err != nil {
 			delete(tags, key)
 		} else if name == snoozeTag {
 			snooze, err := parseSnooze(value)
@@ -63,4 +83,34 @@ func parseSnooze(value string) (advice.Snooze, error) {
 	}
 	return advice.Snooze{},
 		fmt.Errorf("%q does not begin with a date, as in 2027-03-01 or 2027-03-01 moving to a new schema", value)
+}
+
+// parseAccepted reads "hot-key until 2027-03-01". Several kinds may share a date, and several dates may follow each other.
+func parseAccepted(value string) (accepted []advice.Acceptance, err error) {
+	words := strings.Fields(strings.NewReplacer(",", " ", "_", "-", "hot key", "hot-key").Replace(folded(value)))
+	var kinds []advice.Kind
+	for i := 0; i < len(words); i++ {
+		if kind := advice.Kind(words[i]); slices.Contains(advice.RiskKinds, kind) {
+			kinds = append(kinds, kind)
+			continue
+		}
+		if words[i] != "until" || len(kinds) == 0 || i+1 == len(words) {
+			kinds = append(kinds, "")
+			break
+		}
+		i++
+		until, err := ParseDate(words[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, kind := range kinds {
+			accepted = append(accepted, advice.Acceptance{Kind: kind, Until: until})
+		}
+		kinds = nil
+	}
+	if len(kinds) > 0 {
+		return nil, fmt.Errorf("%q is not a kind of risk and a date, as in hot-key until 2027-03-01; the kinds are %s",
+			value, strings.Trim(fmt.Sprint(advice.RiskKinds), "[]"))
+	}
+	return accepted, nil
 }

@@ -1,5 +1,6 @@
 // Package owner holds what table owners control: which tables are scanned, and the tags
-// that opt a table out, pin its mode, set its posture, headroom or time zone, announce a peak or snooze advice.
+// that opt a table out, pin its mode, set its posture, headroom or time zone, announce a peak, leave traffic out,
+// accept a risk or snooze advice.
 package owner
 
 import (
@@ -19,6 +20,7 @@ const (
 	skipTag         = "skip"
 	snoozeTag       = "snooze-until"
 	snoozeReasonTag = "snooze-reason"
+	acceptTag       = "accept-risk"
 )
 
 // tagValues are what one table's tags ask for.
@@ -29,6 +31,7 @@ type tagValues struct {
 	// snoozeReason is the reason that has a tag to itself.
 	snoozeReason string
 	snooze       advice.Snooze
+	accepted     []advice.Acceptance
 }
 
 // tagReaders has a reader for each tag, by its name after the prefix.
@@ -66,6 +69,14 @@ var tagReaders = map[string]func(v *tagValues, value string) error{
 		v.snoozeReason = strings.TrimSpace(value)
 		return nil
 	},
+	"ignore-traffic": func(v *tagValues, value string) (err error) {
+		v.request.Ignored, err = parseDays(value)
+		return err
+	},
+	acceptTag: func(v *tagValues, value string) (err error) {
+		v.accepted, err = parseAccepted(value)
+		return err
+	},
 	"peak-read": func(v *tagValues, value string) (err error) {
 		v.peak.Rate.Read, err = ParseRate(value)
 		return err
@@ -94,11 +105,11 @@ func TagKeys() []string {
 }
 
 // Apply lays a table's tags over the run's request. A tag under "tablefit:" that it cannot
-// read is an error, whether the key or the value is at fault. A snooze is left to SnoozeOf: it does not
-// shape the advice, so a mistake in one must not hide a risk.
+// read is an error, whether the key or the value is at fault. A snooze and accepted risks are left to
+// SnoozeOf and AcceptedOf: they do not shape the advice, so a mistake in one must not hide a risk.
 func Apply(request recommender.Request, tags map[string]string) (recommender.Request, error) {
 	tags = maps.Clone(tags)
-	maps.DeleteFunc(tags, func(key, _ string) bool { return isSnoozeTag(key) })
+	maps.DeleteFunc(tags, func(key, _ string) bool { return acknowledges(key) })
 	values, err := readTags(request, tags)
 	if err != nil {
 		return request, err
@@ -143,7 +154,8 @@ func readTags(request recommender.Request, tags map[string]string) (tagValues, e
 func (v tagValues) equal(other tagValues) bool {
 	return v.skip == other.skip && v.peak == other.peak && v.request.NoFailover == other.request.NoFailover &&
 		v.request.Zone.String() == other.request.Zone.String() && v.request.Posture == other.request.Posture &&
-		v.snooze.Until.Equal(other.snooze.Until) &&
+		v.snooze.Until.Equal(other.snooze.Until) && slices.Equal(v.accepted, other.accepted) &&
+		slices.Equal(v.request.Ignored, other.request.Ignored) &&
 		v.request.PinnedMode == other.request.PinnedMode && v.request.Thresholds == other.request.Thresholds
 }
 
@@ -151,7 +163,7 @@ func (v tagValues) equal(other tagValues) bool {
 func Disagreement(tags, others map[string]string) string {
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		value, other := folded(tags[key]), folded(others[key])
-		if _, ours := tagName(key); ours && !isSnoozeTag(key) && value != "" && other != "" && value != other {
+		if _, ours := tagName(key); ours && !acknowledges(key) && value != "" && other != "" && value != other {
 			return key
 		}
 	}

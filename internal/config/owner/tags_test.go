@@ -45,7 +45,7 @@ func TestMistypedTagIsAnErrorThatNamesItAndTheAcceptedForms(t *testing.T) {
 		want string
 	}{
 		{tags{"tablefit:mode": "fixed"}, `"tablefit:mode": "fixed" is neither on-demand nor provisioned`},
-		{tags{"tablefit:mdoe": "provisioned"}, `unknown tag "tablefit:mdoe": the tags are tablefit:failover, tablefit:headroom-percent,`},
+		{tags{"tablefit:mdoe": "provisioned"}, `unknown tag "tablefit:mdoe": the tags are tablefit:accept-risk, tablefit:failover,`},
 		{tags{"tablefit:ignore": ""}, `unknown tag "tablefit:ignore"`},
 		{tags{"tablefit:skip": "maybe"}, `"tablefit:skip": "maybe" is neither true nor false`},
 		{tags{"tablefit:headroom": "0.5"}, `"tablefit:headroom": "0.5" is not a whole percentage from 0 to 1000`},

@@ -10,6 +10,7 @@ import (
 	_ "time/tzdata" // Lambda and Windows have no time zones of their own.
 
 	"tablefit/advice"
+	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/recommender"
 )
@@ -127,4 +128,21 @@ func CheckPeak(peak recommender.Peak) error {
 		return errors.New("peak-date needs the size of the peak: add peak-read, peak-write or peak-multiple")
 	}
 	return nil
+}
+
+// parseDays reads days and ranges of them, such as "2026-11-20/2026-11-22 2026-12-24". Both ends are included.
+func parseDays(text string) (spans []analyzer.Span, err error) {
+	for _, word := range strings.Fields(strings.NewReplacer(",", " ", " / ", "/").Replace(text)) {
+		from, to, ranged := strings.Cut(word, "/")
+		if !ranged {
+			to = from
+		}
+		first, errFirst := time.Parse("2006-1-2", from)
+		last, errLast := time.Parse("2006-1-2", to)
+		if errFirst != nil || errLast != nil || last.Before(first) {
+			return nil, fmt.Errorf("%q is not a day or a range of days, such as 2026-11-20 or 2026-11-20/2026-11-22", word)
+		}
+		spans = append(spans, analyzer.Span{From: first, To: last.AddDate(0, 0, 1)})
+	}
+	return spans, nil
 }

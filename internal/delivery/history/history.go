@@ -73,7 +73,7 @@ func AdviceOf(table advice.Recommendation, now time.Time) Advice {
 		}
 		sent := Finding{
 			Kind: finding.Kind, Part: finding.Part, Direction: finding.Direction, Cause: finding.Cause,
-			Risk: finding.Severity == advice.Risk,
+			Risk: finding.IsOpenRisk(),
 		}
 		if finding.Plan != nil {
 			sent.WarmTarget = finding.Plan.Target

@@ -74,9 +74,9 @@ func InRange(from, to analyzer.Capacity) bool {
 	return from.Min != to.Min || from.Max != to.Max
 }
 
-// InPolicy reports whether the scaling policy differs.
+// InPolicy reports whether the scaling policy differs, or is to be put again.
 func InPolicy(from, to analyzer.Capacity) bool {
-	return from.Target != to.Target || from.NoScaleIn != to.NoScaleIn ||
+	return to.PutAgain || from.Target != to.Target || from.NoScaleIn != to.NoScaleIn ||
 		from.ScaleInSeconds != to.ScaleInSeconds || from.ScaleOutSeconds != to.ScaleOutSeconds
 }
 

@@ -107,7 +107,7 @@ func TestAFilterChangesNoFigureAndTeamsAddUpToTheFleet(t *testing.T) {
 	}
 }
 
-func TestAPeakInUnitsIsNotGivenToTheTablesThatAFilterHides(t *testing.T) {
+func TestAPeakIsNotGivenToTheTablesThatAFilterHides(t *testing.T) {
 	source := fixedSource{steadyTable("a", "", 100), steadyTable("b", "", 100), steadyTable("c", "", 100)}
 	for i := range source {
 		source[i].Table.Tags = map[string]string{"tablefit:mode": "provisioned"}
@@ -118,9 +118,9 @@ func TestAPeakInUnitsIsNotGivenToTheTablesThatAFilterHides(t *testing.T) {
 			return f.Cause == advice.CauseAccountQuota && f.Severity == advice.Risk
 		})
 	}
-	// One table at 30,000 fits the quota of 80,000. Three do not.
-	if overQuota(`"peak_write": 30000`) || !overQuota(`"peak_multiple": 300`) {
-		t.Error("a rate is for the chosen table, and a multiple for all")
+	// One table at 30,000 fits the quota of 80,000. Three do not, nor one at 90,000.
+	if overQuota(`"peak_write": 30000`) || overQuota(`"peak_multiple": 300`) || !overQuota(`"peak_multiple": 900`) {
+		t.Error("a peak is for the chosen table alone")
 	}
 }
 
