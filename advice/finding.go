@@ -100,6 +100,11 @@ func (f Finding) IsOpenRisk() bool {
 	return f.Severity == Risk && f.AcceptedUntil.IsZero()
 }
 
+// IsAcceptedRisk reports whether it is a risk that the owner has accepted.
+func (f Finding) IsAcceptedRisk() bool {
+	return !f.AcceptedUntil.IsZero()
+}
+
 // PrewarmPlan gives the three ways to make one part ready for a peak in one direction.
 // Rates are units per second. Start times are absent when the peak has no date.
 type PrewarmPlan struct {

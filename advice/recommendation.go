@@ -195,12 +195,8 @@ type Costs struct {
 	Saving float64 `json:"saving"`
 }
 
-// Bill is a table's monthly cost as every output shows it. Storage counts only where the
-// advice changes its price, or a change of class could seem to save more than the table costs.
+// Bill is a table's monthly cost as every output shows it: throughput and storage.
 func (c Costs) Bill() (now, advised float64) {
-	if c.CurrentStorage == c.RecommendedStorage {
-		return c.Current, c.Recommended
-	}
 	return c.Current + c.CurrentStorage, c.Recommended + c.RecommendedStorage
 }
 
@@ -293,6 +289,14 @@ func (r Recommendation) Saving() float64 {
 		return 0
 	}
 	return r.MonthlyUSD.Saving
+}
+
+// WasteUSD is the monthly cost of all that nothing reads.
+func (r Recommendation) WasteUSD() (sum float64) {
+	for _, waste := range r.Waste {
+		sum += waste.MonthlyUSD
+	}
+	return sum
 }
 
 // Withdrawn turns advice that was only for a saving into Keep, for a reason that lies

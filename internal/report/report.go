@@ -34,8 +34,10 @@ type Report struct {
 	Results      []Result      `json:"results,omitzero"`
 	ResultTotals *ResultTotals `json:"result_totals,omitempty"`
 	// Tables come in order of urgency: risks, savings by size, unknown, then the rest.
-	Tables      []advice.Recommendation `json:"tables"`
-	Commitments []advice.Commitment     `json:"commitments,omitempty"`
+	Tables []advice.Recommendation `json:"tables"`
+	// Waste is that of all the tables, the dearest first.
+	Waste       []advice.Waste      `json:"waste"`
+	Commitments []advice.Commitment `json:"commitments,omitempty"`
 	// SavingsPlans are those that AWS says are owned, for each account that has any or could not be asked.
 	SavingsPlans []advice.AccountPlans `json:"owned_savings_plans,omitempty"`
 	// Background are the tables that a filter hides. Only an unmerged report has any.
@@ -97,7 +99,7 @@ func (r *Report) Finish() {
 	r.Prices = slices.Compact(sorted(r.Prices, func(a, b advice.PriceSource) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Date, b.Date))
 	}))
-	r.Totals, r.Groups = totalsOf(r.Tables), groupsOf(r.Tables)
+	r.Totals, r.Groups, r.Waste = totalsOf(r.Tables), groupsOf(r.Tables), wasteOf(r.Tables)
 	r.Totals.Skipped, r.PeakPlan = len(r.Skipped), peakPlanOf(r.Tables, r.GeneratedAt)
 	r.finishResults()
 }
@@ -152,7 +154,8 @@ func HeadingOf(table advice.Recommendation) Heading {
 }
 
 func byUrgency(a, b advice.Recommendation) int {
-	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), cmp.Compare(b.Saving(), a.Saving()), a.Compare(b.TableID))
+	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), cmp.Compare(b.Saving(), a.Saving()),
+		cmp.Compare(b.WithheldUSD, a.WithheldUSD), cmp.Compare(b.WasteUSD(), a.WasteUSD()), a.Compare(b.TableID))
 }
 
 func urgency(table advice.Recommendation) int {

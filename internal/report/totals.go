@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"tablefit/advice"
@@ -14,18 +15,24 @@ type Totals struct {
 	Keep    int `json:"keep"`
 	Unknown int `json:"unknown"`
 	Skipped int `json:"skipped"`
-	// AtRisk counts tables with a risk, whatever their verdict.
-	AtRisk int `json:"at_risk"`
+	// AtRisk counts tables with a risk, whatever their verdict, and Accepted those with one that the owner has accepted.
+	AtRisk   int `json:"at_risk"`
+	Accepted int `json:"accepted_risks,omitempty"`
 	// ChangeWithoutRisk, Snoozed and KeepWithoutRisk share out the other tables that have advice.
 	ChangeWithoutRisk int `json:"change_without_risk"`
 	Snoozed           int `json:"snoozed,omitempty"`
 	KeepWithoutRisk   int `json:"keep_without_risk"`
-	// CurrentUSD is throughput alone. CostUSD is what people are shown: the sum of each table's Bill.
+	// CurrentUSD is throughput. With StorageUSD, it adds up to CostUSD.
 	CurrentUSD float64 `json:"current_usd"`
+	StorageUSD float64 `json:"storage_usd"`
 	CostUSD    float64 `json:"cost_usd"`
 	// SavingUSD adds up the changes that save, and ExtraUSD those that cost more.
 	SavingUSD float64 `json:"saving_usd"`
 	ExtraUSD  float64 `json:"extra_usd"`
+	// WithheldUSD is the further saving that holds keep back.
+	WithheldUSD float64 `json:"withheld_usd"`
+	// WasteUSD is the current cost of what nothing reads. A saving may come out of the same cost.
+	WasteUSD float64 `json:"waste_usd"`
 	// BlockedUSD is the further saving that a higher account quota would allow.
 	BlockedUSD float64 `json:"blocked_usd,omitempty"`
 	// SnoozedUSD is the saving that owners have put off. It is not in SavingUSD.
@@ -79,10 +86,14 @@ func totalsOf(tables []advice.Recommendation) Totals {
 			totals.Snoozed++
 		}
 		if costs := table.MonthlyUSD; costs != nil {
-			bill, _ := costs.Bill()
 			addCents(&totals.CurrentUSD, costs.Current)
-			addCents(&totals.CostUSD, bill)
+			addCents(&totals.StorageUSD, costs.CurrentStorage)
 		}
+		if slices.ContainsFunc(table.Findings, advice.Finding.IsAcceptedRisk) {
+			totals.Accepted++
+		}
+		addCents(&totals.WithheldUSD, table.WithheldUSD)
+		addCents(&totals.WasteUSD, table.WasteUSD())
 		if table.Snoozed() {
 			addCents(&totals.SnoozedUSD, table.Snooze.SavingUSD)
 		}
@@ -90,5 +101,6 @@ func totalsOf(tables []advice.Recommendation) Totals {
 		addCents(&totals.ExtraUSD, max(-table.Saving(), 0))
 		addCents(&totals.BlockedUSD, table.BlockedUSD)
 	}
+	totals.CostUSD = human.Cents(totals.CurrentUSD + totals.StorageUSD)
 	return totals
 }

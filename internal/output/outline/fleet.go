@@ -15,7 +15,7 @@ func Opening(r report.Report, names describe.Names, limit int) []Section {
 		return BeforeAdvice(r, names)
 	}
 	return Filled(setbacks(r, names, limit), PeakPlan(r, names, limit), ToDo(r, names, limit),
-		GroupTotals(r, limit), results(r, names, limit))
+		Withheld(r, names, shareOf(limit)), Waste(r, names, shareOf(limit)), GroupTotals(r, limit), results(r, names, limit))
 }
 
 // BeforeAdvice is the opening of a report whose tables' own advice follows at once.
@@ -47,11 +47,7 @@ func Lead(r report.Report) []string {
 func totalsText(totals report.Totals) string {
 	text := totals.Tally() + "."
 	if totals.Unknown < totals.Tables {
-		text += " Throughput costs " + human.Dollars(totals.CostUSD) + " a month"
-		if totals.CostUSD != totals.CurrentUSD {
-			text += ", with storage where its class should change"
-		}
-		text += "."
+		text += " They cost " + describe.Bill(totals.CurrentUSD, totals.StorageUSD) + "."
 	}
 	if totals.BlockedUSD > 0 {
 		text += " A higher account quota would save " + human.Dollars(totals.BlockedUSD) + " a month more."
