@@ -76,7 +76,7 @@ func TestCheckSaysWhenAndHowMuchACutWouldRefuse(t *testing.T) {
 		t.Errorf("episodes %+v, want %+v", review.Episodes, want)
 	}
 	if got := *review.Refused.Read; math.Abs(got-2000.0/(100*fortnight+300*15)) > 1e-12 || *review.Refused.Write != 0 {
-		t.Errorf("refused %v and %v", got, *review.Refused.Write)
+		t.Errorf("throttled %v and %v", got, *review.Refused.Write)
 	}
 }
 
@@ -116,9 +116,9 @@ func TestCheckResults(t *testing.T) {
 		"tight cut":        {steady().fixed(1000, 20).check(fixedAt(110, 20)), warn, "would not survive"},
 		"tight to tighter": {steady().fixed(120, 20).check(fixedAt(110, 20)), warn, "would not survive"},
 		"tight to less so": {steady().fixed(110, 20).check(fixedAt(120, 20)), pass, "do no better"},
-		"half a cure":      {short().check(fixedAt(220, 20)), pass, "still have refused"},
+		"half a cure":      {short().check(fixedAt(220, 20)), pass, "still have throttled"},
 		"dearer cure": {tableWith(flat(1000), flat(10)).fixed(900, 20).check(fixedAt(1100, 20)),
-			pass, "cure the table's risk"},
+			pass, "ends the risk"},
 		"far dearer":         {steady().fixed(200, 20).check(fixedAt(2000, 20)), warn, "$170.82 a month more"},
 		"harm beside a cure": {short().check(fixedAt(800, 9)), fail, "of writes"},
 
@@ -155,9 +155,9 @@ func TestCheckResults(t *testing.T) {
 		"new replica":         {steady().check(withNewReplica), warn, "$16.42 a month more"},
 
 		"thin history":            {steady().lastDays(3).check(fixedAt(200, 20)), unknown, "3 days"},
-		"refusal in thin history": {steady().lastDays(3).check(fixedAt(50, 20)), fail, "refused"},
+		"refusal in thin history": {steady().lastDays(3).check(fixedAt(50, 20)), fail, "throttled"},
 		"unobserved changed": {steady().fixed(200, 20).edited(noWrites).check(fixedAt(200, 1)),
-			unknown, "not observed"},
+			unknown, "no metrics"},
 		"unobserved left alone": {steady().fixed(900, 20).edited(noWrites).check(fixedAt(200, 20)), pass, ""},
 		"hidden tags": {
 			steady().edited(func(s *scenario) { s.Table.TagsUnknown = true }).check(fixedAt(200, 20)), unknown, "tags",
@@ -170,7 +170,8 @@ func TestCheckResults(t *testing.T) {
 		"no capacity":       {steady().check(fixedAt(200, 0)), fail, "at least 1"},
 		"upside-down range": {steady().fixed(200, 20).check(readsAt(ranged(900, 300, 70))), fail, "above the maximum"},
 		"target too high":   {steady().fixed(200, 20).check(readsAt(ranged(200, 900, 91))), fail, "outside 20 to 90"},
-		"target too low":    {steady().fixed(200, 20).check(readsAt(ranged(200, 900, 19))), fail, "outside 20 to 90"},
+		"target too low":    {steady().fixed(200, 20).check(readsAt(ranged(200, 900, 9))), fail, "outside 20 to 90"},
+		"target seen taken": {steady().fixed(200, 20).check(readsAt(ranged(200, 900, 10))), warn, "may reject"},
 		"over the quota":    {steady().check(fixedAt(40_001, 20)), fail, "default table quota of 40,000"},
 		"over a raised quota": {
 			steady().edited(func(s *scenario) { s.Quotas.Table.Read = 90_000 }).check(fixedAt(40_001, 20)),
@@ -226,7 +227,7 @@ func TestRemovalFailsOnlyForWhatIsInUse(t *testing.T) {
 	usedLastMonth.reads().LookBack = flat(0).once(50, daysAgo(40), 60).
 		between(daysAgo(63), fortnight).Means(time.Hour)
 	wantResult(t, "written to", remove(tableWith(flat(0), flat(1))), advice.Fail, "in use")
-	wantResult(t, "idle", remove(idle()), advice.Pass, "14 days")
+	wantResult(t, "idle", remove(idle()), advice.Warn, "14 days")
 	wantResult(t, "young", remove(idle().lastDays(2)), advice.NotKnown, "2 days")
 	wantResult(t, "used last month", remove(usedLastMonth), advice.Warn, "idle now")
 	wantResult(t, "a monthly job", remove(scanning(monthlyJob(0, 60, 20))), advice.Fail, "in use")
@@ -268,7 +269,7 @@ func TestCheckReplaysAScheduledCutThatIsStillToCome(t *testing.T) {
 	}
 	day := s.At.AddDate(0, 1, 0)
 	cut := analyzer.ScheduledAction{At: day, Min: 1, Max: 20}
-	wantResult(t, "once", with(cut), advice.Fail, "1 to 20, which would have refused 80%")
+	wantResult(t, "once", with(cut), advice.Fail, "1 to 20, which would have throttled 80%")
 	wantResult(t, "daily from then on",
 		with(analyzer.ScheduledAction{Cron: "cron(0 0 * * ? *)", Start: day, Min: 1, Max: 20}), advice.Fail, "80%")
 	wantResult(t, "for a day", with(cut, analyzer.ScheduledAction{At: day.AddDate(0, 0, 1), Min: 150, Max: 1000}),

@@ -12,6 +12,7 @@ import (
 
 	"tablefit/advice"
 	"tablefit/analyzer"
+	"tablefit/human"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
 	"tablefit/internal/source/iac"
@@ -60,6 +61,8 @@ type Checker struct {
 	FromExport bool
 	// Accounts is nil unless AWS can be asked.
 	Accounts Accounts
+	// Today tells how old a snapshot is. The options' time is when it was taken.
+	Today time.Time
 
 	options scan.Options
 
@@ -114,7 +117,7 @@ func (c *Checker) Check(ctx context.Context, source scan.Source, changes []Chang
 			c.checkKeyspace(change, changes, seen)
 		case len(tables) == 0:
 			c.missing(ctx, change, seen)
-		case tables[0].Action != iac.Unchanged:
+		case tables[0].Action != iac.Unchanged || c.age(tables[0].observed) == advice.NotKnown:
 			c.add(tables[0])
 		}
 	}
@@ -123,7 +126,29 @@ func (c *Checker) Check(ctx context.Context, source scan.Source, changes []Chang
 	return nil
 }
 
+// Traffic is a fair guide for two weeks. After two months it says little, and the settings may be others too.
+const staleAfter, uselessAfter = 14 * analyzer.Day, 60 * analyzer.Day
+
+// age is the best result that what was observed at that time can give.
+func (c *Checker) age(observed time.Time) advice.Result {
+	switch age := c.Today.Sub(observed); {
+	case observed.IsZero() || age <= staleAfter:
+		return advice.Pass
+	case age <= uselessAfter:
+		return advice.Warn
+	default:
+		return advice.NotKnown
+	}
+}
+
 func (c *Checker) add(table Table) {
+	if result := c.age(table.observed); result != advice.Pass {
+		table.remark(result, human.Say("The snapshot is %v old. Make a new one for --from with tablefit scan --save.",
+			human.Duration(c.Today.Sub(table.observed))))
+	}
+	if table.Action == iac.Unchanged {
+		table.Action = iac.Declared
+	}
 	c.report.Tables = append(c.report.Tables, table)
 }
 

@@ -258,7 +258,7 @@ func TestPlanGivesTheSettingsThatAnExportLacks(t *testing.T) {
 	}
 	r := run(t, export, planOf(t, cutTo(50)))
 	// 200 read units are $18.98 a month, and 20 write units $9.49.
-	if want(t, r, "refused 50%", "t update fail"); *r.Tables[0].MonthlyUSD.Current != 28.47 {
+	if want(t, r, "throttled 50%", "t update fail"); *r.Tables[0].MonthlyUSD.Current != 28.47 {
 		t.Errorf("it costs %v now", *r.Tables[0].MonthlyUSD.Current)
 	}
 	kept := resource("aws_appautoscaling_target", "no-op", targetSide(900), targetSide(900))
@@ -295,7 +295,7 @@ func TestChangeToAnIndexOrReplicaThatWasNotObservedIsUnknown(t *testing.T) {
 
 func TestTakingAutoScalingOutOfATemplateIsAChange(t *testing.T) {
 	source := with(table("t", scaledUp))
-	want(t, run(t, source, read(t, template("t", "id", 5, "")).Over(iac.File{})), "refused 95%", "t update fail")
+	want(t, run(t, source, read(t, template("t", "id", 5, "")).Over(iac.File{})), "throttled 95%", "t update fail")
 	const scaling = `
   Target:
     Type: AWS::ApplicationAutoScaling::ScalableTarget
@@ -425,7 +425,7 @@ func TestKeyspacesTemplateShowsNewKeysAndLostScaling(t *testing.T) {
 	want(t, over(strings.Replace(deployed, ": text", ": VARCHAR", 1)+scaling), "")
 	want(t, over(strings.Replace(deployed, ": id", ": key", 1)+scaling), "in use", "shop.events replace fail")
 	// The 900 units are not sent again, so 50 are left for 100 reads a second.
-	want(t, over(deployed), "refused 50%", "shop.events update fail")
+	want(t, over(deployed), "throttled 50%", "shop.events update fail")
 }
 
 func TestIndexThatAnExportLacksIsNotTakenToBeNew(t *testing.T) {

@@ -32,6 +32,7 @@ func (c *Checker) missing(ctx context.Context, change Change, seen report.Report
 	case !change.Findable():
 	case declared && listed && cause == "":
 		table = c.newTable(ctx, change, seen.Scopes)
+		table.observed = c.options.Now
 		table.remark(advice.Pass, "It is taken to be new, since "+seen.Searched()+" has no table of this name.")
 	case cause != "":
 		table.cannotRead(cause)

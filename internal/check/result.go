@@ -38,13 +38,19 @@ type Table struct {
 	Address string        `json:"address,omitempty"`
 	Action  iac.Action    `json:"action"`
 	Result  advice.Result `json:"result"`
+	// Accepted means that the result is shown, but holds nothing up.
+	Accepted bool `json:"accepted,omitempty"`
 	// Current is nil for a table that is new or was not read, and Proposed for one that is deleted or was not read.
 	Current  *analyzer.Settings `json:"current"`
 	Proposed *analyzer.Settings `json:"proposed"`
 	advice.Review
 	Advice *Advice `json:"advice,omitempty"`
+	// Removals are the indexes and replicas that are deleted or rebuilt, each as a line among the changes.
+	Removals []string `json:"-"`
 
 	unread bool
+	// observed is when the table, or its absence, was seen.
+	observed time.Time
 }
 
 // Advice is what tablefit would do with the table, taken alone.
@@ -96,6 +102,28 @@ func (r *Report) finish() {
 		r.Result = r.Tables[0].Result
 	}
 	r.Notes = slices.Compact(slices.Sorted(slices.Values(r.Notes)))
+}
+
+// Accept marks the tables that have one of these names or addresses, and notes a name that none has.
+func (r *Report) Accept(names []string) {
+	for _, name := range names {
+		found := false
+		for i, table := range r.Tables {
+			if name == table.Name || name == table.Address {
+				r.Tables[i].Accepted, found = table.Result != advice.Pass, true
+			}
+		}
+		if !found {
+			r.Notes = append(r.Notes, name+" was accepted, but no table of this name or address changes.")
+		}
+	}
+}
+
+// Unaccepted is the report without the tables that were accepted.
+func (r Report) Unaccepted() Report {
+	rest := Report{Tables: slices.DeleteFunc(slices.Clone(r.Tables), func(t Table) bool { return t.Accepted })}
+	rest.finish()
+	return rest
 }
 
 // Count is how many tables have a result.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,7 +35,7 @@ func (s subject) check(change Change) (Table, error) {
 	}
 	change.Table = change.Against(s.Table)
 	table, current := change.entry(), s.Table.Settings
-	table.TableID = s.Table.TableID
+	table.TableID, table.observed = s.Table.TableID, s.At
 	if s.Failure != "" {
 		table.cannotRead(s.Failure)
 		return table, nil
@@ -84,14 +85,15 @@ func (s subject) review(table *Table, proposed analyzer.Settings) {
 
 func (s subject) checkDeletion(table *Table, change Change) {
 	table.Review = review.Removal(s.Observation, s.request, s.book)
-	if change.Cause != "" {
-		table.remark(advice.Pass, change.Cause)
+	deed := "It deletes the table. "
+	if change.Action == iac.Replace {
+		deed = "It replaces the table with an empty one. "
 	}
+	table.Remarks[0].Message = strings.TrimSpace(deed + table.Remarks[0].Message + " " + change.Cause)
 	if change.Action == iac.Delete {
 		table.MonthlyUSD.Proposed = new(0.0)
 		return
 	}
-	table.remark(advice.Pass, "An empty table would replace this one.")
 	if len(change.Unknown) == 0 {
 		proposed := change.Apply(s.Table).Settings
 		fresh := review.NewTable(table.TableID, s.Quotas, proposed, s.book)
@@ -120,7 +122,7 @@ func (s subject) checkUpdate(table *Table, change Change) {
 	sent := func(reset iac.Reset) bool { return !reset.IfEdited }
 	if change.Action != iac.Create && sameSettings(s.Table.Settings, proposal.Settings) &&
 		len(proposal.Removed)+len(proposal.Missing)+len(proposal.Unseen) == 0 &&
-		len(change.Doubts)+len(change.Rejections) == 0 &&
+		len(change.Doubts)+len(change.Rejections)+len(change.Faults) == 0 &&
 		!slices.ContainsFunc(proposal.Resets, sent) {
 		table.Action = iac.Unchanged
 		return
@@ -131,13 +133,30 @@ func (s subject) checkUpdate(table *Table, change Change) {
 			"Import it first. The settings were replayed on its traffic.")
 	}
 	if len(proposal.Removed) > 0 {
-		removal := review.Removal(s.Observation, s.request, s.book, proposal.Removed...)
-		table.Remarks = append(table.Remarks, removal.Remarks...)
+		for i, use := range review.Removal(s.Observation, s.request, s.book, proposal.Removed...).Remarks {
+			table.noteRemoval(change, proposal.Removed[i], use)
+		}
 	}
 	table.noteMissing(proposal)
 	for _, reset := range proposal.Resets {
 		table.noteReset(reset)
 	}
+}
+
+// noteRemoval takes the remark on whether an index or a replica is in use.
+func (t *Table) noteRemoval(change Change, part analyzer.Part, use advice.Remark) {
+	name := cmp.Or(part.Index, t.RegionOf(part))
+	what := "index " + name
+	if part.Index == "" {
+		what = "the replica in " + name
+	}
+	deed, summary := "It deletes "+what+". ", "deleted"
+	if cause := change.Rebuilds[name]; cause != "" {
+		deed = fmt.Sprintf("The new %s of %s makes the provider rebuild it, and it cannot be read until then. ", cause, what)
+		summary = "rebuilt for its new " + cause
+	}
+	t.Removals = append(t.Removals, human.Sentence(what)+": "+summary)
+	t.remark(use.Result, deed+use.Message)
 }
 
 func sameSettings(a, b analyzer.Settings) bool {
@@ -163,7 +182,10 @@ func (t *Table) noteReset(reset iac.Reset) {
 	switch {
 	case reset.IfEdited:
 		t.remark(advice.Pass, "If this change edits ProvisionedThroughput, it resets "+what+".")
-	case strings.HasPrefix(t.Address, "aws_") || strings.HasPrefix(t.Address, "module."):
+	case strings.HasPrefix(t.Address, "module."):
+		t.remark(advice.Fail, "It resets "+what+". Pass the module "+human.Quantity(reset.From)+
+			" for that capacity, or use its option to ignore changes to it.")
+	case strings.HasPrefix(t.Address, "aws_"):
 		t.remark(advice.Fail, "It resets "+what+". Put that capacity in the resource's ignore_changes.")
 	default:
 		t.remark(advice.Fail, "It resets "+what+". Leave ProvisionedThroughput as it was deployed.")
@@ -175,7 +197,8 @@ func (t *Table) noteMissing(proposal iac.Proposal) {
 		t.remark(advice.Fail, fmt.Sprintf("AWS would reject it: it configures %s, which would not exist.", part))
 	}
 	for _, part := range proposal.Unseen {
-		t.remark(advice.NotKnown, fmt.Sprintf("It changes or deletes %s, whose traffic was not observed.", part))
+		t.remark(advice.NotKnown, fmt.Sprintf("It changes or deletes %s, whose traffic was not observed. "+
+			"Give --from a snapshot that has it.", part))
 	}
 }
 
@@ -190,6 +213,9 @@ func unknownSettings(change Change) []string {
 func (t *Table) noteUnknown(change Change) {
 	for _, rejection := range change.Rejections {
 		t.remark(advice.Fail, "CloudFormation would reject it: "+rejection+".")
+	}
+	for _, fault := range change.Faults {
+		t.remark(advice.Fail, fault)
 	}
 	for _, doubt := range change.Doubts {
 		t.remark(advice.NotKnown, doubt)

@@ -3,16 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"tablefit/advice"
 	"tablefit/analyzer"
-	"tablefit/human"
 	"tablefit/internal/check"
 	"tablefit/internal/config"
 	"tablefit/internal/output/render"
@@ -29,6 +26,7 @@ type checkFlags struct {
 	reading                  filesource.Options
 	output                   *outputFlags
 	settings                 *settingFlags
+	gate                     gate
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -39,7 +37,8 @@ func (a *app) checkCommand() *cobra.Command {
 			"A change fails if it would have refused more traffic than today's settings, if AWS would reject it, or " +
 			"if it deletes what is in use or resets auto scaled capacity. It gets a warning if it does worse under " +
 			"stress or costs clearly more.\n\n" +
-			"It exits with 0 for passes and warnings, 3 for a failure, and 1 if it cannot tell.",
+			"Unless --fail-on says otherwise, it exits with 0 for passes and warnings, 3 for a failure, and 1 if " +
+			"it cannot tell.",
 		Example: `tablefit check --table orders --read 200-4000@70 --write 50
 # An index, with traffic from a snapshot
 tablefit check --table orders --read by-customer=900 --from fleet.snapshot
@@ -52,6 +51,7 @@ tablefit check cdk.out/Shop.template.json --stack Shop`,
 	flags.addWhatIf(flagGroup{command, "What if"})
 	flags.addTemplates(flagGroup{command, "Templates"})
 	flags.addTraffic(flagGroup{command, "Where the traffic is"})
+	flags.gate.addFlags(flagGroup{command, "What blocks"})
 	flags.output = addOutput(command, render.Text, render.Markdown, render.JSON)
 	addReading(command, &flags.reading)
 	flags.settings = addSettings(command, func(setting config.Setting) bool {
@@ -150,26 +150,10 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
+	result.Accept(flags.gate.accepted)
 	err = out.write(func(w io.Writer) error { return render.WriteCheck(w, out.format, result, out.screen) })
 	if err != nil {
 		return err
 	}
-	return verdictOf(result)
-}
-
-// verdictOf keeps exit code 3 for a run that read everything, and never lets a doubt exit with 0.
-func verdictOf(result check.Report) error {
-	failed := fmt.Errorf("the check failed for %s", human.Count(result.Count(advice.Fail), "table"))
-	unknown := fmt.Errorf("the check is incomplete: %s could not be judged",
-		human.Count(result.Count(advice.NotKnown), "table"))
-	switch {
-	case result.Result == advice.Fail && result.Complete:
-		return failedCheckError{failed}
-	case result.Result == advice.Fail:
-		return fmt.Errorf("%w, and is incomplete", failed)
-	case result.Result == advice.NotKnown:
-		return unknown
-	default:
-		return nil
-	}
+	return flags.gate.verdict(result)
 }

@@ -197,7 +197,7 @@ func (r *checkRun) checkSaved(ctx context.Context, changes []check.Change) (*che
 		options.Now, options.Demo, options.Holdings.PartialScan = replay.Taken, replay.Demo, replay.Partial
 	}
 	checker := check.New(options)
-	checker.FromExport = !isSnapshot
+	checker.FromExport, checker.Today = !isSnapshot, r.now
 	if isSnapshot {
 		replay.Names, replay.Passed, replay.Prices = namesOf(changes), checker.Count, options.Prices.(*pricebook.Book)
 	}

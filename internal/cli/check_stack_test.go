@@ -89,7 +89,7 @@ func TestTemplateFindsItsStackWithoutBeingTold(t *testing.T) {
 		}
 		expect(exitComplete, "no change", plain(orders+carts))
 		expect(exitCheckFailed, "Shop-Carts-1X: fail", plain(orders))
-		expect(exitCheckFailed, "refused 50%", plain(orders+declared("Carts", generatedName, "50")))
+		expect(exitCheckFailed, "throttled 50%", plain(orders+declared("Carts", generatedName, "50")))
 		expect(exitCheckFailed, "renamed to orders-2", synthesised(t, "unknown-region",
 			resources+declared("Orders", "orders-2", "200")+carts))
 		expect(exitCheckFailed, "2 tables fail", synthesised(t, "unknown-region", resources))
@@ -105,7 +105,7 @@ func TestSynthesisedTemplateIsCheckedWhereItIsDeployed(t *testing.T) {
 	orders.Region, carts.Schema.Keys = "eu-west-1", "user"
 	fake := fakeaws.Start(t, fakeaws.World{Tables: []fakeaws.Table{orders, carts}})
 	fake.Mount("cloudformation", stacks{})
-	wantCheck(t, fake, exitCheckFailed, "refused 50%",
+	wantCheck(t, fake, exitCheckFailed, "throttled 50%",
 		synthesised(t, "eu-west-1", resources+declared("Orders", "orders", "50")))
 	wantCheck(t, fake, exitCheckFailed, "change to its keys",
 		synthesised(t, "us-east-1", resources+declared("Carts", "carts", "200")))
@@ -131,7 +131,7 @@ func TestNestedStackIsNotPassedUnread(t *testing.T) {
 	nested := written(t, dir, "data.yaml", child+declared("Orders", "orders", "!Ref Reads"))
 	parent := func(template string) string { return written(t, dir, "shop.yaml", template) }
 
-	wantCheck(t, fake, exitCheckFailed, "refused 50%", parent(nesting("data.yaml", "50")))
+	wantCheck(t, fake, exitCheckFailed, "throttled 50%", parent(nesting("data.yaml", "50")))
 	wantCheck(t, fake, exitCheckFailed, "check: 1 table fails ", nested, parent(nesting("./data.yaml", "50")))
 	wantCheck(t, fake, exitFailed, "ReadCapacityUnits", parent(nesting("data.yaml", "!ImportValue n")))
 	wantCheck(t, fake, exitFailed, "not a local file", parent(nesting(remote, "200")))

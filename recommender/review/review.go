@@ -57,20 +57,27 @@ func Change(
 	return review
 }
 
-// Removal reviews the deletion of some parts of a table, or with none named of all of it.
-func Removal(observation analyzer.Observation, request recommender.Request, book recommender.PriceBook, parts ...analyzer.Part) advice.Review {
+// Removal reviews the deletion of some parts of a table, or with none named of all of it. It has one remark for each.
+func Removal(
+	observation analyzer.Observation, request recommender.Request, book recommender.PriceBook, parts ...analyzer.Part,
+) advice.Review {
 	p, err := recommender.NewProfile(observation, request, book)
 	if err != nil {
-		return advice.Review{Remarks: []advice.Remark{{Result: advice.NotKnown, Message: human.Failure(err)}}}
+		failure := []advice.Remark{{Result: advice.NotKnown, Message: human.Failure(err)}}
+		return advice.Review{Remarks: slices.Repeat(failure, max(len(parts), 1))}
 	}
 	review := advice.Review{Window: p.Window()}
 	review.MonthlyUSD.Current = monthly(p.Judge(p.Current))
 	if len(parts) == 0 {
-		review.Remarks = []advice.Remark{removalOf(p, "the table", recommender.Every)}
+		review.Remarks = []advice.Remark{removalOf(p, "table", recommender.Every)}
 	}
 	for _, part := range parts {
+		kind := "index"
+		if part.Index == "" {
+			kind = "replica"
+		}
 		// Writes reach an index or a replica whether or not anyone needs it.
-		review.Remarks = append(review.Remarks, removalOf(p, nameOfCopy(p.Table, part), func(d *recommender.Dimension) bool {
+		review.Remarks = append(review.Remarks, removalOf(p, kind, func(d *recommender.Dimension) bool {
 			return d.Direction == analyzer.Read &&
 				(part.Index != "" && d.Index == part.Index || part.Index == "" && d.Replica == part.Replica)
 		}))
@@ -78,23 +85,31 @@ func Removal(observation analyzer.Observation, request recommender.Request, book
 	return review
 }
 
-func removalOf(p *recommender.Profile, name string, needs func(*recommender.Dimension) bool) advice.Remark {
+func removalOf(p *recommender.Profile, kind string, needs func(*recommender.Dimension) bool) advice.Remark {
 	find := func(matches func(*recommender.Dimension) bool) *recommender.Dimension {
 		return p.Dimensions.Find(func(d *recommender.Dimension) bool { return needs(d) && matches(d) })
 	}
 	if d := find(recommender.HasTraffic); d != nil {
-		return remark(advice.Fail, deletesInUse, name, d, d.Demand.Peak())
+		return remark(advice.Fail, deletesInUse, kind, d, d.Demand.Peak())
 	}
 	if d := find(recommender.Unobserved); d != nil {
-		return remark(advice.NotKnown, deletesUnobserved, name, d)
+		return remark(advice.NotKnown, deletesUnobserved, kind, d)
 	}
 	if d := find(func(d *recommender.Dimension) bool { return d.HighestSeen > 0 }); d != nil {
-		return remark(advice.Warn, deletesOnceUsed, name, d, human.Date(d.Metrics.Consumed.Start))
+		return remark(advice.Warn, deletesOnceUsed, kind, d, human.Date(d.Metrics.Consumed.Start))
 	}
 	if p.HistoryIsThin() {
-		return remark(advice.NotKnown, deletesYoung, name, human.Duration(p.Seen()))
+		return remark(advice.NotKnown, deletesYoung, kind, human.Duration(p.Seen()))
 	}
-	return remark(advice.Pass, deletesIdle, name, human.Duration(p.Seen()))
+	// An index can be built again, but a table's items are gone, and a replica may be a standby.
+	switch seen := human.Duration(p.Seen()); kind {
+	case "table":
+		return remark(advice.Warn, deletesIdle, seen)
+	case "replica":
+		return remark(advice.Warn, deletesUnreadReplica, seen)
+	default:
+		return remark(advice.Pass, deletesUnreadIndex, seen)
+	}
 }
 
 // NewTable reviews a table that has no traffic yet. Its price is that of standing idle.

@@ -9,8 +9,8 @@ import (
 	"tablefit/human"
 )
 
-// The targets that auto scaling accepts, in percent.
-const lowestAcceptedTarget, highestAcceptedTarget = 20, 90
+// The targets that AWS documents, in percent. It has been seen to accept lower ones, down to lowestTargetSeen.
+const lowestAcceptedTarget, highestAcceptedTarget, lowestTargetSeen = 20, 90, 10
 
 // rejections lists what AWS would refuse in a proposal. What it has accepted already is not questioned.
 // A table that does not exist yet has no current mode.
@@ -83,13 +83,15 @@ func (r rules) broken() []advice.Remark {
 		broken = remark(advice.Fail, rejectsNoCapacity, d)
 	case now.Min > now.Max:
 		broken = remark(advice.Fail, rejectsRange, d, now.Min, now.Max)
-	case now.Target != 0 && (now.Target < lowestAcceptedTarget || now.Target > highestAcceptedTarget):
+	case now.Target != 0 && (now.Target < lowestTargetSeen || now.Target > highestAcceptedTarget):
 		broken = remark(advice.Fail, rejectsTarget, d, now.Target, lowestAcceptedTarget, highestAcceptedTarget)
 	case scaled && slices.Contains(table.Service.Limits().RegionsWithoutScaling, table.RegionOf(d.Part)):
 		broken = remark(advice.Fail, rejectsScaling, table.Service.Title(), table.RegionOf(d.Part))
 	case fails:
 		broken = remark(advice.Fail, rejectsAction, d,
 			cmp.Or(failing.Action.Min, failing.Leaves.Min), cmp.Or(failing.Action.Max, failing.Leaves.Max))
+	case now.Target != 0 && now.Target < lowestAcceptedTarget && now.Target != was.Target:
+		broken = remark(advice.Warn, mayRejectTarget, d, now.Target, lowestAcceptedTarget)
 	default:
 		return nil
 	}

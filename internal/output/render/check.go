@@ -37,15 +37,15 @@ func WriteCheck(w io.Writer, format Format, r check.Report, screen terminal.Scre
 func comment(r check.Report) string {
 	var m, details markdown
 	m.heading(3, checkoutline.Headline(r))
-	m.sections(4, checkoutline.Summary(r, commentRows), checkoutline.Reasons(r, commentReasons))
+	m.sections(4, checkoutline.Lead(r), checkoutline.Summary(r, commentRows), checkoutline.Reasons(r, commentReasons))
 	for i, table := range r.Tables {
 		var detail markdown
-		detail.sections(4, checkoutline.Detail(table)...)
+		detail.sections(4, checkoutline.Detail(r, table)...)
 		if details.Len()+detail.Len() > commentBytes {
 			details.paragraph(human.Count(len(r.Tables)-i, "table") + " did not fit. --format json has them all.")
 			break
 		}
-		details.folded(checkoutline.Name(r, table)+": "+string(table.Result), detail.String())
+		details.folded(checkoutline.Name(r, table)+": "+checkoutline.Result(table), detail.String())
 	}
 	if len(r.Tables) > commentReasons {
 		m.folded("Each table", details.String())

@@ -15,6 +15,7 @@ import (
 func Check(w io.Writer, r check.Report, screen Screen) error {
 	p := newPage(screen)
 	p.prose("", resultStyle(r.Result), checkoutline.Headline(r))
+	p.contents("", checkoutline.Lead(r))
 	if len(r.Tables) > 1 {
 		p.gap()
 		p.contents("", checkoutline.Summary(r, len(r.Tables)))
@@ -22,8 +23,8 @@ func Check(w io.Writer, r check.Report, screen Screen) error {
 	const fewTables = 3
 	for _, table := range r.Tables {
 		if table.Result != advice.Pass || len(r.Tables) <= fewTables {
-			p.heading(resultStyle(table.Result), checkoutline.Name(r, table)+": "+string(table.Result))
-			p.sections("", checkoutline.Detail(table))
+			p.heading(resultStyle(table.Result), checkoutline.Name(r, table)+": "+checkoutline.Result(table))
+			p.sections("", checkoutline.Detail(r, table))
 		}
 	}
 	if about := checkoutline.About(r); len(about.Notes) > 0 {

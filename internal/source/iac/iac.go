@@ -97,6 +97,10 @@ type Table struct {
 	Doubts []string
 	// Rejections complete "CloudFormation would reject it: ...".
 	Rejections []string
+	// Faults are sentences on harm that does not show in the settings which the table ends with.
+	Faults []string
+	// Rebuilds name the attribute for which a plan deletes an index or a replica and makes it again, by index or region.
+	Rebuilds map[string]string
 
 	declaration
 	definition definition

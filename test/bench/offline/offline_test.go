@@ -85,6 +85,7 @@ func BenchmarkSnapshot(b *testing.B) {
 		timed(b, program, 1, "analyze", hundred, "--table", "table-51")
 	})
 	b.Run("check-1-of-2500", func(b *testing.B) {
-		timed(b, program, 1, "check", "--from", drawFleet(2500).asSnapshot(b), "--table", "table-1251", "--read", "50-9000@70")
+		timed(b, program, 1, "check", "--fail-on", "never", "--from", drawFleet(2500).asSnapshot(b),
+			"--table", "table-1251", "--read", "50-9000@70")
 	})
 }
