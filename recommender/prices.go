@@ -24,12 +24,12 @@ type Prices struct {
 	Source   advice.PriceSource
 }
 
-// alarmsPerPolicy are created by target tracking for each part and direction.
-const alarmsPerPolicy = 4
+// AlarmsPerPolicy are created by target tracking for each part and direction.
+const AlarmsPerPolicy = 4
 
 // PolicyMonth is the monthly cost of one scaling policy's alarms.
 func (p Prices) PolicyMonth() float64 {
-	return alarmsPerPolicy * p.AlarmMonth
+	return AlarmsPerPolicy * p.AlarmMonth
 }
 
 // ReservedTerm is the price of one reserved unit.

@@ -45,6 +45,7 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 
 	holdings, unseen := options.Holdings, hasUnseen(merged.Skipped, background)
 	holdings.Now, holdings.FoundPlans = options.Now, slices.Concat(merged.SavingsPlans, unreached(merged.Errors))
+	holdings.Hidden = len(background)
 	unknown := func(table advice.Recommendation) bool { return table.Verdict == advice.Unknown }
 	holdings.PartialScan = holdings.PartialScan || unseen || !merged.Complete() ||
 		slices.ContainsFunc(background, unknown)

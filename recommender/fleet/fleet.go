@@ -49,7 +49,8 @@ func weigh(tables []advice.Recommendation, holdings Holdings, book recommender.P
 
 	slices.SortFunc(f.inOrder, byPriority)
 	f.keepWithinAccountQuotas()
-	advised := Advice{Tables: f.tables, Commitments: f.commitments(), Notes: plans.notes()}
+	notes := slices.Concat(plans.notes(), f.alarmNotes(), f.reservationNotes())
+	advised := Advice{Tables: f.tables, Commitments: f.commitments(), Notes: notes}
 	return advised, f.priceErr
 }
 

@@ -13,7 +13,8 @@ import (
 // Holdings are what the owner has already paid for or gets free, and what else Advise
 // needs to know of the run. The zero value is AWS's defaults with nothing owned.
 type Holdings struct {
-	Now      time.Time
+	Now time.Time
+	// Reserved is nil unless the owner has said what is reserved.
 	Reserved []Reservation
 	// StatedPlans, unless nil, are the owner's word on the plans that these tables use. They
 	// take the place of FoundPlans.
@@ -29,6 +30,8 @@ type Holdings struct {
 	Thresholds recommender.Thresholds
 	// PartialScan means that there are tables whose usage Advise is not given.
 	PartialScan bool
+	// Hidden is how many of the last tables a filter hides. They use cover and quota, but get no note.
+	Hidden int
 }
 
 // Reservation is DynamoDB reserved capacity that is owned already.

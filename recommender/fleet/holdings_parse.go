@@ -40,6 +40,9 @@ var reservationWord = regexp.MustCompile(`^[\s,;:=/+]*(?:` +
 // a region applies until the next one. "until 2027-06-30" ends the amounts before it, back to
 // their region or the last such date. Pass the text whole, not split at its commas.
 func ParseReservations(text string) ([]Reservation, error) {
+	if strings.EqualFold(strings.TrimSpace(text), "none") {
+		return []Reservation{}, nil
+	}
 	var owned []Reservation
 	var place Reservation
 	awaitsAmount, undated := false, 0

@@ -97,13 +97,13 @@ func (s settlement) claimable(paid coveredUSD) coveredUSD {
 }
 
 // shifts yields what a change gives up and adds in each region.
-func (s settlement) shifts(table advice.Recommendation, each func(region string, givenUp, added coverable)) {
+func (f *fleet) shifts(table advice.Recommendation, each func(region string, givenUp, added coverable)) {
 	if table.Service != analyzer.DynamoDB {
 		return
 	}
 	for _, usage := range table.Summary.Present {
-		present := s.grid.coverable(table.Service, usage)
-		advised := s.grid.coverable(table.Service, usageIn(table.Summary.Advised, usage.Region))
+		present := f.grid.coverable(table.Service, usage)
+		advised := f.grid.coverable(table.Service, usageIn(table.Summary.Advised, usage.Region))
 		each(usage.Region, present.above(advised), advised.above(present))
 	}
 }

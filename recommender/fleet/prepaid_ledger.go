@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"slices"
 	"strings"
 
 	"tablefit/advice"
@@ -104,6 +105,15 @@ func (l *prepaidLedger) book(account string, use coverable, factor float64) {
 	}
 	l.replicated += use.replicated.mean() * factor
 	l.storageGB += use.storageGB * factor
+}
+
+// allFree reports whether the free tier covers all the capacity in every region of a table.
+func (l prepaidLedgers) allFree(table advice.Recommendation) bool {
+	return !slices.ContainsFunc(table.Summary.Advised, func(usage advice.Usage) bool {
+		in := l[usage.Region]
+		return !isStandardDynamoDB(table.Service, usage) ||
+			max(in.total.Read, in.total.Write, in.replicated) > in.holdings.allowance(usage.Region).units
+	})
 }
 
 // coveredUSD is the list price of a month's usage that is not billed.
