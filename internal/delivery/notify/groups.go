@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (r *Run) publishGroups(ctx context.Context, to topic, result news.Scan, ful
 			reading, cancel := leavingTimeToSend(ctx)
 			defer cancel()
 			r.prepare(reading, m, result)
-			r.deliver(ctx, m, full)
+			r.deliver(ctx, m, r.withOwnPage(reading, m, result.Report, full))
 			return nil
 		})
 	}
@@ -67,6 +68,21 @@ func (r *Run) publishGroups(ctx context.Context, to topic, result news.Scan, ful
 		err = errors.Join(err, r.record(ctx, to))
 	}
 	return receipt, errors.Join(err, rosterErr)
+}
+
+// withOwnPage leads a group's readers to a page of their tables alone, or failing that to the fleet's.
+func (r *Run) withOwnPage(ctx context.Context, m *outgoing, result report.Report, full storedReport) storedReport {
+	if !m.due || m.subscribers.none() || full.location.HTML == "" {
+		return full
+	}
+	html := func(w io.Writer) error { return r.notifier.html(w, result.OfGroup(m.topic.group)) }
+	page, err := r.notifier.store.SavePage(ctx, r.nameOf(result), m.topic.group, m.topic.arn.Partition, html)
+	if err != nil {
+		m.digest.Warn("This group's page could not be stored, so the link leads to the whole fleet's", err)
+		return full
+	}
+	full.location.HTML, full.location.Link = page.HTML, page.Link
+	return full
 }
 
 // groupsToTell are the report's groups, and the former ones that it lacks. Their tables may be

@@ -201,3 +201,18 @@ func TestAdviceThatWasOnlyCountedStaysNewsUntilThereIsAReportToFindItIn(t *testi
 		wantText(t, r.wantTold("shop")["shop"].Body, "and 35 more", "report.html")
 	})
 }
+
+func TestAGroupsLinkLeadsToItsOwnTablesOrElseToTheFleets(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newGroupRig(t)
+		r.fake.Fail(fakedelivery.Fault{Resource: "search-2419329067823cab/report.html"})
+		r.nextWeek(teams("Shop & Co", "Shop & Co", "search"))
+		told := r.wantTold("Shop & Co", "search")
+		for group, want := range map[string]string{"Shop & Co": "<p>2 at risk", "search": "<p>3 at risk"} {
+			_, link, _ := strings.Cut(told[group].Body, "&prefix=")
+			key, _, _ := strings.Cut(link, "\n")
+			wantText(t, string(r.fake.Objects()["bucket/"+key].Body), want)
+		}
+		wantText(t, told["search"].Body, "page could not be stored")
+	})
+}

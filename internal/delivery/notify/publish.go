@@ -144,17 +144,21 @@ func (r *Run) storeReport(ctx context.Context, result report.Report) (digest.Ful
 	if store == nil || result.Demo {
 		return digest.FullReport{}, nil
 	}
-	name := human.Stamp(result.GeneratedAt)
-	if r.oneOff {
-		name += "-one-off"
-	}
 	html := func(w io.Writer) error { return r.notifier.html(w, result) }
 	stack := r.notifier.topics[0].arn
-	saved, err := store.SaveReport(ctx, name, stack.Partition, result.WriteJSON, html)
+	saved, err := store.SaveReport(ctx, r.nameOf(result), stack.Partition, result.WriteJSON, html)
 	if err != nil {
 		return digest.FullReport{}, err
 	}
 	return digest.FullReport{JSON: saved.JSON, HTML: saved.HTML, Link: saved.Link, Account: stack.AccountID}, nil
+}
+
+// nameOf is the folder of a run's reports.
+func (r *Run) nameOf(result report.Report) string {
+	if r.oneOff {
+		return human.Stamp(result.GeneratedAt) + "-one-off"
+	}
+	return human.Stamp(result.GeneratedAt)
 }
 
 func (r *Run) prepare(ctx context.Context, m *outgoing, result news.Scan) {

@@ -28,20 +28,32 @@ type Location struct {
 // find it. The link leads to the partition's console, not to a presigned URL, which would
 // stop working with the function's credentials and until then open for anyone it reached.
 func (s *Store) SaveReport(ctx context.Context, name, partition string, json, html Render) (Location, error) {
-	jsonKey, htmlKey := "reports/"+name+"/report.json", "reports/"+name+"/report.html"
+	jsonKey := "reports/" + name + "/report.json"
 	// One after the other, so that memory never holds both.
 	if err := s.putRendered(ctx, jsonKey, "application/json", json); err != nil {
 		return Location{}, err
 	}
-	if err := s.putRendered(ctx, htmlKey, "text/html; charset=utf-8", html); err != nil {
+	full, err := s.SavePage(ctx, name, "", partition, html)
+	full.JSON = s.uri(jsonKey)
+	return full, err
+}
+
+// SavePage stores the HTML of a run, or of one group in it. A group needs a page of its own, because the
+// console opens an object at a new address, which would lose a filter that the link held.
+func (s *Store) SavePage(ctx context.Context, name, group, partition string, html Render) (Location, error) {
+	key := "reports/" + name + "/report.html"
+	if group != "" {
+		key = "reports/" + name + "/groups/" + groupKey(group) + "/report.html"
+	}
+	if err := s.putRendered(ctx, key, "text/html; charset=utf-8", html); err != nil {
 		return Location{}, err
 	}
-	full := Location{JSON: s.uri(jsonKey), HTML: s.uri(htmlKey)}
+	page := Location{HTML: s.uri(key)}
 	if console, known := consoles[partition]; known {
-		full.Link = "https://" + console + "/s3/object/" + url.PathEscape(s.bucket) + "?region=" + s.region +
-			"&prefix=" + htmlKey
+		page.Link = "https://" + console + "/s3/object/" + url.PathEscape(s.bucket) + "?region=" + s.region +
+			"&prefix=" + key
 	}
-	return full, nil
+	return page, nil
 }
 
 // putRendered does not wait for render once the context has ended. Many thousands of tables
