@@ -20,10 +20,12 @@ type Chart struct {
 	Outside OutsidePeak
 	// Recorded means that the current capacity is CloudWatch's record and not a replay.
 	Recorded bool
-	// Plots begins with the whole window, in long steps. Close-ups follow, at full resolution.
+	// Plots begins with the whole window, in long steps. Close-ups follow, in the shortest steps that fit.
 	Plots []Plot
-	// Incidents counts the stretches of throttling, with a close-up or not.
-	Incidents int
+	// Stretches counts the stretches of throttling, with a close-up or not. They are recorded
+	// incidents unless Replayed, which means that only the replay of the current settings has any.
+	Stretches int
+	Replayed  bool
 	// Heat is the mean rate consumed in each hour of the week, from the window's first hour on.
 	// It is shorter than a week if the window is.
 	Heat Trace
@@ -48,8 +50,8 @@ const (
 
 // Plot is one stretch of a chart. Rates and capacities are the highest in each step.
 type Plot struct {
-	// Incident is when the throttling in a close-up began. It is zero in any other plot.
-	Incident time.Time
+	// ThrottledAt is when the throttling in a close-up began. It is zero in any other plot.
+	ThrottledAt time.Time
 	// Consumed and Demand are rates. Demand adds an estimate of the requests that were refused for
 	// want of capacity, and has no values if there were none.
 	Consumed, Demand Trace

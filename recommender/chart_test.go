@@ -57,14 +57,15 @@ func TestCloseUpsAreBoundedAndKeepTheLatestAndLargestIncidents(t *testing.T) {
 	chart := s.recommend().Summary.Charts[0]
 	var days []int
 	for _, plot := range chart.Plots[2:] {
-		days = append(days, int(plot.Incident.Sub(windowStart)/analyzer.Day))
+		days = append(days, int(plot.ThrottledAt.Sub(windowStart)/analyzer.Day))
 	}
-	if want := []int{0, 1, 2, 3, 4, 13}; !slices.Equal(days, want) || chart.Incidents != 14 {
-		t.Errorf("of %d incidents, days %v have close-ups, want %v of 14", chart.Incidents, days, want)
+	if want := []int{0, 1, 2, 3, 4, 13}; !slices.Equal(days, want) || chart.Stretches != 14 || chart.Replayed {
+		t.Errorf("of %d incidents, days %v have close-ups, want %v of 14", chart.Stretches, days, want)
 	}
 	long := chart.Plots[2].Consumed
-	if from := long.Start.Sub(windowStart); from != 9*time.Hour+30*time.Minute || len(codesOf(long)) != 240 {
-		t.Errorf("the long incident is shown for %d minutes from %v, want 240 from 09:30", len(codesOf(long)), from)
+	if from := long.Start.Sub(windowStart); from != 9*time.Hour+30*time.Minute || long.Step != 5*time.Minute ||
+		len(codesOf(long)) != 11*12 {
+		t.Errorf("the long incident has %d steps of %v from %v, want 11 hours from 09:30", len(codesOf(long)), long.Step, from)
 	}
 }
 

@@ -15,9 +15,9 @@ const (
 	chartPoints = 14*24 + 1
 	// A close-up shows closeUpMargin either side of its subject.
 	closeUpMargin = analyzer.IncidentGap
-	// The close-ups of incidents share allCloseUps equally, so a long one may lose its end. With
+	// The close-ups of incidents share closeUpPoints equally, so a long one has longer steps. With
 	// mostIncidents, that bounds the memory of a table which throttles all day.
-	allCloseUps   = analyzer.Day
+	closeUpPoints = 24 * 60
 	mostIncidents = 6
 )
 
@@ -76,20 +76,27 @@ func chartSeriesOf(i int, current, recommended recommender.Judgement) chartSerie
 	return s
 }
 
-func chartOf(d *recommender.Dimension, s chartSeries) advice.Chart {
-	consumed := s.consumed
-	step := chartSteps[len(chartSteps)-1]
-	fits := func(step time.Duration) bool { return consumed.Span()/step < chartPoints }
-	if at := slices.IndexFunc(chartSteps, fits); at >= 0 {
-		step = chartSteps[at]
+// stepFor is the shortest step that draws a span in fewer than some points.
+func stepFor(span time.Duration, points int) time.Duration {
+	for _, step := range chartSteps {
+		if int(span/step) < points {
+			return step
+		}
 	}
+	return chartSteps[len(chartSteps)-1]
+}
+
+func chartOf(d *recommender.Dimension, s chartSeries) advice.Chart {
+	consumed, step := s.consumed, stepFor(s.consumed.Span(), chartPoints)
 	incidents := s.throttles.Incidents()
-	if len(incidents) == 0 {
+	replayed := len(incidents) == 0
+	if replayed {
 		incidents = s.refused.Incidents()
 	}
 	chart := advice.Chart{
 		Part: d.Part, Direction: d.Direction, Resolution: consumed.Step, Peak: consumed.Peak(),
-		Outside: outsidePeakOf(d), Recorded: s.recorded, Incidents: len(incidents), Heat: heatOf(d.Metrics.Consumed),
+		Outside: outsidePeakOf(d), Recorded: s.recorded, Stretches: len(incidents), Replayed: replayed,
+		Heat:  heatOf(d.Metrics.Consumed),
 		Plots: []advice.Plot{s.plot(consumed.Start, consumed.End(), max(step, consumed.Step))},
 	}
 	if chart.Peak > 0 {
@@ -104,10 +111,9 @@ func chartOf(d *recommender.Dimension, s chartSeries) advice.Chart {
 	}
 	incidents = worthACloseUp(incidents)
 	for _, incident := range incidents {
-		from := incident.Start.Add(-closeUpMargin)
-		span := min(incident.Span()+2*closeUpMargin, allCloseUps/time.Duration(len(incidents)))
-		plot := s.plot(from, from.Add(span), consumed.Step)
-		plot.Incident = incident.Start
+		from, to := incident.Start.Add(-closeUpMargin), incident.End().Add(closeUpMargin)
+		plot := s.plot(from, to, max(min(stepFor(to.Sub(from), closeUpPoints/len(incidents)), step), consumed.Step))
+		plot.ThrottledAt = incident.Start
 		chart.Plots = append(chart.Plots, plot)
 	}
 	return chart

@@ -122,20 +122,22 @@ func (c *chart) addZooms(traffic advice.Chart) {
 		return
 	}
 	c.Zooms = []string{"Whole window"}
-	incidents := 0
+	label, counted, shown := "", human.Count(traffic.Stretches, "incident")+" of throttling", 0
+	if traffic.Replayed {
+		label, counted = "Replay, ", human.Count(traffic.Stretches, "period")+" of simulated throttling"
+	}
 	for _, closeUp := range traffic.Plots[1:] {
-		if closeUp.Incident.IsZero() {
+		if at := closeUp.ThrottledAt; at.IsZero() {
 			c.Zooms = append(c.Zooms, "Peak")
-			continue
+		} else {
+			c.Zooms, shown = append(c.Zooms, label+human.ShortDate(at)+" "+human.Clock(at)), shown+1
 		}
-		incidents++
-		c.Zooms = append(c.Zooms, human.ShortDate(closeUp.Incident)+" "+human.Clock(closeUp.Incident))
 	}
 	switch {
-	case incidents < traffic.Incidents:
-		c.ZoomNote = fmt.Sprintf("The latest and largest of %s.", human.Count(traffic.Incidents, "incident"))
-	case incidents > 0:
-		c.ZoomNote = human.Count(incidents, "incident") + " of throttling."
+	case shown < traffic.Stretches:
+		c.ZoomNote = "The latest and largest of " + counted + "."
+	case shown > 0:
+		c.ZoomNote = counted + "."
 	}
 }
 
@@ -187,7 +189,7 @@ func prewarmPlan(table advice.Recommendation, traffic advice.Chart) *advice.Prew
 func caption(traffic advice.Chart) string {
 	text := "Units per second, as means over " + human.ExactDuration(traffic.Resolution) + "."
 	if step := traffic.Plots[0].Consumed.Step; step > traffic.Resolution {
-		text += " The whole window shows the highest in each step of " + human.ExactDuration(step) + "."
+		text += " A longer step shows its highest: the whole window has steps of " + human.ExactDuration(step) + "."
 	}
 	if traffic.Plots[0].Demand.Known() {
 		text += " A refused request is taken as one unit."

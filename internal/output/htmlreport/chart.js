@@ -67,12 +67,15 @@ function explore(section, chart, plots) {
   function read(at) {
     const { start, step, values } = plot.consumed;
     cursor.hidden = readout.hidden = at === undefined;
-    index = at === undefined ? at : Math.min(Math.max(at, 0), values.length - 1);
+    // A peak outside the window comes after its last step.
+    index = at === undefined ? at : Math.min(Math.max(at, 0), values.length - (scale.outside ? 0 : 1));
     if (at === undefined) return;
-    const x = scale.x(start + (index + 0.5) * step);
+    const isOutside = index === values.length;
+    const x = isOutside ? 0.96 : scale.x(start + (index + 0.5) * step);
     cursor.style.left = percent(x);
     readout.classList.toggle("left", x > 0.5);
-    readout.replaceChildren(...valuesAt(chart, plot, start + index * step));
+    const lines = isOutside ? [html("strong", "", scale.outside.label)] : valuesAt(chart, plot, start + index * step);
+    readout.replaceChildren(...lines);
   }
 
   function readUnder({ clientX }) {

@@ -120,6 +120,33 @@ func zoomsByTouch(t *testing.T, browser context.Context) {
 	b.wantReadout("Mon 28 Dec 06:24 UTC", "Consumed: 1,230/s", "Throttling recorded: 30,000 events")
 }
 
+func zoomsOnAllOfAnIncident(t *testing.T, browser context.Context) {
+	// It throttles for two days from 28 December, 06:00.
+	reads := analyzer.Metrics{Consumed: minutes(300), Throttles: minutes(0), Provisioned: minutes(1234)}
+	for minute := 7 * 1440; minute < 9*1440; minute++ {
+		reads.Consumed.Values[minute], reads.Throttles.Values[minute] = 1230, 500
+	}
+	b := open(t, browser, reportOf(advise(settings(analyzer.Provisioned, analyzer.Fixed(1234), analyzer.Fixed(1)), reads)))
+	b.pointAt(0)
+	b.wantVisible(firstChart+".zooms small", "1 incident of throttling.")
+	b.do(chromedp.Click(chromedp.CSS(firstChart+".zooms button:last-of-type")),
+		chromedp.Focus(chromedp.CSS(firstFrame)), chromedp.KeyEvent(kb.Home))
+	b.wantReadout("Mon 28 Dec 05:30–05:35 UTC", "Consumed: 300/s")
+	b.do(chromedp.KeyEvent(kb.End))
+	b.wantReadout("Wed 30 Dec 06:25–06:30 UTC", "Consumed: 300/s")
+}
+
+func callsNoReplayAnIncident(t *testing.T, browser context.Context) {
+	reads := analyzer.Metrics{Consumed: minutes(50)}
+	for minute := 7 * 1440; minute < 7*1440+60; minute++ {
+		reads.Consumed.Values[minute] = 5000
+	}
+	b := open(t, browser, reportOf(advise(settings(analyzer.Provisioned, analyzer.Fixed(100), analyzer.Fixed(1)), reads)))
+	b.wantVisible(firstChart+".zooms button", "Whole window", "Peak", "Replay, 28 Dec 06:00")
+	b.wantVisible(firstChart+".zooms small", "1 period of simulated throttling.")
+	b.await(`!/incident/i.test(document.querySelector("main").textContent)`)
+}
+
 func drawsThePrewarm(t *testing.T, browser context.Context) {
 	current := settings(analyzer.OnDemand, analyzer.Capacity{}, analyzer.Capacity{})
 	current.Warm.Read, current.Warm.Write = 12_000, 4000
@@ -132,6 +159,12 @@ func drawsThePrewarm(t *testing.T, browser context.Context) {
 	} {
 		b.awaitOnScreen(".label", label)
 	}
+	x, y := b.pointAt(0.96)
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
+	b.wantReadout("Announced peak 30,000/s, 7 Jan 06:00")
+	b.wantVisible(".readout span")
+	b.do(chromedp.Focus(chromedp.CSS(firstFrame)), chromedp.KeyEvent(kb.End+kb.ArrowLeft))
+	b.wantReadout("Mon 4 Jan 05:00–06:00 UTC", "Consumed: 1/s")
 	// The peak stands two and a half times as high as what is served now, and no label hides another.
 	b.await(`(() => {
 		const box = selector => document.querySelector(selector).getBoundingClientRect();

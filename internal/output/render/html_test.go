@@ -39,6 +39,8 @@ func TestHTMLInChromium(t *testing.T) {
 		"shows the advice without scripts":     readsWithoutScripts,
 		"says when, by mouse and keyboard":     saysWhen,
 		"zooms into an incident by touch":      zoomsByTouch,
+		"zooms on all of a long incident":      zoomsOnAllOfAnIncident,
+		"calls no replay an incident":          callsNoReplayAnIncident,
 		"draws what a prewarm is for":          drawsThePrewarm,
 		"charts a kept table":                  chartsAKeptTable,
 		"keeps links when it is made again":    keepsLinks,
