@@ -59,6 +59,8 @@ Resources:
                   - application-autoscaling:DescribeScalingActivities
                   - application-autoscaling:DescribeScalingPolicies
                   - application-autoscaling:DescribeScheduledActions
+                  - cloudformation:ListStackResources
+                  - cloudformation:ListStacks
                   - cloudwatch:GetMetricData
                   - cloudwatch:ListMetrics
                   - config:DescribeConfigurationRecorders

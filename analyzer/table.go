@@ -6,6 +6,7 @@ package analyzer
 import (
 	"cmp"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -67,6 +68,8 @@ type Table struct {
 	TagsUnknown bool     `json:"tags_unknown,omitempty"`
 	Settings    Settings `json:"settings"`
 	Schema      Schema   `json:"schema,omitzero"`
+	// Owner is what CloudFormation said of the table: the zero Stack if it is in none, and nil if it was not asked.
+	Owner *Stack `json:"owner,omitempty"`
 }
 
 // Stack is the CloudFormation stack that declares a table, and the table's logical ID there.
@@ -75,9 +78,21 @@ type Stack struct {
 	LogicalID string `json:"logical_id,omitempty"`
 }
 
-// Stack reads the tags that CloudFormation sets. It is zero without them.
+// generatedName is the form of the names that CloudFormation makes up: STACK-LOGICALID-RANDOM.
+var generatedName = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*)-([A-Za-z0-9]+)-[A-Z0-9]{12,13}$`)
+
+// Stack goes by CloudFormation's answer, its tags or a name that it generated. It is zero without any of them.
 func (t Table) Stack() Stack {
-	return Stack{Name: t.Tags["aws:cloudformation:stack-name"], LogicalID: t.Tags["aws:cloudformation:logical-id"]}
+	if t.Owner != nil {
+		return *t.Owner
+	}
+	tagged := Stack{Name: t.Tags["aws:cloudformation:stack-name"], LogicalID: t.Tags["aws:cloudformation:logical-id"]}
+	// An ending of digits alone is more likely an account or a date.
+	if parts := generatedName.FindStringSubmatch(t.Name); tagged == (Stack{}) && parts != nil &&
+		!strings.HasSuffix(strings.TrimRight(t.Name, "0123456789"), "-") {
+		return Stack{Name: parts[1], LogicalID: parts[2]}
+	}
+	return tagged
 }
 
 // Part names one thing that has capacity of its own: the table or one of its global

@@ -119,6 +119,9 @@ func (c *Checker) Check(ctx context.Context, source scan.Source, changes []Chang
 			c.missing(ctx, change, seen)
 		case tables[0].Action != iac.Unchanged || c.age(tables[0].observed) == advice.NotKnown:
 			c.add(tables[0])
+		case len(change.Defaults) > 0:
+			c.Note(fmt.Sprintf("%s does not change under the default %s. If the stack has other values, "+
+				"give them with --parameter.", change.Name, strings.Join(change.Defaults, ", ")))
 		}
 	}
 	c.report.Metering = c.report.Metering.Plus(seen.Metering)

@@ -160,23 +160,23 @@ func TestTemplateReportsOnlyWhatItChanges(t *testing.T) {
 }
 
 func TestTemplateTableIsNewOnlyWhereItIsSurelyAbsent(t *testing.T) {
-	tables := read(t, template("t", "id", 200, "")).Tables
+	tables := read(t, template("new", "id", 200, "")).Tables
 	r := run(t, with(), tables)
 	// 200 read units are $18.98 a month, and 20 write units $9.49.
-	if want(t, r, "", "t create pass"); *r.Tables[0].MonthlyUSD.Proposed != 28.47 {
+	if want(t, r, "", "new create pass"); *r.Tables[0].MonthlyUSD.Proposed != 28.47 {
 		t.Errorf("it costs %v", *r.Tables[0].MonthlyUSD.Proposed)
 	}
-	mistagged := table("t", scaledUp)
+	mistagged := table("new", scaledUp)
 	mistagged.Table.Tags = map[string]string{"tablefit:mode": "sometimes"}
-	want(t, run(t, with(mistagged), tables), "sometimes", "t update unknown")
+	want(t, run(t, with(mistagged), tables), "sometimes", "new update unknown")
 	skipped := account{skipped: []report.Skipped{{TableID: mistagged.Table.TableID, Reason: "archived"}}}
-	want(t, run(t, skipped, tables), "archived", "t update unknown")
+	want(t, run(t, skipped, tables), "archived", "new update unknown")
 	skipped.skipped[0].Reason = owner.OptedOut
 	if r = run(t, skipped, tables); len(r.Tables) > 0 || len(r.Notes) != 1 {
 		t.Errorf("a table that opted out gives %+v", r)
 	}
 	tables[0].Region = "eu-west-1"
-	want(t, run(t, with(), tables), "the change is for eu-west-1", "t update unknown")
+	want(t, run(t, with(), tables), "the change is for eu-west-1", "new update unknown")
 }
 
 func TestDeployedTemplateShowsDeletionsReplacementsAndResets(t *testing.T) {
@@ -186,7 +186,7 @@ func TestDeployedTemplateShowsDeletionsReplacementsAndResets(t *testing.T) {
 	want(t, over(template("t", "id", 120, ""), deployed), "")
 	want(t, over(template("t", "id", 110, ""), deployed), "from 150 to 110", "t update fail")
 	want(t, over(template("t", "other", 120, ""), deployed), "in use", "t replace fail")
-	want(t, over(template("u", "id", 120, ""), deployed), "in use", "t delete fail", "u create pass")
+	want(t, over(template("new", "id", 120, ""), deployed), "in use", "t delete fail", "new create pass")
 	want(t, over(empty, deployed), "in use", "t delete fail")
 	want(t, over(empty, read(t, template("t", "id", 120, "DeletionPolicy: Retain"))), "")
 }

@@ -25,15 +25,20 @@ func (c *Checker) missing(ctx context.Context, change Change, seen report.Report
 		c.Note(fmt.Sprintf("%s was not checked: it has %s.", change.Name, cause))
 		return
 	}
+	change.Table = change.Absent()
 	table, declared := change.entry(), change.Action == iac.Declared && change.DeclaresTable()
 	switch {
 	case change.Action == iac.Create || declared && change.Name == "":
 		table = c.newTable(ctx, change, seen.Scopes)
 	case !change.Findable():
-	case declared && listed && cause == "":
+	case declared && listed && cause == "" && !change.Existed:
 		table = c.newTable(ctx, change, seen.Scopes)
 		table.observed = c.options.Now
-		table.remark(advice.Pass, "It is taken to be new, since "+seen.Searched()+" has no table of this name.")
+		if change.IfNew != "" {
+			table.remark(advice.NotKnown, change.IfNew)
+		} else {
+			table.remark(advice.Pass, "It is taken to be new, since "+seen.Searched()+" has no table of this name.")
+		}
 	case cause != "":
 		table.cannotRead(cause)
 	default:

@@ -223,11 +223,24 @@ func (t *Table) noteUnknown(change Change) {
 	places := change.Unknown
 	if change.Generated && change.Name == "" && len(places) > len(unknownSettings(change)) {
 		places = unknownSettings(change)
-		t.remark(advice.NotKnown,
-			"CloudFormation generates its name, so it may exist already. Add --stack to find it.")
+		t.remark(advice.NotKnown, "CloudFormation generates its name, and no one table was found to be it. "+
+			"Add --stack, or --parameter AWS::StackName=NAME with a snapshot of its account. "+
+			"If it is new, add --base with the template as it was.")
 	}
-	if len(places) > 0 {
+	switch {
+	case len(places) > 0 && len(change.Needs) > 0:
+		t.remark(advice.NotKnown, "Not known: "+someOf(places)+". Add "+strings.Join(change.Needs, " and ")+".")
+	case len(places) > 0:
 		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+".")
+	}
+	if len(change.Defaults) > 0 {
+		// A table that is surely new harms none, whatever the values.
+		result := advice.Warn
+		if change.Action == iac.Create {
+			result = advice.Pass
+		}
+		t.remark(result, "This assumes the default "+strings.Join(change.Defaults, ", ")+
+			". If the stack has other values, give them with --parameter.")
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +16,9 @@ import (
 )
 
 type checkFlags struct {
+	templateFlags
 	table                    string
 	whatIf                   check.WhatIf
-	stack                    string
-	parameters               map[string]string
 	profile, region, account string
 	from                     []string
 	reading                  filesource.Options
@@ -33,7 +31,7 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "check [FILE...]", Short: "Replay a proposed setting, a plan or a template before it ships",
 		Long: "Replay a table's traffic under settings that you propose, or under those of a Terraform or OpenTofu " +
-			"plan, or of a CloudFormation, SAM or synthesised CDK template. The file - is standard input.\n\n" +
+			"plan, or of a CloudFormation, SAM or synthesised CDK template. A folder stands for those in it, and - for standard input.\n\n" +
 			"A change fails if it would have refused more traffic than today's settings, if AWS would reject it, or " +
 			"if it deletes what is in use or resets auto scaled capacity. It gets a warning if it does worse under " +
 			"stress or costs clearly more.\n\n" +
@@ -44,10 +42,11 @@ func (a *app) checkCommand() *cobra.Command {
 tablefit check --table orders --read by-customer=900 --from fleet.snapshot
 # A plan from 'tofu show -json', as a pull-request comment
 tablefit check plan.json --format markdown
-tablefit check cdk.out/Shop.template.json --stack Shop`,
+# Templates against those of the main branch, without credentials
+tablefit check cdk.out --base ../main/cdk.out --from fleet.snapshot`,
 		ValidArgsFunction: completeFiles,
 	}
-	flags := &checkFlags{parameters: map[string]string{}}
+	flags := &checkFlags{templateFlags: templateFlags{parameters: map[string]string{}}}
 	flags.addWhatIf(flagGroup{command, "What if"})
 	flags.addTemplates(flagGroup{command, "Templates"})
 	flags.addTraffic(flagGroup{command, "Where the traffic is"})
@@ -82,20 +81,6 @@ func (f *checkFlags) addWhatIf(group flagGroup) {
 	}
 }
 
-func (f *checkFlags) addTemplates(group flagGroup) {
-	group.text(&f.stack, "stack", "NAME",
-		"the deployed stack, for its generated names, its parameters and what the template removes")
-	group.add("parameter", "a parameter's new value; may be repeated",
-		flagValue{placeholder: "KEY=VALUE", set: func(text string) error {
-			key, value, found := strings.Cut(text, "=")
-			if _, repeated := f.parameters[key]; !found || repeated {
-				return errors.New("give each parameter once, as KEY=VALUE")
-			}
-			f.parameters[key] = value
-			return nil
-		}})
-}
-
 func (f *checkFlags) addTraffic(group flagGroup) {
 	group.add("from", "take traffic from a snapshot or an export, and not from AWS; repeat it for one table's files",
 		flagValue{placeholder: "FILE", set: func(path string) error {
@@ -122,10 +107,8 @@ func (f *checkFlags) checkUsage(paths []string) error {
 		return usagef("say what to try with --mode, --read or --write")
 	case f.whatIf.Mode == analyzer.OnDemand && len(f.whatIf.Settings) > 0:
 		return usagef("an on-demand table has no capacity to set: leave out --mode, or --read and --write")
-	case f.stack != "" && len(paths) != 1:
-		return usagef("--stack goes with one template")
-	case len(f.parameters) > 0 && len(paths) == 0:
-		return usagef("--parameter goes with a template")
+	case f.given() && len(paths) == 0:
+		return usagef("--base, --stack and --parameter go with a template")
 	case len(f.from) == 0 && f.reading.Provisioned != analyzer.PerDirection[int]{}:
 		return usagef("--provisioned describes an export: add --from, or propose capacity with --read and --write")
 	default:
@@ -138,7 +121,8 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 	if err = errors.Join(err, flags.checkUsage(paths)); err != nil {
 		return err
 	}
-	out, err := flags.output.open(a, slices.Concat(paths, flags.from, []string{settings.PriceFile})...)
+	out, err := flags.output.open(a,
+		slices.Concat(paths, flags.from, flags.parameterFiles, []string{flags.base, settings.PriceFile})...)
 	if err != nil {
 		return err
 	}

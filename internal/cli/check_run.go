@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
@@ -20,13 +15,11 @@ import (
 	"tablefit/internal/config"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
-	"tablefit/internal/scan"
 	"tablefit/internal/scan/setup"
 	"tablefit/internal/source/awssource"
 	"tablefit/internal/source/filesource"
 	"tablefit/internal/source/iac"
 	"tablefit/internal/source/snapshot"
-	"tablefit/internal/source/stack"
 )
 
 // checkRun reads the changes of one check, and finds their traffic.
@@ -41,7 +34,7 @@ type checkRun struct {
 
 func (r *checkRun) result(ctx context.Context, paths []string) (check.Report, error) {
 	var err error
-	if len(r.from) == 0 || r.stack != "" {
+	if len(r.from) == 0 || r.readsStacks() {
 		r.aws, err = awsconfig.LoadDefaultConfig(ctx,
 			awsconfig.WithSharedConfigProfile(r.profile), awsconfig.WithRegion(r.region))
 		if err != nil {
@@ -80,87 +73,15 @@ func (r *checkRun) changes(ctx context.Context, paths []string) ([]check.Change,
 		table.Account, table.Region, table.Name = r.account, r.region, r.table
 		return []check.Change{{Table: table, WhatIf: &r.whatIf}}, nil
 	}
-	if r.stack != "" && r.region == "" {
+	if r.readsStacks() && r.region == "" {
 		return nil, errNoRegion
 	}
-	options := iac.Options{Region: r.region, Account: r.account, Now: r.now, Parameters: r.parameters}
-	templates := stack.Comparer{
-		AWS: r.aws, Name: r.stack, Parameters: r.parameters, Live: len(r.from) == 0,
-		Saved: sync.OnceValue(func() []analyzer.Table { return r.savedTables(ctx) }),
-	}
-	byPath, notes := map[string][]iac.Table{}, map[string][]string{}
-	for _, path := range paths {
-		if _, repeated := byPath[filepath.Clean(path)]; repeated {
-			continue
-		}
-		file, err := r.readCode(path, options)
-		if err == nil && file.Kind == iac.Template {
-			file.Tables, err = templates.Tables(ctx, file, options)
-		}
-		if err != nil {
-			return nil, err
-		}
-		path = filepath.Clean(path)
-		byPath[path], notes[path], templates.Notes = file.Tables, templates.Notes, nil
-	}
-	var changes []check.Change
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		// A pattern such as *.template.json also finds nested stacks, which their parents have covered.
-		if slices.Contains(templates.Nested, path) {
-			continue
-		}
-		r.notes = append(r.notes, notes[path]...)
-		for _, table := range byPath[path] {
-			if table.Action != iac.Unchanged {
-				changes = append(changes, check.Change{Table: table})
-			}
-		}
-	}
-	return changes, nil
+	return r.codeChanges(ctx, paths)
 }
 
-// savedTables describes those of a snapshot that can be read twice. Its faults show when it is read for traffic.
-func (r *checkRun) savedTables(ctx context.Context) (tables []analyzer.Table) {
-	if len(r.from) != 1 {
-		return nil
-	}
-	info, err := os.Stat(r.from[0])
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(r.from[0])
-	if err != nil {
-		return nil
-	}
-	content := snapshot.File{Reader: bufio.NewReader(file), Closer: file, Whole: file, Size: info.Size()}
-	if replay, err := snapshot.Open(r.from[0], content); err == nil {
-		replay.Names, replay.Passed = []string{}, func(o analyzer.Observation) { tables = append(tables, o.Table) }
-		_, _ = scan.Collect(ctx, replay, scan.Options{})
-	}
-	return tables
-}
-
-func (r *checkRun) readCode(path string, options iac.Options) (iac.File, error) {
-	read := iac.ReadFile
-	if path == standardStream {
-		read = func(_ string, options iac.Options) (iac.File, error) {
-			return iac.Read("standard input", r.stdin, options)
-		}
-	}
-	file, err := read(path, options)
-	switch {
-	case err != nil:
-		return file, err
-	case file.Kind == iac.Plan && (r.stack != "" || len(r.parameters) > 0):
-		return file, usagef("%s is a plan, which takes no --stack or --parameter", path)
-	}
-	for key := range r.parameters {
-		if !slices.Contains(file.Parameters, key) {
-			return file, usagef("--parameter: %s has no parameter %q%s",
-				path, key, config.Suggest(key, file.Parameters))
-		}
-	}
-	return file, nil
+// readsStacks is false where a base and a snapshot leave --stack only a name to give.
+func (r *checkRun) readsStacks() bool {
+	return len(r.stacks) > 0 && (r.base == "" || len(r.from) == 0)
 }
 
 // namesOf is never nil, which to a filter would mean every table.

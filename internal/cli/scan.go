@@ -10,6 +10,7 @@ import (
 
 	"tablefit/internal/config"
 	"tablefit/internal/source/awssource"
+	"tablefit/internal/source/stack"
 )
 
 func (a *app) scanCommand() *cobra.Command {
@@ -43,8 +44,9 @@ tablefit scan --save fleet.snapshot`,
 
 	every := func(config.Setting) bool { return true }
 	a.makeAdvisory(command, every, func(ctx context.Context, settings config.Config, _ []string) (input, error) {
+		saves := command.Flags().Changed("save")
 		if len(regions) == 0 {
-			return a.liveTables(ctx, settings, profile, "")
+			return a.liveTables(ctx, settings, profile, "", saves)
 		}
 		if !command.Flags().Changed("regions") {
 			// A flag outranks TABLEFIT_REGIONS.
@@ -53,12 +55,14 @@ tablefit scan --save fleet.snapshot`,
 		if !settings.InAllRegions() {
 			settings.Regions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(settings.Regions, regions))))
 		}
-		return a.liveTables(ctx, settings, profile, regions[0])
+		return a.liveTables(ctx, settings, profile, regions[0], saves)
 	})
 	return command
 }
 
-func (a *app) liveTables(ctx context.Context, settings config.Config, profile, region string) (input, error) {
+func (a *app) liveTables(
+	ctx context.Context, settings config.Config, profile, region string, saves bool,
+) (input, error) {
 	var fallback string
 	if settings.InAllRegions() {
 		// Any enabled region will do to ask for the others, and this one cannot be disabled.
@@ -78,6 +82,9 @@ func (a *app) liveTables(ctx context.Context, settings config.Config, profile, r
 	source := awssource.New(aws, settings.Source, a.now)
 	if len(settings.Filter.Tables) > 0 {
 		source = source.WithHotKeys()
+	}
+	if saves {
+		source = source.WithOwners(stack.Owners)
 	}
 	return input{source: source, at: a.now, aws: &aws}, nil
 }

@@ -34,6 +34,7 @@ type table struct {
 	tags   map[string]string
 	// tagsFailure says why some or all of its tags are missing.
 	tagsFailure string
+	owner       *analyzer.Stack
 	// relativeCost orders tables by cost. It is zero unless the scan has a deadline.
 	relativeCost float64
 	// reported means that it has been given to the sink.
@@ -179,6 +180,9 @@ func (r *run) describeTable(ctx context.Context, client *scopeClient, name strin
 	found.copies = append([]regionalCopy{{Description: own, client: client}}, replicas...)
 	if r.readTags(ctx, found); found.readable() {
 		found.skip, found.failure = r.settings.Filter.SkipByTags(found.tags), own.Obstacle()
+	}
+	if found.skip == "" {
+		found.owner = r.ownerOf(found)
 	}
 	return found
 }

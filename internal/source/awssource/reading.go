@@ -236,7 +236,7 @@ func (t *table) described() analyzer.Table {
 		replicas = append(replicas, awstable.Replica{Region: replica.client.Region, Description: replica.Description})
 	}
 	described := awstable.Assemble(t.id, t.copies[0].Description, replicas)
-	described.Tags, described.TagsUnknown = t.tags, t.tagsFailure != ""
+	described.Tags, described.TagsUnknown, described.Owner = t.tags, t.tagsFailure != "", t.owner
 	return described
 }
 

@@ -40,6 +40,7 @@ type run struct {
 	clients  memo[report.Scope, *scopeClient]
 	// recorders are shared by the services of an account and region.
 	recorders memo[Shard, func() analyzer.ConfigRecording]
+	owners    memo[Shard, func() (map[analyzer.TableID]analyzer.Stack, error)]
 	denials   denials
 }
 
@@ -89,6 +90,11 @@ func (s *Source) newRun(ctx context.Context, caller arn.ARN, sink scan.Sink) *ru
 		return sync.OnceValue(func() analyzer.ConfigRecording {
 			scope := report.Scope{Account: shard.Account, Region: shard.Region, Service: analyzer.DynamoDB}
 			return r.recording(ctx, r.clients.get(scope))
+		})
+	}
+	r.owners.create = func(shard Shard) func() (map[analyzer.TableID]analyzer.Stack, error) {
+		return sync.OnceValues(func() (map[analyzer.TableID]analyzer.Stack, error) {
+			return r.listOwners(ctx, r.configIn(shard.Region, r.accounts.get(shard.Account).credentials, r.timeouts.call))
 		})
 	}
 	return r

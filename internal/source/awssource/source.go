@@ -37,6 +37,7 @@ type Source struct {
 	pointsPerSecond   float64
 	logCallsPerSecond rate.Limit
 	hotKeys           bool
+	listOwners        OwnerLister
 }
 
 // New returns a source that reads with the given credentials. It makes no call. The settings

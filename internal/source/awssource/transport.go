@@ -66,6 +66,16 @@ func (s *Source) homeRegion() string {
 	return cmp.Or(s.config.Region, s.settings.Regions[0])
 }
 
+// WithTimeouts gives calls outside a scan the time limits and retries of those within one.
+func WithTimeouts(config aws.Config, region string) aws.Config {
+	// A scan's own configuration has them already.
+	if _, has := config.HTTPClient.(bufferingClient); has && config.Region == region {
+		return config
+	}
+	source := Source{config: withConnectionPool(config), timeouts: defaultTimeouts}
+	return source.configIn(region, config.Credentials, source.timeouts.call)
+}
+
 func (s *Source) configIn(region string, credentials aws.CredentialsProvider, timeout time.Duration) aws.Config {
 	config := s.config.Copy()
 	config.Region, config.Credentials = region, credentials

@@ -1,14 +1,17 @@
 package iac
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"tablefit/analyzer"
 )
 
-// Tagged stands in for a deployed template with the tables that carry its stack's tags.
-func Tagged(tables []analyzer.Table) File {
+// Owned stands in for a deployed template with the tables that its stack is known to own.
+func Owned(tables []analyzer.Table) File {
 	file := File{Kind: tags}
 	for _, table := range tables {
 		file.Tables = append(file.Tables, Table{
@@ -19,155 +22,199 @@ func Tagged(tables []analyzer.Table) File {
 	return file
 }
 
-// Over gives a template's tables as they change the template that is deployed, which alone
-// shows what is deleted, replaced or edited. Deployed is the zero File if it is not known.
-func (f File) Over(deployed File) []Table {
-	tables := slices.Clone(f.Tables)
-	if f.Kind == Template && deployed.Kind != Template {
-		for _, table := range tables {
+// comparison is a template with the one that it follows.
+type comparison struct {
+	now, before File
+}
+
+// Over gives a template's tables as they change the one before it, which alone shows what is deleted, replaced
+// or left alone. That is the zero File if it is not known.
+func (f File) Over(before File) []Table {
+	// c is left with only the tables that change.
+	whole, c := comparison{f, before}, comparison{f, before}
+	if before.Kind == Template {
+		c.now.Tables = slices.DeleteFunc(slices.Clone(f.Tables), whole.leavesAlone)
+		c.before.Tables = slices.DeleteFunc(slices.Clone(before.Tables), whole.leavesAlone)
+	}
+	tables := slices.Clone(c.now.Tables)
+	for i := range tables {
+		switch table := &tables[i]; {
+		case f.Kind != Template:
+		case before.Kind != Template:
 			table.dropUndeclaredScaling()
+		case table.DeclaresTable() && table.physicalName == "" && !c.before.hidesTables() &&
+			!before.table(table.Address).DeclaresTable():
+			*table = table.AsNew()
 		}
 	}
-	for i, table := range tables {
-		if deployed.Kind == Template && table.DeclaresTable() && table.physicalName == "" && !deployed.hidesTables() &&
-			!deployed.declares(table.Address) {
-			tables[i].Action = Create
-		}
+	for _, old := range c.before.Tables {
+		tables = c.settle(old, tables)
 	}
-	for _, old := range deployed.Tables {
-		if old.Name == "" {
-			old.Name = old.physicalName
+	if before.Kind == Template {
+		tables = append(tables, whole.unseen(tables)...)
+	}
+	return tables
+}
+
+func (c comparison) alike(a, b string) bool {
+	return a == b || c.before.Garbled && ascii(a) == ascii(b)
+}
+
+// differs is false if CloudFormation would have nothing new for a resource, whatever the open parameters.
+func (c comparison) differs(logicalID string) bool {
+	now, was := c.now.resources[logicalID], c.before.resources[logicalID]
+	return now.written == "" || !c.alike(now.written, was.written) ||
+		c.before.Assumed && len(now.inputs.from(fromOwner)) > 0
+}
+
+// leavesAlone takes a table of either template.
+func (c comparison) leavesAlone(table Table) bool {
+	now, was := c.now.table(table.Address), c.before.table(table.Address)
+	renamed := now.physicalName != "" && now.Name != "" && now.Name != now.physicalName && len(now.Defaults) == 0
+	return now.Address == was.Address && slices.Equal(now.resources, was.resources) &&
+		!slices.ContainsFunc(now.resources, c.differs) && !renamed
+}
+
+// table is the zero Table if there is none at the address.
+func (f File) table(address string) Table {
+	if at := slices.IndexFunc(f.Tables, func(t Table) bool { return t.Address == address }); at >= 0 {
+		return f.Tables[at]
+	}
+	return Table{}
+}
+
+// hidesTables reports whether something that is not read may declare some.
+func (f File) hidesTables() bool {
+	return slices.ContainsFunc(f.Tables, func(t Table) bool { return t.Type == "" })
+}
+
+// settle says what becomes of a table that the earlier template had.
+func (c comparison) settle(old Table, tables []Table) []Table {
+	at := slices.IndexFunc(tables, func(t Table) bool {
+		if old.DeclaresTable() {
+			return t.Address == old.Address && t.DeclaresTable()
 		}
-		at := slices.IndexFunc(f.Tables, func(t Table) bool { return t.Address == old.Address && t.DeclaresTable() })
-		removal := Table{TableID: old.TableID, File: f.Name, Address: old.Address, Type: old.Type, Action: Delete}
-		switch {
-		case old.Type == "" && !f.hidesTables():
-			removal.Action = Update
-			removal.Doubts = []string{"The deployed template has a macro or a loop, whose tables this one may delete."}
-			tables = append(tables, removal)
-		case !old.DeclaresTable() || old.Name == "":
-		case at < 0 && old.Retained:
-			tables = append(tables, f.succeeded(removal, old, deployed)...)
-		case at < 0 && f.hidesTables():
-			removal.Action, removal.Unknown = Update, []string{old.Address}
-			tables = append(tables, removal)
-		case at < 0:
-			if deployed.Kind == tags {
-				removal.Cause = "Its tags put it in this stack. Add --stack to tell whether that retains it."
-			}
-			tables = append(tables, removal)
-		case tables[at].Name != "" && tables[at].Name != old.Name:
-			removal.Cause = "It is renamed to " + tables[at].Name + ", which takes a new table."
-			tables = append(tables, removal)
-		case deployed.Kind == Template:
-			tables[at].follow(old)
+		return t.Address == old.Address || old.Name != "" && t.TableID == old.TableID
+	})
+	removal := Table{
+		TableID: old.TableID, File: c.now.Name, Address: old.Address, Type: old.Type, Action: Delete,
+		Generated: old.Generated, Defaults: old.Defaults, Needs: old.Needs,
+	}
+	if removal.Name = cmp.Or(old.physicalName, old.Name); removal.Name == "" {
+		removal.Unknown = old.Unknown
+	}
+	switch {
+	case old.Type == "" && at < 0:
+		removal.Action = Update
+		removal.Doubts = []string{old.Address + " is removed, and with it any table that it made."}
+	case !old.DeclaresTable() && at < 0:
+		removal.Action, removal.Unknown = Declared, old.Unknown
+		removal.followAttachments(old)
+	case !old.DeclaresTable():
+		tables[at].followAttachments(old)
+		return tables
+	case at < 0 && len(removal.Unknown) == 0 && removal.Name == "":
+		return tables // The stack never got as far as creating it.
+	case at < 0 && old.Retained:
+		if removal.Cause = c.successor(old); removal.Cause == "" {
+			return c.settleRetained(old, removal, tables)
+		}
+	case at < 0 && c.now.hidesTables():
+		removal.Action = Update
+		removal.Doubts = []string{"It is deleted, unless a part of the template that cannot be read declares it."}
+	case at < 0 && c.before.Kind == tags:
+		removal.Cause = "It belongs to this stack. Add --base or --stack to tell whether that retains it."
+	case at < 0:
+	case tables[at].Name != "" && removal.Name != "" && tables[at].Name != removal.Name:
+		removal.Cause = "It is renamed to " + strings.TrimSpace(tables[at].Name) + ", which takes a new table."
+		removal.Defaults, tables[at] = tables[at].Defaults, tables[at].AsNew()
+	default:
+		if c.before.Kind == Template {
+			c.follow(&tables[at], old)
+		}
+		return tables
+	}
+	return append(tables, removal)
+}
+
+// settleRetained judges what is left of a table that stays when it leaves the template: its auto scaling and the
+// CDK's replicas are resources of their own, with policies of their own.
+func (c comparison) settleRetained(old, rest Table, tables []Table) []Table {
+	for _, logicalID := range old.resources[1:] {
+		if attached := c.before.resources[logicalID]; !attached.retained && attached.kind != "" {
+			rest.Action, rest.Type = Declared, attached.kind
+			rest.followAttachments(old)
+			return append(tables, rest)
 		}
 	}
 	return tables
 }
 
-func (f File) declares(logicalID string) bool {
-	return slices.ContainsFunc(f.Tables, func(t Table) bool { return t.Address == logicalID })
+// successor names the new table that takes the place of a retained one, as when a CDK construct is renamed.
+// The items survive that, but whatever referred to the table gets an empty one.
+func (c comparison) successor(old Table) string {
+	for _, table := range c.now.Tables {
+		if c.before.table(table.Address).Address == "" && table.DeclaresTable() &&
+			c.alike(table.definition.Keys, old.definition.Keys) && (table.Name == "" || table.Name != old.Name) {
+			return "It is retained, but the stack gets an empty table of the same keys, " + table.Address + "."
+		}
+	}
+	return ""
 }
 
-// hidesTables reports whether a macro or a loop may declare some.
-func (f File) hidesTables() bool {
-	return slices.ContainsFunc(f.Tables, func(t Table) bool { return t.Type == "" })
-}
-
-// succeeded gives the removal of a retained table if a new one takes its place, as when a CDK construct is
-// renamed. The items survive that, but whatever referred to the table gets an empty one.
-func (f File) succeeded(removal, old Table, deployed File) []Table {
-	for _, table := range f.Tables {
+// unseen doubts the changes that reading tables does not show: those to a keyspace, and those that the defaults hide.
+func (c comparison) unseen(tables []Table) (doubted []Table) {
+	either := maps.Collect(maps.All(c.before.resources))
+	maps.Copy(either, c.now.resources)
+	for _, logicalID := range slices.Sorted(maps.Keys(either)) {
+		now, was := c.now.resources[logicalID], c.before.resources[logicalID]
+		// A parameter that is new has no other value so far.
+		defaults := slices.DeleteFunc(either[logicalID].inputs.from(fromDefault), func(setting string) bool {
+			name, _, _ := strings.Cut(setting, "=")
+			return !slices.Contains(c.before.Parameters, name)
+		})
+		var doubt string
 		switch {
-		case deployed.declares(table.Address) || !table.DeclaresTable():
-		case table.definition.Keys == old.definition.Keys && table.Name != old.Name:
-			removal.Cause = "It is retained, but the stack gets an empty table of the same keys, " + table.Address + "."
-			return []Table{removal}
+		case c.alike(now.written, was.written):
+			continue
+		case was.kind == cfnKeyspace && was.result != "" && now.result != was.result && (now.result != "" || !was.retained):
+			doubt = "The keyspace " + logicalID + " is deleted, replaced or gets other regions, with all its tables."
+		case len(defaults) > 0 && c.alike(now.result, was.result):
+			doubt = fmt.Sprintf("%s changes only for other parameters than the default %s. "+
+				"Give the deployed values with --parameter.", logicalID, strings.Join(defaults, ", "))
+		default:
+			continue
+		}
+		if at := slices.IndexFunc(tables, func(t Table) bool { return slices.Contains(t.resources, logicalID) }); at >= 0 {
+			tables[at].Doubts = append(slices.Clip(tables[at].Doubts), doubt)
+		} else {
+			doubted = append(doubted, Table{File: c.now.Name, Address: logicalID, Action: Update, Doubts: []string{doubt}})
 		}
 	}
-	return nil
+	return doubted
 }
 
-// follow takes in the table as it was deployed.
-func (t *Table) follow(old Table) {
-	// SAM turns a SimpleTable into a Table.
-	plain := map[string]string{cfnSimpleTable: cfnTable, cfnTable: cfnTable}
-	switch {
-	case t.Type != old.Type && (plain[t.Type] == "" || plain[old.Type] == ""):
-		t.replaceFor("resource type")
-	case t.Generated != old.Generated:
-		t.replaceFor("TableName")
-	case len(t.Unknown)+len(old.Unknown) > 0:
-	case t.definition.createOnly != old.definition.createOnly:
-		t.replaceFor("import source or client-side timestamps")
-	default:
-		t.replaceFor(differsIn(t.definition.Schema, old.definition.Schema))
-		t.checkIndexes(old)
-	}
-	// The CDK's Table has a resource for each replica, so only the two templates together show one go.
-	for _, region := range old.replicas.present {
-		if t.Type == cfnTable && len(t.Unknown) == 0 && !slices.Contains(t.replicas.present, region) {
-			t.replicas.dropped = append(t.replicas.dropped, region)
-		}
-	}
-	t.markEdits(old)
+// AsNew is a template's table once it is known not to exist. Its name then need not be known.
+func (t Table) AsNew() Table {
+	t.Action = Create
+	t.Unknown = slices.DeleteFunc(slices.Clone(t.Unknown), func(place string) bool {
+		return place == t.Address+".TableName" || place == t.Address+".KeyspaceName"
+	})
+	return t
 }
 
-// Against takes in the table as it is, which shows some replacements where the stack is not known.
-func (t Table) Against(current analyzer.Table) Table {
-	if t.Action != Declared || !t.DeclaresTable() || len(t.Unknown) > 0 {
-		return t
-	}
-	t.replaceFor(differsIn(t.definition.Schema, current.Schema))
-	if id := current.Stack().LogicalID; id != "" && id != t.Address && t.physicalName == "" {
-		t.Doubts = append(slices.Clip(t.Doubts),
-			"Its logical ID changes from "+id+". CloudFormation rejects that unless the table is imported.")
+// Absent takes in that no table has its name, so that nothing shows AWS to accept it.
+func (t Table) Absent() Table {
+	const shortestName = 3
+	if slices.Contains(tableTypes, t.Type) && t.Service == analyzer.DynamoDB && t.Name != "" && len(t.Name) < shortestName {
+		t.reject("a table's name has at least %d characters", shortestName)
 	}
 	return t
 }
 
-func (t *Table) replaceFor(changed string) {
-	if changed != "" {
-		t.Action, t.Cause = Replace, "A change to its "+changed+" takes a new table."
-	}
-}
-
-// checkIndexes has CloudFormation's rules for global indexes.
-func (t *Table) checkIndexes(old Table) {
-	comeOrGo, names := 0, slices.Concat(t.indexes.present, old.indexes.present)
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		switch now, was := t.definition.indexes[name], old.definition.indexes[name]; {
-		case now == "" || was == "":
-			comeOrGo++
-		case now != was:
-			t.Rejections = append(t.Rejections, "the keys and projection of index "+name+" cannot be changed")
-		}
-	}
-	if comeOrGo > 1 && t.Action != Replace {
-		t.Rejections = append(t.Rejections,
-			fmt.Sprintf("one update can add or delete one global index, and this does so with %d", comeOrGo))
-	}
-}
-
-// markEdits marks reads and writes alike, since they are sent together.
-func (t *Table) markEdits(old Table) {
-	differs := func(at dimension) bool {
-		now, was := t.edits[at], old.edits[at]
-		return now != nil && was != nil && now.units != nil && was.units != nil && *now.units != *was.units
-	}
-	for at, e := range t.edits {
-		was := old.edits[at]
-		if was == nil {
-			continue
-		}
-		e.edited = differs(at) || differs(dimension{at.region, at.index, at.direction.Other()})
-		e.repeated = !e.edited && was.units != nil
-		if len(t.Unknown) == 0 {
-			e.dropTarget = e.dropTarget || was.target != nil && e.target == nil
-			e.dropPolicy = e.dropPolicy || was.policy != nil && e.policy == nil
-		}
-	}
+// HasKeysOf is true also if the keys of either are not known.
+func (t Table) HasKeysOf(other analyzer.Table) bool {
+	return t.definition.Keys == "" || other.Schema.Keys == "" || t.definition.Keys == other.Schema.Keys
 }
 
 // dropUndeclaredScaling takes units without auto scaling to be fixed. Otherwise taking the auto

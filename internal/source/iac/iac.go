@@ -24,13 +24,15 @@ type Options struct {
 	StackName string
 	// Parameters outrank the template's defaults. Give a Systems Manager parameter's resolved value.
 	Parameters map[string]string
+	// Exports are other stacks' outputs. Parameters outrank them.
+	Exports map[string]string
 	// PhysicalIDs are the deployed stack's resources by logical id, or nil if the stack was not read.
 	PhysicalIDs map[string]string
 	// SomePhysicalIDs means that a resource which they lack may exist all the same.
 	SomePhysicalIDs bool
 
-	// unknown are parameters that are given, but whose values cannot be known.
-	unknown []string
+	// passed are the parameters of a nested stack, as its parent gives them. It is nil for any other.
+	passed map[string]passed
 }
 
 // Kind is a kind of file.
@@ -50,10 +52,16 @@ type File struct {
 	Kind   Kind
 	Tables []Table
 	Nested []Nested
-	// Parameters are the names of a template's.
-	Parameters []string
+	// Parameters are the names of a template's, and Imports those of the exports that bear on its tables.
+	Parameters, Imports []string
+	// Assumed marks an earlier template that was read with the new one's parameters, for want of its own.
+	Assumed bool
+	// Garbled marks one from GetTemplate, which turns every character beyond ASCII into a question mark.
+	Garbled bool
 
 	root value
+	// resources are those that bear on tables, by logical id.
+	resources map[string]resource
 }
 
 // Action is what applying the code does to a table.
@@ -101,9 +109,21 @@ type Table struct {
 	Faults []string
 	// Rebuilds name the attribute for which a plan deletes an index or a replica and makes it again, by index or region.
 	Rebuilds map[string]string
+	// Defaults are the parameters, as KEY=VALUE, whose defaults decided a name or a setting.
+	Defaults []string
+	// Needs are the flags that would supply what is Unknown.
+	Needs []string
+	// Existed means that the template had this table before, so it is not new even if it cannot be found.
+	Existed bool
+	// IfNew is a doubt that holds if the table cannot be found.
+	IfNew string
 
 	declaration
 	definition definition
+	// resources are the logical ids of a template's table and of what is attached to it.
+	resources []string
+	// compared means that the earlier template is known.
+	compared bool
 	// physicalName is the name that a template's table is deployed under.
 	physicalName string
 	// prior is the table as a plan found it, or as much of it as the plan has.
@@ -112,8 +132,7 @@ type Table struct {
 
 // DeclaresTable is false where the code has only something that is attached to the table.
 func (t Table) DeclaresTable() bool {
-	return slices.Contains(
-		[]string{tfTable, tfKeyspacesTable, cfnTable, cfnGlobalTable, cfnSimpleTable, cfnCassandraTable}, t.Type)
+	return t.Type == tfTable || t.Type == tfKeyspacesTable || slices.Contains(tableTypes, t.Type)
 }
 
 // PhysicalID is what CloudFormation calls the table.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,6 +17,9 @@ var yamlLine = regexp.MustCompile(`^yaml: (line \d+):`)
 
 // parseYAML reads a template, with short forms such as !Ref turned into long ones.
 func parseYAML(text []byte) (value, error) {
+	if err := checkSize(text); err != nil {
+		return value{}, err
+	}
 	var root value
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
@@ -49,6 +53,9 @@ func yamlError(err error) error {
 }
 
 func fromYAML(node *yaml.Node, depth int, budget *int) (value, error) {
+	if node.Kind == yaml.MappingNode {
+		*budget -= 2
+	}
 	if *budget--; *budget < 0 {
 		return value{}, errExpands
 	}
@@ -76,7 +83,7 @@ func fromYAML(node *yaml.Node, depth int, budget *int) (value, error) {
 			if node.Content[i].Tag == "!!merge" {
 				merged = append(append(merged, children[i+1]), children[i+1].items...)
 			} else if !parsed.add(children[i].text, children[i+1]) {
-				return value{}, repeatedKey(node.Content[i].Line)
+				parsed.repeat(children[i].text, children[i+1], node.Content[i].Line)
 			}
 		}
 		for _, defaults := range merged {
@@ -99,14 +106,43 @@ func fromYAML(node *yaml.Node, depth int, budget *int) (value, error) {
 	return value{fields: map[string]value{function: parsed}}, nil
 }
 
-func repeatedKey(line int) error {
+// repeated is the function that stands for a key given twice, so that it is an error only where it is read.
+// Its operands are the line and the two values.
+const repeated = "Fn::Repeated"
+
+func (v value) repeat(key string, second value, line int) {
+	if first := v.fields[key]; first.fields[repeated].absent() && !same(first, second) {
+		operands := value{items: []value{scalar(strconv.Itoa(line)), first, second}}
+		v.fields[key] = value{fields: map[string]value{repeated: operands}}
+	}
+}
+
+func repeatedKey(operands value) error {
+	line, _ := strconv.Atoi(operands.at(0).text)
 	return fmt.Errorf("line %d repeats a key: keep one of the two", line)
+}
+
+// checkSize counts what begins a value before any is built, since one takes a hundred times the memory of its text.
+func checkSize(text []byte) error {
+	const perObject = 3
+	values := perObject * bytes.Count(text, []byte("{"))
+	for _, mark := range []string{",", "[", "\n", "\r", "- ", ": "} {
+		values += bytes.Count(text, []byte(mark))
+	}
+	if values > maxValues {
+		return errExpands
+	}
+	return nil
 }
 
 // parseJSON reads valid JSON token by token, because decoding would hide a repeated key.
 func parseJSON(text []byte) (value, error) {
+	if err := checkSize(text); err != nil {
+		return value{}, err
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
+	line, counted := 1, int64(0)
 	var next func() (value, error)
 	next = func() (value, error) {
 		token, err := decoder.Token()
@@ -136,7 +172,8 @@ func parseJSON(text []byte) (value, error) {
 				return value{}, err
 			}
 			if !parsed.add(first.text, second) {
-				return value{}, repeatedKey(lineAt(text, offset))
+				line, counted = line+bytes.Count(text[min(counted, offset):offset], []byte("\n")), max(counted, offset)
+				parsed.repeat(first.text, second, line)
 			}
 		}
 		_, err = decoder.Token()

@@ -23,12 +23,15 @@ const (
 	maxResources = 1000
 	maxItems     = 200
 	// maxValues bounds what YAML aliases and a template's functions expand to.
-	maxValues = 1_000_000
+	maxValues = 500_000
 
 	passPlan = "pass the output of `terraform show -json PLAN` or `tofu show -json PLAN`, " +
 		"where PLAN was saved by `plan -out PLAN`"
 	passEither = passPlan + ", or a CloudFormation template"
 )
+
+// ErrEmpty is for a file with nothing in it.
+var ErrEmpty = errors.New("it is empty: " + passEither)
 
 var (
 	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB: plan fewer resources, with -target",
@@ -36,12 +39,13 @@ var (
 	errLargeTemplate = fmt.Errorf("it is no plan, and is larger than the limit of %d MiB for a template: %s",
 		maxTemplateBytes>>20, passEither)
 	errTooDeep = fmt.Errorf("it is nested more than %d levels deep: %s", maxDepth, passEither)
-	errExpands = fmt.Errorf("it expands to more than %d values: pass a template with fewer aliases or functions",
+	errExpands = fmt.Errorf("it expands to more than %d values: pass a smaller template, with fewer aliases or loops",
 		maxValues)
 	errNeither = errors.New("it is neither a plan nor a template with Resources: " + passEither)
 	errSource  = errors.New("it is Terraform source code: " + passPlan)
 
-	hclBlock = regexp.MustCompile(`(?m)^((resource|module|provider|variable|data|output) +"|(terraform|locals) *\{)`)
+	serverless = regexp.MustCompile(`(?m)^service:`)
+	hclBlock   = regexp.MustCompile(`(?m)^((resource|module|provider|variable|data|output) +"|(terraform|locals) *\{)`)
 )
 
 // ReadFile reads the plan or template at a path.
@@ -71,6 +75,7 @@ func Read(name string, input io.Reader, options Options) (File, error) {
 // With reads a template again, under other options.
 func (f File) With(options Options) (File, error) {
 	file, err := readTemplate(f.root, options)
+	file.Garbled = f.Garbled
 	return named(f.Name, file, err)
 }
 
@@ -95,7 +100,7 @@ func read(input io.Reader, options Options) (File, error) {
 	case limited.N == 0:
 		return File{}, errTooLarge
 	case len(start) == 0:
-		return File{}, errors.New("it is empty: " + passEither)
+		return File{}, ErrEmpty
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return File{}, errors.New("it is a binary plan or another archive: " + passPlan)
 	case bytes.ContainsRune(text, 0):
@@ -112,6 +117,9 @@ func read(input io.Reader, options Options) (File, error) {
 	switch {
 	case err == nil && root.fields["Resources"].fields != nil:
 		return readTemplate(root, options)
+	case serverless.Match(text):
+		return File{}, errors.New("it is for the Serverless Framework: run `serverless package`, " +
+			"and pass .serverless/cloudformation-template-update-stack.json")
 	case hclBlock.Match(text):
 		return File{}, errSource
 	case err != nil:
@@ -133,6 +141,12 @@ func readJSON(text []byte, options Options) (File, error) {
 	var top map[string]skipped
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&top); err != nil {
+		// YAML in flow style starts as JSON does.
+		if len(text) <= maxTemplateBytes {
+			if root, err := parseYAML(text); err == nil && root.fields["Resources"].fields != nil {
+				return readTemplate(root, options)
+			}
+		}
 		// The decoder's own message quotes the input.
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return File{}, fmt.Errorf("line %d is not valid JSON", lineAt(text, syntax.Offset))

@@ -20,35 +20,85 @@ const (
 	cfnPolicy         = "AWS::ApplicationAutoScaling::ScalingPolicy"
 	// cdkReplica is what the CDK's Table makes of replicationRegions.
 	cdkReplica = "Custom::DynamoDBReplica"
+	// Amplify's tables have the properties of cfnTable, with small initials.
+	amplifyTable  = "Custom::AmplifyDynamoDBTable"
+	amplifyImport = "Custom::ImportedAmplifyDynamoDBTable"
+	ssmParameter  = "AWS::SSM::Parameter"
 )
 
-// templateTypes are in the order of reading, in which a resource comes after those it is attached to.
-var templateTypes = []string{
-	cfnTable, cfnGlobalTable, cfnSimpleTable, cfnCassandraTable, cdkReplica, cfnTarget, cfnPolicy,
+var (
+	tableTypes = []string{cfnTable, cfnGlobalTable, cfnSimpleTable, cfnCassandraTable, amplifyTable, amplifyImport}
+	// templateTypes are in the order of reading, in which a resource comes after those it is attached to.
+	templateTypes = slices.Concat(tableTypes, []string{cdkReplica, cfnTarget, cfnPolicy, cfnKeyspace})
+)
+
+// DeployedTable gives the service and name of a stack's resource, or nothing if that is no table.
+func DeployedTable(kind, physicalID string) analyzer.TableID {
+	switch {
+	case kind == cfnCassandraTable:
+		return analyzer.TableID{Service: analyzer.Keyspaces, Name: strings.Replace(physicalID, "|", ".", 1)}
+	case slices.Contains(tableTypes, kind):
+		return analyzer.TableID{Service: analyzer.DynamoDB, Name: physicalID}
+	default:
+		return analyzer.TableID{}
+	}
 }
 
-// plainTransforms add no table and change no capacity, beyond what this package reads.
-var plainTransforms = []string{
-	"AWS::Serverless-", "AWS::LanguageExtensions", "AWS::SecretsManager-", "AWS::CodeDeployBlueGreen",
+func isAmplify(kind string) bool { return kind == amplifyTable || kind == amplifyImport }
+
+func isStack(kind string) bool {
+	return kind == "AWS::CloudFormation::Stack" || kind == "AWS::Serverless::Application"
+}
+
+func isCustom(kind string) bool {
+	return strings.HasPrefix(kind, "Custom::") || kind == "AWS::CloudFormation::CustomResource"
+}
+
+// resource is what tells whether a resource differs between two templates.
+type resource struct {
+	kind string
+	// written is the same only if the resource is, whatever the open parameters. It is empty if that cannot be told.
+	written string
+	// result is the resource under the defaults, and empty if they leave it out.
+	result   string
+	inputs   inputs
+	retained bool
 }
 
 type templateReader struct {
 	evaluator
-	drafts []*draft
+	// symbols evaluates the same template without its defaults.
+	symbols   evaluator
+	drafts    []*draft
+	resources map[string]resource
+	// naming are the inputs of tables' names, and looping those that decide which resources there are.
+	naming, looping inputs
 }
 
 func asWritten(name string) string { return name }
 
-func readTemplate(root value, options Options) (File, error) {
-	resources := root.fields["Resources"]
-	if resources.fields == nil {
-		return File{}, errNeither
+func readTemplate(whole value, options Options) (File, error) {
+	t := templateReader{
+		evaluator: evaluator{root: whole, options: options, budget: maxValues},
+		resources: map[string]resource{}, naming: inputs{},
 	}
-	if len(resources.fields) > maxResources {
+	t.looping = t.restart()
+	t.root = t.expandLoops(whole)
+	resources := t.root.fields["Resources"]
+	switch line := resources.fields[repeated]; {
+	case resources.fields == nil:
+		return File{}, errNeither
+	case !line.absent():
+		return File{}, repeatedKey(line)
+	case len(resources.fields) > maxResources:
 		return File{}, fmt.Errorf("it has more than the limit of %d resources: split the stack", maxResources)
 	}
-	t := templateReader{evaluator: evaluator{root: root, options: options, budget: maxValues, memo: map[string]value{}}}
-	file, logicalIDs := File{Kind: Template, Parameters: root.fields["Parameters"].keys(), root: root}, resources.keys()
+	t.root = withResources(t.root, essentials)
+	t.symbols = evaluator{root: t.root, options: options, symbolic: true, budget: maxValues}
+	t.symbols.restart()
+
+	file := File{Kind: Template, Parameters: whole.fields["Parameters"].keys(), root: whole, resources: t.resources}
+	logicalIDs := resources.keys()
 	for _, kind := range templateTypes {
 		for _, logicalID := range logicalIDs {
 			if resources.fields[logicalID].fields["Type"].text == kind {
@@ -58,48 +108,75 @@ func readTemplate(root value, options Options) (File, error) {
 	}
 	t.dropRemovedTargets()
 	for _, logicalID := range logicalIDs {
-		resource := resources.fields[logicalID]
-		switch kind := resource.fields["Type"].text; {
+		switch kind := resources.fields[logicalID].fields["Type"].text; {
 		case strings.HasPrefix(logicalID, "awscdkawsdynamodbReplicaProvider"):
 			// This nested stack of the CDK's holds only the functions that make replicas.
-		case kind == "AWS::CloudFormation::Stack" || kind == "AWS::Serverless::Application":
+		case isStack(kind):
 			file.Nested = append(file.Nested, t.readNested(logicalID)...)
-		case logicalID == "Fn::Transform" || strings.HasPrefix(logicalID, "Fn::ForEach") && mentionsTables(resource):
-			t.newDraft(logicalID, "", analyzer.DynamoDB, value{}).unknown = []string{logicalID}
+		case !slices.Contains(templateTypes, kind):
+			t.noteUnread(logicalID)
 		}
 	}
 	t.noteMacros()
-	if t.budget < 0 {
+	if t.budget < 0 || t.symbols.budget < 0 {
 		return File{}, errExpands
 	}
+	file.Imports = t.gatherInputs(file.Nested)
 	var err error
 	file.Tables, err = finish(t.drafts)
-	return file, err
+	return file, cmp.Or(t.err, err)
 }
 
-func mentionsTables(v value) bool {
-	return slices.Contains(templateTypes, v.text) || slices.ContainsFunc(v.items, mentionsTables) ||
-		slices.ContainsFunc(slices.Collect(maps.Values(v.fields)), mentionsTables)
-}
-
-// noteMacros makes every table unknown if a macro can rewrite the template.
-func (t *templateReader) noteMacros() {
-	transforms := t.root.fields["Transform"]
-	if transforms.items == nil && !transforms.absent() {
-		transforms.items = []value{transforms}
+// gatherInputs gives each table the inputs of its resources, and returns the exports among them all.
+func (t *templateReader) gatherInputs(nested []Nested) (imports []string) {
+	all := inputs{}
+	for _, resource := range t.resources {
+		maps.Copy(resource.inputs, t.looping)
+		// A parameter in a name says which deployment is meant, so it is no change to that deployment.
+		maps.DeleteFunc(resource.inputs, func(i input, _ bool) bool { return i.source == fromOwner && t.naming[i] })
+		maps.Copy(all, resource.inputs)
 	}
-	if !slices.ContainsFunc(transforms.items, func(transform value) bool {
-		named := func(prefix string) bool { return strings.HasPrefix(transform.text, prefix) }
-		return !slices.ContainsFunc(plainTransforms, named)
-	}) {
-		return
-	}
-	if len(t.drafts) == 0 {
-		t.newDraft("Transform", "", analyzer.DynamoDB, value{})
+	for _, stack := range nested {
+		for _, parameter := range stack.parameters {
+			maps.Copy(all, parameter.inputs)
+		}
 	}
 	for _, d := range t.drafts {
-		d.unknown = append(d.unknown, "Transform")
+		own := inputs{}
+		for _, logicalID := range d.resources {
+			maps.Copy(own, t.resources[logicalID].inputs)
+		}
+		d.Defaults, d.Needs = own.from(fromDefault), own.from(missing)
 	}
+	return all.from(fromExport)
+}
+
+// record evaluates a resource's properties, and keeps what is needed to compare it.
+func (t *templateReader) record(logicalID string) (properties value, declared, certain bool) {
+	raw := t.root.fields["Resources"].fields[logicalID]
+	kind := raw.fields["Type"].text
+	recorded := resource{kind: kind, inputs: t.restart()}
+	declared, certain = t.isDeclared(raw)
+	var shared value
+	if kind == cfnSimpleTable {
+		shared = essentialsOf(t.root.fields["Globals"].fields["SimpleTable"], false)
+	}
+	if declared {
+		properties = t.evaluate(raw.fields["Properties"])
+		recorded.result, recorded.retained = fmt.Sprint(properties, t.evaluate(shared)), t.isRetained(raw)
+	}
+	holds := scalar("true")
+	if name := raw.fields["Condition"]; !name.absent() {
+		holds = t.symbols.condition(name.text)
+	}
+	if !includesFile(raw) {
+		recorded.written = fmt.Sprint(kind, holds, t.symbols.evaluate(raw.fields["Properties"]),
+			t.symbols.evaluate(shared), raw.fields["Fn::Transform"])
+	}
+	if holds.text != "false" {
+		t.resources[logicalID] = recorded
+	}
+	return properties, declared, certain
 }
 
 func (t *templateReader) newDraft(logicalID, kind string, service analyzer.Service, name value) *draft {
@@ -139,36 +216,59 @@ func (t *templateReader) isRetained(resource value) bool {
 }
 
 func (t *templateReader) read(logicalID, kind string) {
-	resource := t.root.fields["Resources"].fields[logicalID]
-	var found findings
-	if declared, certain := t.isDeclared(resource); !declared {
+	raw := t.root.fields["Resources"].fields[logicalID]
+	// Most scaling is for other services, and need not even be well formed.
+	if namespace := raw.fields["Properties"].fields["ServiceNamespace"]; !scalesTables(namespace, value{}) {
 		return
-	} else if !certain {
+	}
+	if slices.Contains(tableTypes, kind) {
+		naming := t.restart()
+		t.property(logicalID, "TableName")
+		t.property(logicalID, "KeyspaceName")
+		maps.Copy(t.naming, naming)
+	}
+	evaluated, declared, certain := t.record(logicalID)
+	var found findings
+	properties := field{evaluated, logicalID, &found}
+	if !declared && kind == cfnPolicy &&
+		scalesOthers(field{t.evaluate(raw.fields["Properties"]), logicalID, &found}) {
+		delete(t.resources, logicalID)
+	}
+	if !declared || kind == cfnKeyspace {
+		return
+	}
+	if !certain {
 		found.unknown = []string{logicalID + ".Condition"}
 	}
-	properties := field{t.evaluate(resource.fields["Properties"]), logicalID, &found}
-	if _, found := resource.fields["Fn::Transform"]; found {
+	if _, found := raw.fields["Fn::Transform"]; found {
 		properties.noteUnknown()
 	}
 	var d *draft
 	switch kind {
 	case cfnTarget, cfnPolicy:
+		if scalesOthers(properties) {
+			delete(t.resources, logicalID)
+			return
+		}
 		d = t.readScaling(logicalID, kind, properties)
 	case cdkReplica:
-		table := properties.get("TableName")
+		table, region := properties.get("TableName"), properties.get("Region")
 		d = t.attach(logicalID, kind, scalable{service: analyzer.DynamoDB, table: table.text}, table)
-		d.addReplicas([]field{properties.get("Region")})
+		d.addReplicas([]field{region})
+		if t.isRetained(raw) || properties.get("SkipReplicaDeletion").flag() {
+			d.definition.retainedReplicas = append(d.definition.retainedReplicas, region.text)
+		}
 	default:
 		d = t.readTable(logicalID, kind, properties)
-		d.Retained = t.isRetained(resource)
+		d.Retained = t.isRetained(raw)
+		d.noteUnreadProperties(properties)
 	}
-	if d != nil {
-		d.unknown, d.err = append(d.unknown, found.unknown...), cmp.Or(d.err, found.err)
-	}
+	d.resources = append(d.resources, logicalID)
+	d.unknown, d.err = append(d.unknown, found.unknown...), cmp.Or(d.err, found.err)
 }
 
-func (t *templateReader) readScaling(logicalID, kind string, properties field) *draft {
-	resourceID, scalableDimension := properties.get("ResourceId"), properties.get("ScalableDimension")
+func scalingOf(properties field) (resourceID, scalableDimension field) {
+	resourceID, scalableDimension = properties.get("ResourceId"), properties.get("ScalableDimension")
 	if target := properties.get("ScalingTargetId"); !target.absent() {
 		// A target's id is "resource id|dimension|namespace".
 		parts := append(strings.Split(target.text, "|"), "")
@@ -178,16 +278,24 @@ func (t *templateReader) readScaling(logicalID, kind string, properties field) *
 			scalableDimension.value = scalar(parts[1])
 		}
 	}
-	// A policy whose target is imported still shows by its kind that it is for another service.
+	return resourceID, scalableDimension
+}
+
+// scalesOthers reports whether a target or a policy is surely for another service.
+func scalesOthers(properties field) bool {
+	_, scalableDimension := scalingOf(properties)
+	// A policy whose target is imported still shows it by its kind.
 	metric := properties.get("TargetTrackingScalingPolicyConfiguration", "PredefinedMetricSpecification").
 		get("PredefinedMetricType")
 	foreign := properties.get("PolicyType").text == "StepScaling" ||
 		known(metric.value) && !strings.HasPrefix(metric.text, "DynamoDB") &&
 			!strings.HasPrefix(metric.text, "Cassandra")
-	if !scalesTables(properties.get("ServiceNamespace").value, scalableDimension.value) ||
-		scalableDimension.unknown && foreign {
-		return nil
-	}
+	return !scalesTables(properties.get("ServiceNamespace").value, scalableDimension.value) ||
+		scalableDimension.unknown && foreign
+}
+
+func (t *templateReader) readScaling(logicalID, kind string, properties field) *draft {
+	resourceID, scalableDimension := scalingOf(properties)
 	s := parseScalable(resourceID.text, scalableDimension.text)
 	checkScalable(s, resourceID, scalableDimension)
 	d := t.attach(logicalID, kind, s, resourceID)
@@ -196,7 +304,9 @@ func (t *templateReader) readScaling(logicalID, kind string, properties field) *
 		resourceID.string()
 		return d
 	}
-	e := d.edit(dimension{d.Region, s.index, s.direction})
+	at := dimension{d.Region, s.index, s.direction}
+	e := d.edit(at)
+	d.noteScaler(scaler{at, kind}, logicalID, len(properties.found.unknown) == 0)
 	if kind == cfnPolicy {
 		checkMetric(s, properties, asWritten)
 		e.policy = readPolicy(properties.get("PolicyName").value, properties, asWritten)
@@ -213,6 +323,18 @@ func (t *templateReader) readScaling(logicalID, kind string, properties field) *
 		e.actions = append(e.actions, readAction(action.get("ScheduledActionName"), action, asWritten, t.options.Now))
 	}
 	return d
+}
+
+// noteScaler rejects a second target or policy, unless a condition may leave only one.
+func (d *draft) noteScaler(of scaler, logicalID string, certain bool) {
+	if other := d.definition.scalers[of]; other != "" && certain && len(d.unknown) == 0 {
+		d.Rejections = append(d.Rejections,
+			fmt.Sprintf("%s and %s scale the same capacity, and AWS allows only one of them", other, logicalID))
+	}
+	if d.definition.scalers == nil {
+		d.definition.scalers = map[scaler]string{}
+	}
+	d.definition.scalers[of] = logicalID
 }
 
 // dropRemovedTargets deregisters the deployed stack's scalable targets that the template no longer has.

@@ -2,6 +2,9 @@ package iac
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,12 +36,62 @@ func join(parts []value, separator string) value {
 	return value{text: text.String(), scalar: true, unknown: unknown}
 }
 
+// input is something that an evaluation took, or wanted, from outside the template.
+type input struct {
+	source source
+	// text is the parameter's name, with its value if that is a default. For what is missing, it is the flag.
+	text string
+}
+
+type source int
+
+const (
+	fromOwner source = iota
+	fromDefault
+	fromExport
+	missing
+)
+
+type inputs map[input]bool
+
+func (all inputs) from(source source) (texts []string) {
+	for input := range all {
+		if input.source == source {
+			texts = append(texts, input.text)
+		}
+	}
+	slices.Sort(texts)
+	return texts
+}
+
 // evaluator works out a template's intrinsic functions. Whatever it cannot work out is unknown.
 type evaluator struct {
 	root    value
 	options Options
-	budget  int
-	memo    map[string]value
+	// symbolic relies on no default, and gives for what is then unknown a placeholder that tells how it is written.
+	// So two results are the same only if they are for every value of the open parameters.
+	symbolic bool
+	budget   int
+	memo     map[string]value
+	inputs   inputs
+	err      error
+}
+
+// restart forgets what has been worked out, so that the inputs of what follows are all seen.
+func (e *evaluator) restart() inputs {
+	e.memo, e.inputs = map[string]value{}, inputs{}
+	return e.inputs
+}
+
+func (e *evaluator) lack(name, flag string) value {
+	e.inputs[input{missing, flag}] = true
+	return placeholder(name)
+}
+
+// written is the placeholder for a function of these operands.
+func written(function string, operands ...value) value {
+	digest := sha256.Sum256([]byte(ascii(fmt.Sprint(operands))))
+	return placeholder(fmt.Sprintf("%s %x", function, digest[:12]))
 }
 
 // once remembers a result. A definition that needs itself is unknown.
@@ -66,19 +119,53 @@ func (e *evaluator) evaluate(v value) value {
 	case v.fields != nil:
 		object := value{fields: map[string]value{}}
 		for key, item := range v.fields {
-			if function := strings.HasPrefix(key, "Fn::"); function && len(v.fields) > 1 {
+			if function := strings.HasPrefix(key, "Fn::"); function && len(v.fields) > 1 && !e.symbolic {
 				return value{unknown: true}
 			} else if len(v.fields) == 1 && (function || key == "Ref" || key == "Condition" && item.scalar) {
-				result := e.call(key, item)
+				result := dynamic(e.call(key, item))
 				e.budget -= len(result.items) + len(result.text)/100
-				return dynamic(result)
+				if e.symbolic && result.unknown && !result.scalar {
+					return e.unsettled(key, item)
+				}
+				return result
 			}
 			object.fields[key] = e.evaluate(item)
 		}
 		return object
+	case e.symbolic && len(v.text) > maxText:
+		return written("text", v)
 	default:
 		return dynamic(v)
 	}
+}
+
+// unsettled stands for a call that has no result yet, with all that may decide one.
+func (e *evaluator) unsettled(function string, raw value) value {
+	operands := e.evaluate(raw)
+	switch function {
+	case "Fn::If":
+		return written(function, e.condition(raw.at(0).text), operands.at(1), operands.at(2))
+	case "Fn::FindInMap":
+		return written(function, operands, narrow(e.root.fields["Mappings"], operands.items))
+	default:
+		return written(function, operands)
+	}
+}
+
+// narrow keeps the entries of a mapping that some keys may lead to.
+func narrow(mapping value, keys []value) value {
+	if len(keys) == 0 || mapping.fields == nil {
+		return mapping
+	}
+	kept := value{fields: map[string]value{}}
+	for key, entry := range mapping.fields {
+		if !known(keys[0]) || key == keys[0].text {
+			if entry = narrow(entry, keys[1:]); entry.fields == nil || len(entry.fields) > 0 {
+				kept.fields[key] = entry
+			}
+		}
+	}
+	return kept
 }
 
 // dynamic makes text with a dynamic reference unknown.
@@ -163,10 +250,28 @@ func (e *evaluator) call(function string, raw value) value {
 		}
 	case "Fn::ImportValue":
 		if name := e.evaluate(raw); name.scalar {
-			return placeholder("import " + strings.ReplaceAll(name.text, "/", " "))
+			return e.imported(name)
 		}
+	case "Fn::Length":
+		if list := e.evaluate(raw); list.items != nil {
+			return scalar(strconv.Itoa(len(list.items)))
+		}
+	case repeated:
+		e.err = cmp.Or(e.err, repeatedKey(raw))
 	}
 	return value{unknown: true}
+}
+
+func (e *evaluator) imported(name value) value {
+	open := "import " + strings.ReplaceAll(name.text, "/", " ")
+	if name.unknown {
+		return placeholder(open)
+	}
+	e.inputs[input{fromExport, name.text}] = true
+	if text := cmp.Or(e.options.Parameters[name.text], e.options.Exports[name.text]); text != "" {
+		return scalar(text)
+	}
+	return e.lack(open, "--parameter "+name.text+"=VALUE")
 }
 
 func known(values ...value) bool {
@@ -220,7 +325,7 @@ func (e *evaluator) ref(name string) value {
 			return e.parameter(name, parameter)
 		}
 		switch e.root.fields["Resources"].fields[name].fields["Type"].text {
-		case cfnTable, cfnGlobalTable, cfnSimpleTable:
+		case cfnTable, cfnGlobalTable, cfnSimpleTable, amplifyTable, amplifyImport:
 			return e.nameOf(name, "TableName")
 		case cfnKeyspace:
 			return e.nameOf(name, "KeyspaceName")
@@ -236,8 +341,24 @@ func (e *evaluator) ref(name string) value {
 		if text := cmp.Or(e.pseudoParameter(name), e.options.PhysicalIDs[name]); text != "" {
 			return scalar(text)
 		}
-		return placeholder(name)
+		if flag := pseudoFlags[name]; flag != "" {
+			return e.lack(name, flag)
+		}
+		return e.output(name, name)
 	})
+}
+
+var pseudoFlags = map[string]string{
+	"AWS::Region": "--region", "AWS::AccountId": "--account", "AWS::StackName": "--parameter AWS::StackName=NAME",
+}
+
+// output stands for what a resource gives once it is deployed. Some give another value when their properties change.
+func (e *evaluator) output(logicalID, name string) value {
+	resource := e.root.fields["Resources"].fields[logicalID]
+	if kind := resource.fields["Type"].text; e.symbolic && (isCustom(kind) || isStack(kind) || kind == ssmParameter) {
+		return e.once("output "+name, func() value { return written(name, e.evaluate(resource.fields["Properties"])) })
+	}
+	return placeholder(name)
 }
 
 func (e *evaluator) property(logicalID, name string) value {
@@ -255,29 +376,60 @@ func (e *evaluator) property(logicalID, name string) value {
 // nameOf is the name that the template gives a resource, or else the one that it was deployed with.
 func (e *evaluator) nameOf(logicalID, property string) value {
 	name, deployed := e.property(logicalID, property), e.options.PhysicalIDs[logicalID]
+	// The physical id of a Keyspaces table is "keyspace|table".
+	deployed = deployed[strings.LastIndex(deployed, "|")+1:]
 	switch {
+	case deployed != "" && (name.absent() || name.unknown && mayBe(name, deployed)):
+		return scalar(deployed)
 	case name.scalar:
 		return name
-	case name.absent() && deployed != "":
-		// The physical id of a Keyspaces table is "keyspace|table".
-		return scalar(deployed[strings.LastIndex(deployed, "|")+1:])
 	default:
 		return placeholder(logicalID)
 	}
 }
 
+var placeholders = regexp.MustCompile("\x00[^\x00]*\x00")
+
+// mayBe reports whether a name that is partly known has the form of another.
+func mayBe(name value, other string) bool {
+	pattern := "^" + placeholders.ReplaceAllString(regexp.QuoteMeta(name.text), ".+") + "$"
+	matches, err := regexp.MatchString(pattern, other)
+	return err == nil && matches && strings.Trim(pattern, "^.+$") != ""
+}
+
 func (e *evaluator) parameter(name string, declared value) value {
-	kind := declared.fields["Type"].text
+	kind, fallback := declared.fields["Type"].text, declared.fields["Default"]
 	text, given := e.options.Parameters[name]
-	// The default of a Systems Manager parameter is where the value is kept, and not the value.
-	fallback := declared.fields["Default"]
-	if !given && fallback.scalar && !strings.HasPrefix(kind, "AWS::SSM::Parameter::Value") {
-		text, given = fallback.text, true
-	}
 	noEcho := field{value: declared.fields["NoEcho"], found: &findings{}}
+	secret, stored := noEcho.flag() || noEcho.found.err != nil, strings.HasPrefix(kind, "AWS::SSM::Parameter::Value")
+	switch parent, isPassed := e.options.passed[name]; {
+	case isPassed:
+		maps.Copy(e.inputs, parent.inputs)
+		result := parent.result
+		if e.symbolic {
+			result = parent.symbolic
+		}
+		if !known(result) || stored {
+			return written(name, result)
+		}
+		text = result.text
+	case given:
+		e.inputs[input{fromOwner, name}] = true
+	// A nested stack has no other source than its parent, so its defaults are certain.
+	case e.options.passed != nil && fallback.scalar && !stored:
+		text = fallback.text
+	case e.symbolic || secret:
+		return written(name, fallback)
+	// The default of a Systems Manager parameter is where the value is kept, and not the value.
+	case stored || !fallback.scalar:
+		return e.lack(name, "--parameter "+name+"=VALUE")
+	default:
+		text = fallback.text
+		e.inputs[input{fromDefault, name + "=" + text}] = true
+	}
 	switch {
-	case !given || slices.Contains(e.options.unknown, name) || noEcho.flag() || noEcho.found.err != nil:
-		return placeholder(name)
+	case secret:
+		return written(name, scalar(text))
 	case strings.Contains(kind, "List"):
 		return split(text, ",", strings.TrimSpace)
 	default:
@@ -310,12 +462,14 @@ func (e *evaluator) pseudoParameter(name string) string {
 func (e *evaluator) attribute(name string) value {
 	logicalID, attribute, _ := strings.Cut(name, ".")
 	switch kind := e.root.fields["Resources"].fields[logicalID].fields["Type"].text; {
-	case attribute == "Arn" && (kind == cfnTable || kind == cfnGlobalTable || kind == cfnSimpleTable):
+	case attribute == "TableName" && isAmplify(kind):
+		return e.ref(logicalID)
+	case strings.TrimPrefix(attribute, "Table") == "Arn" && slices.Contains(tableTypes, kind):
 		arn := "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/"
 		return join([]value{e.substitute(scalar(arn), value{}), e.ref(logicalID)}, "")
 	case attribute == "Id" && kind == cfnTarget:
 		return e.ref(logicalID)
 	default:
-		return placeholder(name)
+		return e.output(logicalID, name)
 	}
 }

@@ -1,7 +1,7 @@
 package iac
 
 import (
-	"maps"
+	"fmt"
 	"strings"
 )
 
@@ -11,59 +11,77 @@ type Nested struct {
 	// Path is that file as the template names it, or empty if it is not a local one.
 	Path     string
 	Retained bool
+	// Absent means that only a parameter's default leaves the stack out.
+	Absent bool
+	// Defaults are those that decide whether the stack is there, and where its template is.
+	Defaults []string
 
-	// location and parameters are evaluated.
-	location   value
-	parameters map[string]value
-	// uncertain means that it is not known whether the stack is there at all.
-	uncertain bool
+	// written is as a resource's.
+	written    string
+	parameters map[string]passed
+}
+
+// passed is a parameter that a stack gives to a nested one.
+type passed struct {
+	result, symbolic value
+	inputs           inputs
 }
 
 func (t *templateReader) readNested(logicalID string) []Nested {
-	resource := t.root.fields["Resources"].fields[logicalID]
-	declared, certain := t.isDeclared(resource)
-	if !declared {
+	raw := t.root.fields["Resources"].fields[logicalID]
+	own := t.restart()
+	declared, certain := t.isDeclared(raw)
+	if !declared && len(own.from(fromDefault)) == 0 {
 		return nil
 	}
-	properties := t.evaluate(resource.fields["Properties"])
-	nested := Nested{
-		LogicalID: logicalID, Retained: t.isRetained(resource), location: properties.fields["TemplateURL"],
-		parameters: properties.fields["Parameters"].fields,
-		uncertain:  !certain || properties.unknown || properties.fields["Parameters"].unknown,
+	// Tags and the like are passed on to tables, and change nothing else.
+	var spelt []value
+	for _, key := range []string{"TemplateURL", "Location", "Parameters"} {
+		spelt = append(spelt, t.symbols.property(logicalID, key))
 	}
-	if nested.location.absent() {
-		nested.location = properties.fields["Location"]
+	nested := Nested{
+		LogicalID: logicalID, Retained: t.isRetained(raw), Absent: !declared, parameters: map[string]passed{},
+		written: fmt.Sprint(spelt, t.symbols.condition(raw.fields["Condition"].text)),
 	}
 	// The CDK says which file it uploads.
-	for _, path := range []value{nested.location, resource.fields["Metadata"].fields["aws:asset:path"]} {
-		if known(path) && !strings.Contains(path.text, "://") && !nested.uncertain {
+	for _, path := range []value{
+		t.property(logicalID, "TemplateURL"), t.property(logicalID, "Location"),
+		raw.fields["Metadata"].fields["aws:asset:path"],
+	} {
+		if known(path) && !strings.Contains(path.text, "://") && certain {
 			nested.Path = path.text
+		}
+	}
+	nested.Defaults = own.from(fromDefault)
+	given := raw.fields["Properties"].fields["Parameters"]
+	for name, parameter := range given.fields {
+		if strings.HasPrefix(name, "Fn::") {
+			nested.Path = ""
+		}
+		inputs := t.restart()
+		if result := t.evaluate(parameter); !result.absent() {
+			nested.parameters[name] = passed{result, t.symbols.evaluate(parameter), inputs}
 		}
 	}
 	return []Nested{nested}
 }
 
-// SameAs reports whether a stack is declared as it was deployed, so that CloudFormation has nothing new for it.
-func (n Nested) SameAs(deployed Nested) bool {
-	return !n.uncertain && !n.location.absent() && same(n.location, deployed.location) &&
-		maps.EqualFunc(n.parameters, deployed.parameters, same)
+// SameAs reports whether a stack is declared as it was before.
+func (n Nested) SameAs(before Nested) bool {
+	return n.written == before.written
 }
 
 // Pass gives the options of the nested stack the parameters of its parent. One that only a deployment
-// can work out keeps its value if it is written as before.
-func (n Nested) Pass(options Options, deployed Nested) Options {
-	current := options.Parameters
-	options.Parameters, options.unknown = map[string]string{}, nil
+// can work out keeps its deployed value if it is written as before.
+func (n Nested) Pass(options Options, before Nested) Options {
+	deployed := options.Parameters
+	options.Parameters, options.passed = nil, map[string]passed{}
 	for name, given := range n.parameters {
-		kept, found := current[name]
-		switch {
-		case known(given):
-			options.Parameters[name] = given.text
-		case found && same(given, deployed.parameters[name]):
-			options.Parameters[name] = kept
-		default:
-			options.unknown = append(options.unknown, name)
+		if kept, found := deployed[name]; found && !known(given.result) &&
+			same(given.symbolic, before.parameters[name].symbolic) {
+			given = passed{result: scalar(kept), symbolic: scalar(kept)}
 		}
+		options.passed[name] = given
 	}
 	return options
 }

@@ -3,6 +3,7 @@ package iac
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	cassandra "github.com/aws/aws-sdk-go-v2/service/keyspaces/types"
@@ -18,6 +19,25 @@ type definition struct {
 	createOnly string
 	// indexes are the keys and projection of each global index.
 	indexes map[string]string
+	// name is the name as it is written, consistency that of a global table, and vectors its vector indexes.
+	name                 value
+	consistency, vectors string
+	// scalers are the logical ids of the targets and policies.
+	scalers map[scaler]string
+	// newScalers means that the earlier template lacked some of them.
+	newScalers bool
+	// ownsReplicas marks a CDK Table, whose every replica has a resource. Some of those retain theirs.
+	ownsReplicas     bool
+	retainedReplicas []string
+	// leaves is the stack's region, if a global table has no replica there.
+	leaves string
+	// rebuilds marks an Amplify table that is replaced when an index changes.
+	rebuilds bool
+}
+
+type scaler struct {
+	dimension
+	kind string
 }
 
 func readDynamoDBDefinition(properties field, indexes map[string]field) definition {
@@ -36,7 +56,12 @@ func readDynamoDBDefinition(properties field, indexes map[string]field) definiti
 	}
 	read := definition{
 		Schema: awstable.DynamoDBSchema(&table), createOnly: properties.get("ImportSourceSpecification").fingerprint(),
-		indexes: map[string]string{},
+		indexes: map[string]string{}, consistency: cmp.Or(properties.get("MultiRegionConsistency").string(), "EVENTUAL"),
+		rebuilds: properties.get("ReplaceTableUponGsiUpdate").flag() &&
+			properties.get("AllowDestructiveGraphqlSchemaUpdates").flag(),
+	}
+	if vectors := properties.get("VectorIndexes"); len(vectors.list()) > 0 {
+		read.vectors = vectors.fingerprint()
 	}
 	for name, index := range indexes {
 		read.indexes[name] = awstable.IndexSchema(readKeys(index), readProjection(index))
@@ -92,9 +117,14 @@ func readCassandraDefinition(properties field) definition {
 	return definition{Schema: awstable.KeyspacesSchema(&schema), createOnly: fmt.Sprint(timestamps)}
 }
 
+var beyondASCII = regexp.MustCompile(`[?[:^ascii:]]+`)
+
+// ascii is the same for a text and for what GetTemplate makes of it.
+func ascii(text string) string { return beyondASCII.ReplaceAllString(text, "?") }
+
 // differsIn names what takes a new table to get from one schema to another, or is empty.
-func differsIn(a, b analyzer.Schema) string {
-	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+func differsIn(a, b analyzer.Schema, alike func(a, b string) bool) string {
+	differ := func(a, b string) bool { return a != "" && b != "" && !alike(a, b) }
 	switch {
 	case differ(a.Keys, b.Keys):
 		return "keys"

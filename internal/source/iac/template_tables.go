@@ -2,8 +2,10 @@ package iac
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
 	"slices"
-	"strings"
 
 	"tablefit/analyzer"
 	"tablefit/human"
@@ -21,17 +23,21 @@ func (t *templateReader) readTable(logicalID, kind string, properties field) *dr
 		service, name = analyzer.Keyspaces, join([]value{keyspace.value, name}, ".")
 	}
 	d, written := t.newDraft(logicalID, kind, service, name), properties.get("TableName")
-	d.Generated, d.physicalName = written.absent(), strings.Replace(t.options.PhysicalIDs[logicalID], "|", ".", 1)
+	d.Generated, d.physicalName = written.absent(), DeployedTable(kind, t.options.PhysicalIDs[logicalID]).Name
 	mayExist := t.options.PhysicalIDs == nil || t.options.SomePhysicalIDs
+	if written.unknown && known(t.nameOf(logicalID, "TableName")) {
+		written.value = value{} // The stack has told what it comes to.
+	}
 	if written.string(); d.Generated && d.physicalName == "" && mayExist {
 		written.noteUnknown()
 	}
+	d.checkName("TableName", written.value)
 
 	switch kind {
 	case cfnCassandraTable:
 		t.readCassandraTable(d, properties)
 	case cfnSimpleTable:
-		defaults := t.evaluate(t.root.fields["Globals"].fields["SimpleTable"])
+		defaults := t.evaluate(essentialsOf(t.root.fields["Globals"].fields["SimpleTable"], false))
 		globals := field{defaults, "Globals.SimpleTable", properties.found}
 		d.readSimpleTable(func(keys ...string) field { return properties.get(keys...).or(globals.get(keys...)) })
 	default:
@@ -45,7 +51,40 @@ func (t *templateReader) readTable(logicalID, kind string, properties field) *dr
 			d.readRegionalTable(parts)
 		}
 	}
+	for _, index := range d.indexes.present {
+		d.checkName("IndexName", scalar(index))
+	}
+	if d.definition.vectors != "" && d.mode == analyzer.Provisioned {
+		d.Rejections = append(d.Rejections, "a table with a vector index has to be on-demand")
+	}
+	d.definition.name = t.symbols.property(logicalID, "TableName")
+	d.definition.ownsReplicas = kind == cfnTable && t.isSynthesised(logicalID)
 	return d
+}
+
+var (
+	// The least length of a DynamoDB table's name is left to Table.Absent.
+	dynamoDBName  = regexp.MustCompile(`^[\w.-]{1,255}$`)
+	keyspacesName = regexp.MustCompile(`^[a-zA-Z0-9]\w{0,47}$`)
+)
+
+func (d *draft) checkName(property string, name value) {
+	form, rule := dynamoDBName, "3 to 255 letters, digits, dots, hyphens and underscores"
+	if d.Service == analyzer.Keyspaces {
+		form, rule = keyspacesName, "up to 48 letters, digits and underscores"
+	}
+	if known(name) && !form.MatchString(name.text) {
+		d.Rejections = append(d.Rejections, fmt.Sprintf("the %s %q is not %s", property, name.text, rule))
+	}
+}
+
+// isSynthesised looks for the marks that the CDK leaves.
+func (t *templateReader) isSynthesised(logicalID string) bool {
+	resources := t.root.fields["Resources"].fields
+	return !resources[logicalID].fields["Metadata"].fields["aws:cdk:path"].absent() ||
+		!resources["CDKMetadata"].absent() || !t.root.fields["Parameters"].fields["BootstrapVersion"].absent() ||
+		slices.ContainsFunc(slices.Collect(maps.Values(resources)),
+			func(resource value) bool { return resource.fields["Type"].text == cdkReplica })
 }
 
 // declare takes a list as the whole set, unless some of it is unknown. It returns the items by name.
@@ -114,7 +153,7 @@ func (d *draft) readGlobalTable(parts map[string]field) {
 		d.replicas.complete = false
 	} else if d.replicas.complete && !slices.Contains(regions, d.Region) {
 		// The stack can only be in one of the replicas' regions.
-		d.Region = regions[0]
+		d.definition.leaves, d.Region = d.Region, regions[0]
 	}
 	d.eachDimension(func(index, word string, direction analyzer.Direction) {
 		e := d.edit(dimension{d.Region, index, direction})
@@ -127,6 +166,7 @@ func (d *draft) readGlobalTable(parts map[string]field) {
 		d.setClass(region, choose(replicas[region].get("TableClass"), classes, ""))
 		overrides := new(members).declare(replicas[region].get("GlobalSecondaryIndexes"), "IndexName")
 		overrides[""] = replicas[region]
+		d.noteUnreadProperties(replicas[region])
 		for _, index := range append([]string{""}, d.indexes.present...) {
 			d.edit(dimension{region, index, analyzer.Read}).readGlobalSettings("Read", func(keys ...string) field {
 				return overrides[index].get(keys...).or(parts[index].get(keys...))

@@ -122,10 +122,8 @@ func TestUnknownValueIsNamedAndChangesNothing(t *testing.T) {
 
 func TestCodeThatMayHideATableIsUnknown(t *testing.T) {
 	for addition, want := range map[string]string{
-		"    Condition: Maybe": "T.Condition",
-		"Transform: [MyMacro]": "Transform",
-		"  Fn::ForEach::Tables: [N, [a], {T: {Type: AWS::DynamoDB::Table}}]": "Fn::ForEach::Tables",
-		"      Fn::Transform: {Name: AWS::Include}":                          "T",
+		"    Condition: Maybe":                      "T.Condition",
+		"      Fn::Transform: {Name: AWS::Include}": "T",
 
 		"  P:\n    Type: AWS::ApplicationAutoScaling::ScalingPolicy\n" +
 			"    Properties: {ScalingTargetId: !Ref Open}": "P.ScalingTargetId",

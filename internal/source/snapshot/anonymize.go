@@ -50,7 +50,7 @@ func (a *anonymizer) Table(observation analyzer.Observation) {
 
 func (a *anonymizer) table(table analyzer.Table) analyzer.Table {
 	table.TableID = a.names.tableID(table.TableID)
-	table.Tags, table.Schema = steeringTags(table.Tags), analyzer.Schema{}
+	table.Tags, table.Schema, table.Owner = steeringTags(table.Tags), analyzer.Schema{}, nil
 	table.Settings = table.Settings.Clone()
 	a.regional(&table.Settings.Regional)
 	for i := range table.Settings.Replicas {

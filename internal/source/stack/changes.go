@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,106 +11,122 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"tablefit/analyzer"
 	"tablefit/internal/source/iac"
 )
 
 // maxNested stops templates that nest each other.
 const maxNested = 500
 
+// NameParameter gives a stack's name without asking AWS for the stack.
+const NameParameter = "AWS::StackName"
+
+// PseudoParameters are those of CloudFormation's own that the owner can give.
+var PseudoParameters = []string{NameParameter, "AWS::Region", "AWS::AccountId"}
+
+// Template is one template, with what the owner says of it.
+type Template struct {
+	iac.File
+	// Stack is the deployed stack's name. Base is the template as it was, or the zero File.
+	Stack string
+	Base  iac.File
+}
+
 // Comparer works out what templates change, from as much as can be learnt of their stacks.
 type Comparer struct {
-	// AWS is used only for a stack that has a Name, or with Live.
-	AWS aws.Config
-	// Name is the stack that the owner gave, and Parameters the values that outrank its own.
-	Name       string
+	// AWS is used only with Live, or for a template that has a Stack and no Base.
+	AWS  aws.Config
+	Live bool
+	// Parameters outrank those of a deployed stack.
 	Parameters map[string]string
-	// Without a Name, the stack is looked for in AWS if Live is set, and else among the tables that Saved gives.
-	Live  bool
-	Saved func() []analyzer.Table
+	// Saved gives a snapshot's tables. It may be nil.
+	Saved func() Fleet
 
 	// Notes are for the reader of the check.
 	Notes []string
-	// Nested are the files that were read as nested stacks.
-	Nested []string
+	// Nested are the files that were read as nested stacks, and Names the parameters and imports of all that were read.
+	Nested, Names []string
+
+	listed map[string]Fleet
 }
 
-// Tables are those of a template and its nested stacks, and those that they remove.
-func (c *Comparer) Tables(ctx context.Context, file iac.File, options iac.Options) ([]iac.Table, error) {
-	options = withManifest(file.Name, options)
+// Tables are those of a template and its nested stacks that may change, and those that they remove.
+func (c *Comparer) Tables(ctx context.Context, template Template, options iac.Options) ([]iac.Table, error) {
+	if template.Base.Kind != "" && len(c.Parameters) == 0 {
+		// Most changes leave every table alone, which the two files show by themselves.
+		files := Comparer{}
+		if tables, err := files.tables(ctx, template, options); err != nil || len(tables) == 0 {
+			c.Nested = append(c.Nested, files.Nested...)
+			return nil, err
+		}
+	}
+	return c.tables(ctx, template, options)
+}
+
+func (c *Comparer) tables(ctx context.Context, template Template, options iac.Options) ([]iac.Table, error) {
+	options = withManifest(template.Name, options)
 	options.Parameters = c.Parameters
-	file, err := file.With(options)
+	stack, err := c.find(ctx, template, c.withPlace(options))
 	if err != nil {
 		return nil, err
 	}
-	deployed, err := c.find(ctx, file, options)
+	proposed := stack.Options
+	proposed.Parameters = maps.Collect(maps.All(stack.Options.Parameters))
+	maps.Copy(proposed.Parameters, c.Parameters)
+	file, err := template.With(proposed)
 	if err != nil {
 		return nil, err
 	}
-	deployed.Options.Parameters = maps.Collect(maps.All(deployed.Options.Parameters))
-	maps.Copy(deployed.Options.Parameters, c.Parameters)
-	if file, err = file.With(deployed.Options); err != nil {
-		return nil, err
-	}
-	if deployed.Template.Kind == "" {
-		noteNamesakes(file, c.Saved())
-	}
-	return c.compare(ctx, file, deployed)
-}
-
-// find gives a Stack without a template if it is not known.
-func (c *Comparer) find(ctx context.Context, file iac.File, options iac.Options) (stack Stack, err error) {
-	switch synthesised := options.StackName; {
-	case c.Name != "":
-		options.StackName = c.Name
-		switch stack, err = read(ctx, c.AWS, options); {
-		case errors.Is(err, errNoStack) && c.Name == synthesised:
-			// The name is no slip of the pen.
-			c.Notes = append(c.Notes, "The stack "+c.Name+" is not deployed yet.")
-			return undeployed(options), nil
-		case errors.Is(err, errNoStack):
-			return stack, fmt.Errorf("no stack is named %q in %s: before its first deployment, leave out --stack",
-				c.Name, options.Region)
-		case err != nil:
-			return stack, fmt.Errorf("cannot read the stack %q: %w", c.Name, err)
+	if stack.deployed && len(file.Imports)+len(stack.Template.Imports) > 0 {
+		proposed.Exports = c.exports(ctx, proposed.Region)
+		stack.Options.Exports = proposed.Exports
+		if file, err = file.With(proposed); err != nil {
+			return nil, err
 		}
-		return stack, nil
-	case c.Live && options.Region != "":
-		stack, err = search(ctx, c.AWS, file, options)
-	default:
-		stack, err = fromTags(c.Saved(), file, options)
-	}
-	if err == nil && stack.Template.Kind == iac.Template {
-		c.Notes = append(c.Notes, file.Name+" is compared with the deployed stack "+stack.Options.StackName+".")
-		return stack, nil
-	}
-	if err != nil && !errors.Is(err, errNoStack) {
-		c.Notes = append(c.Notes, "CloudFormation could not be asked for the template's stack: "+brief(err)+".")
-	}
-	if err != nil {
-		c.Notes = append(c.Notes, "Without --stack, a table that a template removes or renames is not noticed.")
-		stack = Stack{Options: options}
-	}
-	c.Notes = append(c.Notes, "Without --stack, auto scaling that a template does not declare is taken to be removed.")
-	return stack, nil
-}
-
-func undeployed(options iac.Options) Stack {
-	options.PhysicalIDs = map[string]string{}
-	return Stack{Options: options, Template: iac.File{Kind: iac.Template}}
-}
-
-func (c *Comparer) compare(ctx context.Context, file iac.File, deployed Stack) ([]iac.Table, error) {
-	tables, all := file.Over(deployed.Template), slices.Clone(file.Nested)
-	for _, old := range deployed.Template.Nested {
-		if !old.Retained && nestedIn(file, old.LogicalID).LogicalID == "" {
-			all = append(all, iac.Nested{LogicalID: old.LogicalID})
+		if stack.Template, err = stack.Template.With(stack.Options); err != nil {
+			return nil, err
 		}
 	}
-	for _, nested := range all {
-		inner, err := c.compareNested(ctx, file, nested, deployed)
+	if template.Base.Kind != "" {
+		if stack.Template, err = template.Base.With(stack.Options); err != nil {
+			return nil, err
+		}
+		stack.fromBase, stack.Template.Assumed = true, !stack.deployed
+	}
+	return c.compare(ctx, file, stack)
+}
+
+// Empty is a template that declares nothing, as that of a stack before it is added or after it is removed.
+func Empty(name string) iac.File {
+	file, _ := iac.Read(name, strings.NewReader("Resources: {}"), iac.Options{}) // That text is valid.
+	return file
+}
+
+func (c *Comparer) compare(ctx context.Context, file iac.File, stack Stack) ([]iac.Table, error) {
+	c.Names = slices.Concat(c.Names, file.Parameters, file.Imports, stack.Template.Parameters)
+	tables := file.Over(stack.Template)
+	if stack.Template.Kind != iac.Template {
+		c.sortOutNew(ctx, tables, stack)
+	}
+	var logicalIDs []string
+	for _, nested := range slices.Concat(file.Nested, stack.Template.Nested) {
+		logicalIDs = append(logicalIDs, nested.LogicalID)
+	}
+	for _, logicalID := range slices.Compact(slices.Sorted(slices.Values(logicalIDs))) {
+		now, was := nestedIn(file, logicalID), nestedIn(stack.Template, logicalID)
+		gone, wasAbsent := now.LogicalID == "" || now.Absent, was.LogicalID == "" || was.Absent
+		if now.Path == "" && now.SameAs(was) || gone && (was.Retained || was.LogicalID == "") {
+			continue
+		}
+		if gone && !wasAbsent {
+			now = iac.Nested{}
+		}
+		inner, err := c.compareNested(ctx, file, now, was, stack)
 		if err != nil {
 			return nil, err
+		}
+		if gone && wasAbsent && len(inner) > 0 {
+			inner = doubt(file, logicalID, "The nested stack "+logicalID+" changes, but the default "+
+				strings.Join(was.Defaults, ", ")+" leaves it out. Give the deployed values with --parameter.")
 		}
 		tables = append(tables, inner...)
 	}
@@ -126,58 +141,80 @@ func nestedIn(file iac.File, logicalID string) iac.Nested {
 	return iac.Nested{}
 }
 
-func (c *Comparer) compareNested(
-	ctx context.Context, parent iac.File, nested iac.Nested, outer Stack,
-) ([]iac.Table, error) {
-	old := nestedIn(outer.Template, nested.LogicalID)
-	if nested.Path == "" && nested.SameAs(old) {
-		return nil, nil
-	}
-	deployed := Stack{Options: iac.Options{
-		Region: outer.Options.Region, Account: outer.Options.Account, Now: outer.Options.Now,
-		StackName: outer.Options.PhysicalIDs[nested.LogicalID],
-	}}
-	if deployed.Options.StackName != "" {
-		var err error
-		if deployed, err = read(ctx, c.AWS, deployed.Options); err != nil {
-			return nil, fmt.Errorf("cannot read the nested stack %s: %w", nested.LogicalID, err)
-		}
-	} else if outer.Template.Kind == iac.Template {
-		deployed = undeployed(deployed.Options)
-	}
-	if nestedIn(parent, nested.LogicalID).LogicalID == "" {
-		// A stack that is removed is one that declares nothing.
-		empty, err := iac.Read(parent.Name, strings.NewReader("Resources: {}"), deployed.Options)
-		if err != nil {
-			return nil, err
-		}
-		return c.compare(ctx, empty, deployed)
-	}
-
+// localPath is empty unless the template of a nested stack is a file that is there.
+func localPath(parent iac.File, nested iac.Nested) string {
 	path := filepath.Join(filepath.Dir(parent.Name), nested.Path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return c.unread(parent, nested, deployed.Template), nil //nolint:nilerr // The result says that it is missing.
+		return ""
 	}
-	if c.Nested = append(c.Nested, path); len(c.Nested) > maxNested {
-		return nil, fmt.Errorf("%s nests more than %d stacks", parent.Name, maxNested)
-	}
-	deployed.Options = nested.Pass(deployed.Options, old)
-	file, err := iac.ReadFile(path, deployed.Options)
-	if err != nil {
-		return nil, err
-	}
-	return c.compare(ctx, file, deployed)
+	return path
 }
 
-// unread is a doubt, unless the stack is known to have no table so far.
-func (c *Comparer) unread(parent iac.File, nested iac.Nested, deployed iac.File) []iac.Table {
-	cause := "The template of the nested stack " + nested.LogicalID + " is not a local file"
-	if deployed.Kind == iac.Template && len(deployed.Tables)+len(deployed.Nested) == 0 {
-		c.Notes = append(c.Notes, cause+", so tables that it adds are not priced.")
-		return nil
+// compareNested takes the zero Nested for a stack that is added or removed.
+func (c *Comparer) compareNested(
+	ctx context.Context, parent iac.File, now, was iac.Nested, outer Stack,
+) ([]iac.Table, error) {
+	logicalID, path := max(now.LogicalID, was.LogicalID), localPath(parent, now)
+	options := iac.Options{
+		Region: outer.Options.Region, Account: outer.Options.Account, Now: outer.Options.Now,
+		Exports: outer.Options.Exports,
 	}
-	return []iac.Table{{
-		File: parent.Name, Address: nested.LogicalID, Action: iac.Update,
-		Doubts: []string{cause + ", so what it does to tables is not known."},
-	}}
+	file, base := Empty(parent.Name), iac.File{}
+	var err error
+	if path != "" {
+		if c.Nested = append(c.Nested, path); len(c.Nested) > maxNested {
+			return nil, fmt.Errorf("%s nests more than %d stacks", parent.Name, maxNested)
+		}
+		if file, err = iac.ReadFile(path, now.Pass(options, was)); err != nil {
+			return nil, err
+		}
+	}
+	// A base that was saved beside the new template leads to the same nested file, which is then no base.
+	switch basePath := localPath(outer.Template, was); {
+	case outer.Template.Kind == iac.Template && was.LogicalID == "":
+		base = Empty(parent.Name)
+	case outer.fromBase && basePath != "" && !sameFile(basePath, path):
+		if c.Nested = append(c.Nested, basePath); len(c.Nested) > 2*maxNested {
+			return nil, fmt.Errorf("%s nests more than %d stacks", outer.Template.Name, maxNested)
+		}
+		if base, err = iac.ReadFile(basePath, was.Pass(options, was)); err != nil {
+			return nil, err
+		}
+	}
+	stack, err := c.findNested(ctx, Template{File: file, Base: base}, logicalID, options, outer)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the nested stack %s: %w", logicalID, err)
+	}
+	if base.Kind != "" {
+		if stack.Template, err = base.With(was.Pass(stack.Options, was)); err != nil {
+			return nil, err
+		}
+		stack.fromBase, stack.Template.Assumed = true, outer.Template.Assumed
+	}
+	switch before := stack.Template; {
+	case now.LogicalID == "" && before.Kind != iac.Template:
+		return doubt(parent, logicalID, "The nested stack "+logicalID+" is removed, with any tables that it has. "+
+			"Give --base a folder that holds its template, or add --stack."), nil
+	case now.LogicalID != "" && path == "" && stack.deployed && len(before.Tables)+len(before.Nested) == 0:
+		c.Notes = append(c.Notes, "The template of the nested stack "+logicalID+" is not a local file, "+
+			"so tables that it adds are not priced.")
+		return nil, nil
+	case now.LogicalID != "" && path == "":
+		return doubt(parent, logicalID, "The template of the nested stack "+logicalID+" is not a local file, so what "+
+			"it does to tables is not known. Check the templates before they are packaged."), nil
+	}
+	if file, err = file.With(now.Pass(stack.Options, was)); err != nil {
+		return nil, err
+	}
+	return c.compare(ctx, file, stack)
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
+}
+
+func doubt(parent iac.File, logicalID, sentence string) []iac.Table {
+	return []iac.Table{{File: parent.Name, Address: logicalID, Action: iac.Update, Doubts: []string{sentence}}}
 }

@@ -1,133 +1,248 @@
 package stack
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
+	"maps"
 	"slices"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"strings"
 
 	"tablefit/analyzer"
+	"tablefit/internal/config"
 	"tablefit/internal/source/iac"
 )
 
-var cdkEnvironment = regexp.MustCompile(`^aws://(?:(\d{12})|[^/]*)/(.*)$`)
+// Fleet is what is known of the tables that exist, and of the stacks that own them.
+type Fleet struct {
+	Tables []analyzer.Table
+	// Complete means that a table which it lacks does not exist, or belongs to no stack.
+	Complete bool
+}
 
-// withManifest adds the name, account and region that the CDK wrote beside a template. Otherwise the tables
-// of a stack for another region would look new.
-func withManifest(path string, options iac.Options) iac.Options {
-	var manifest struct {
-		Artifacts map[string]struct {
-			Environment string
-			Properties  struct{ TemplateFile, StackName string }
-		}
+// fleet is the part of the snapshot, or of CloudFormation's own list, that is where a stack is.
+func (c *Comparer) fleet(ctx context.Context, place iac.Options) Fleet {
+	if c.Live {
+		return c.list(ctx, place.Region)
 	}
-	// Most templates have none, and a manifest.json may be another tool's.
-	content, err := os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json"))
-	if err != nil || json.Unmarshal(content, &manifest) != nil {
+	if c.Saved == nil {
+		return Fleet{}
+	}
+	all := c.Saved()
+	here := slices.DeleteFunc(slices.Clone(all.Tables), func(table analyzer.Table) bool {
+		return place.Account != "" && table.Account != place.Account ||
+			place.Region != "" && table.Region != place.Region && table.Settings.In(place.Region) == nil
+	})
+	return Fleet{here, all.Complete && (len(here) > 0 || len(all.Tables) == 0)}
+}
+
+// withPlace takes the account and the region from a snapshot that has only one.
+func (c *Comparer) withPlace(options iac.Options) iac.Options {
+	if c.Live || c.Saved == nil || options.Region != "" && options.Account != "" {
 		return options
 	}
-	for id, artifact := range manifest.Artifacts {
-		place := cdkEnvironment.FindStringSubmatch(artifact.Environment)
-		if artifact.Properties.TemplateFile != filepath.Base(path) || place == nil {
-			continue
-		}
-		if options.StackName = artifact.Properties.StackName; options.StackName == "" {
-			options.StackName = id
-		}
-		if place[1] != "" {
-			options.Account = place[1]
-		}
-		if analyzer.IsRegion(place[2]) {
-			options.Region = place[2]
+	accounts, regions := map[string]bool{}, map[string]bool{}
+	for _, table := range c.Saved().Tables {
+		accounts[table.Account] = true
+		for _, part := range table.Settings.Parts() {
+			regions[table.RegionOf(part)] = true
 		}
 	}
+	only := func(set map[string]bool) string {
+		if len(set) != 1 {
+			return ""
+		}
+		return slices.Collect(maps.Keys(set))[0]
+	}
+	options.Account, options.Region = cmp.Or(options.Account, only(accounts)), cmp.Or(options.Region, only(regions))
 	return options
 }
 
-// search asks CloudFormation for the stack of the manifest's name, or else for the one that has a table
-// of the template's.
-func search(ctx context.Context, config aws.Config, file iac.File, options iac.Options) (Stack, error) {
+// find gives a Stack without a template if it is not known.
+func (c *Comparer) find(ctx context.Context, template Template, options iac.Options) (Stack, error) {
+	synthesised := options.StackName
+	options.StackName = cmp.Or(template.Stack, c.Parameters[NameParameter], synthesised)
+	hasBase := template.Base.Kind != ""
+	if template.Stack != "" && (c.Live || !hasBase) && c.AWS.Region != "" {
+		switch stack, err := read(ctx, c.AWS, options); {
+		case errors.Is(err, errNoStack):
+			return c.firstDeployment(ctx, options, synthesised)
+		case err != nil:
+			return stack, fmt.Errorf("cannot read the stack %q: %w", template.Stack, err)
+		default:
+			return stack, nil
+		}
+	}
+	// The tables that exist are those of the base.
+	file, err := template.With(options)
+	if hasBase && err == nil {
+		file, err = template.Base.With(options)
+	}
+	if err != nil {
+		return Stack{}, err
+	}
+	stack, err := c.search(ctx, file, options)
+	switch {
+	case stack.deployed && !hasBase:
+		c.Notes = append(c.Notes, file.Name+" is compared with the deployed stack "+stack.Options.StackName+".")
+		return stack, nil
+	case err != nil && !errors.Is(err, errNoStack):
+		c.Notes = append(c.Notes, "CloudFormation could not be asked for the template's stack: "+brief(err)+".")
+	case err == nil && options.StackName != stack.Options.StackName:
+		c.Notes = append(c.Notes, template.Name+" is taken to be the template of the stack "+stack.Options.StackName+".")
+	}
+	if err != nil {
+		stack = Stack{Options: options}
+	}
+	if !hasBase && err != nil {
+		c.Notes = append(c.Notes, "Without --base or --stack, a table that a template no longer has is not noticed.")
+	}
+	if !hasBase && len(file.Tables) > 0 {
+		c.Notes = append(c.Notes,
+			"Without --base or --stack, auto scaling that a template does not declare is taken to be removed.")
+	}
+	return stack, nil
+}
+
+// firstDeployment takes a stack that does not exist to be new, unless its name looks like a slip of the pen.
+func (c *Comparer) firstDeployment(ctx context.Context, options iac.Options, synthesised string) (Stack, error) {
+	if name := options.StackName; name != synthesised && name != c.Parameters[NameParameter] {
+		// Without the list, there is only the CDK's name to go by.
+		names, _ := stackNames(ctx, clientIn(c.AWS, options.Region))
+		if hint := config.Suggest(name, append(names, synthesised)); hint != "" {
+			return Stack{}, fmt.Errorf("no stack is named %q in %s%s If it is new, add --parameter %s=%[1]s",
+				name, options.Region, hint, NameParameter)
+		}
+	}
+	c.Notes = append(c.Notes, "The stack "+options.StackName+" is not deployed yet in "+options.Region+".")
+	return undeployed(options), nil
+}
+
+// search looks for the stack of the name that is known, or else for the one that has a table of the template's.
+func (c *Comparer) search(ctx context.Context, file iac.File, options iac.Options) (Stack, error) {
+	if !c.Live || options.Region == "" {
+		return ownerAmong(c.fleet(ctx, options), file, options)
+	}
 	if options.StackName != "" {
-		if stack, err := read(ctx, config, options); !errors.Is(err, errNoStack) {
+		if stack, err := read(ctx, c.AWS, options); !errors.Is(err, errNoStack) {
 			return stack, err
 		}
 	}
-	client := clientIn(config, options.Region)
-	for _, table := range file.Tables {
-		if table.Name == "" || !table.DeclaresTable() {
+	name, err := ownerOfNamed(ctx, clientIn(c.AWS, options.Region), file)
+	if errors.Is(err, errNoStack) && slices.ContainsFunc(file.Tables, isNameless) {
+		var owner Stack
+		owner, err = ownerAmong(c.fleet(ctx, options), file, options)
+		name = owner.Options.StackName
+	}
+	if err != nil {
+		return Stack{}, err
+	}
+	options.StackName = name
+	return read(ctx, c.AWS, options)
+}
+
+func isNameless(table iac.Table) bool { return table.Name == "" && table.DeclaresTable() }
+
+func (c *Comparer) findNested(
+	ctx context.Context, template Template, logicalID string, options iac.Options, outer Stack,
+) (Stack, error) {
+	if outer.deployed {
+		if options.StackName = outer.Options.PhysicalIDs[logicalID]; options.StackName == "" {
+			return undeployed(options), nil
+		}
+		return read(ctx, c.AWS, options)
+	}
+	file, fleet := template.File, c.fleet(ctx, options)
+	if template.Base.Kind != "" {
+		file = template.Base
+	}
+	// A nested stack is named after its parent and its logical id.
+	parent := outer.Options.StackName
+	fleet.Tables = slices.DeleteFunc(slices.Clone(fleet.Tables), func(table analyzer.Table) bool {
+		return parent != "" && !strings.HasPrefix(table.Stack().Name, parent+"-")
+	})
+	if stack, err := ownerAmong(fleet, file, options); err == nil {
+		return stack, nil
+	}
+	return Stack{Options: options}, nil
+}
+
+// ownerAmong finds a template's stack by the surest sign that any table gives, if that points to only one.
+func ownerAmong(fleet Fleet, file iac.File, options iac.Options) (Stack, error) {
+	declares := func(table analyzer.Table, test func(iac.Table) bool) bool {
+		return slices.ContainsFunc(file.Tables, func(t iac.Table) bool {
+			return t.Address == table.Stack().LogicalID && test(t)
+		})
+	}
+	for _, belongs := range []func(analyzer.Table) bool{
+		func(table analyzer.Table) bool { return table.Stack().Name == options.StackName },
+		func(table analyzer.Table) bool {
+			return declares(table, func(t iac.Table) bool { return t.Name == table.Name })
+		},
+		func(table analyzer.Table) bool {
+			return options.StackName == "" &&
+				declares(table, func(t iac.Table) bool { return isNameless(t) && t.HasKeysOf(table) })
+		},
+	} {
+		found := slices.DeleteFunc(slices.Clone(fleet.Tables), func(table analyzer.Table) bool {
+			return table.Stack().LogicalID == "" || !belongs(table)
+		})
+		if len(found) == 0 {
 			continue
 		}
-		owners, err := client.DescribeStackResources(ctx,
-			&cloudformation.DescribeStackResourcesInput{PhysicalResourceId: new(table.PhysicalID())})
-		if err != nil && !doesNotExist(err) {
-			return Stack{}, err
+		first := found[0]
+		// A global table may have been read from any of its regions.
+		elsewhere := func(table analyzer.Table) bool {
+			return table.Stack().Name != first.Stack().Name || table.Account != first.Account ||
+				options.Region == "" && table.Region != first.Region &&
+					table.Settings.In(first.Region) == nil && first.Settings.In(table.Region) == nil
 		}
-		if err != nil {
-			continue
+		if slices.ContainsFunc(found, elsewhere) {
+			break
 		}
-		// Another kind of resource may have the same name.
-		for _, resource := range owners.StackResources {
-			if aws.ToString(resource.PhysicalResourceId) == table.PhysicalID() &&
-				aws.ToString(resource.LogicalResourceId) == table.Address {
-				options.StackName = aws.ToString(resource.StackName)
-				return read(ctx, config, options)
+		owned := slices.DeleteFunc(slices.Clone(fleet.Tables), elsewhere)
+		options.StackName, options.Account = first.Stack().Name, cmp.Or(first.Account, options.Account)
+		options.PhysicalIDs, options.SomePhysicalIDs = map[string]string{}, true
+		for _, table := range owned {
+			options.PhysicalIDs[table.Stack().LogicalID] = iac.Table{TableID: table.TableID}.PhysicalID()
+			if len(table.Settings.Replicas) == 0 {
+				options.Region = cmp.Or(options.Region, table.Region)
 			}
 		}
+		return Stack{Options: options, Template: iac.Owned(owned)}, nil
 	}
 	return Stack{}, errNoStack
 }
 
-// fromTags finds a template's stack among saved tables, in the same two ways.
-func fromTags(saved []analyzer.Table, file iac.File, options iac.Options) (Stack, error) {
-	saved = slices.DeleteFunc(slices.Clone(saved), func(table analyzer.Table) bool {
-		return table.Stack().Name == "" || table.Stack().LogicalID == "" ||
-			options.Account != "" && table.Account != options.Account ||
-			options.Region != "" && table.Region != options.Region
-	})
-	belongs := func(table analyzer.Table) bool {
-		return table.Stack().Name == options.StackName || slices.ContainsFunc(file.Tables, func(t iac.Table) bool {
-			return t.Name == table.Name && t.Address == table.Stack().LogicalID
+// sortOutNew is for a template whose earlier version is not known. A table that cannot be found is new only if no
+// other could be the same one under its old name.
+func (c *Comparer) sortOutNew(ctx context.Context, tables []iac.Table, stack Stack) {
+	const remedy = " Add --base with the template as it was, or --stack."
+	for i, table := range tables {
+		if table.Action != iac.Declared || !table.DeclaresTable() || table.Name == "" && !table.Generated {
+			continue
+		}
+		fleet := c.fleet(ctx, stack.Options)
+		at := slices.IndexFunc(fleet.Tables, func(other analyzer.Table) bool {
+			switch owner := other.Stack(); {
+			case other.Service != table.Service ||
+				slices.ContainsFunc(tables, func(t iac.Table) bool { return t.Name == other.Name }):
+				return false
+			case owner.Name == "":
+				return other.Owner == nil && (table.Name != "" || table.HasKeysOf(other))
+			default:
+				return stack.Options.StackName == "" &&
+					(owner.LogicalID == table.Address || table.Name == "" && table.HasKeysOf(other))
+			}
 		})
-	}
-	at := slices.IndexFunc(saved, belongs)
-	if at < 0 {
-		return Stack{}, errNoStack
-	}
-	first := saved[at]
-	elsewhere := func(table analyzer.Table) bool {
-		return table.Stack().Name != first.Stack().Name ||
-			table.Account != first.Account || table.Region != first.Region
-	}
-	if slices.ContainsFunc(saved, func(table analyzer.Table) bool { return belongs(table) && elsewhere(table) }) {
-		return Stack{}, errNoStack
-	}
-	saved = slices.DeleteFunc(saved, elsewhere)
-	options.StackName, options.Account, options.Region = first.Stack().Name, first.Account, first.Region
-	options.PhysicalIDs, options.SomePhysicalIDs = map[string]string{}, true
-	for _, table := range saved {
-		options.PhysicalIDs[table.Stack().LogicalID] = iac.Table{TableID: table.TableID}.PhysicalID()
-	}
-	return Stack{Options: options, Template: iac.Tagged(saved)}, nil
-}
-
-// noteNamesakes doubts a table that looks new while another has its logical ID. It may be that one renamed,
-// or belong to another stack from the same template.
-func noteNamesakes(file iac.File, saved []analyzer.Table) {
-	for i, table := range file.Tables {
-		at := slices.IndexFunc(saved, func(other analyzer.Table) bool {
-			return other.Stack().LogicalID == table.Address && (table.Region == "" || other.Region == table.Region)
-		})
-		exists := slices.ContainsFunc(saved, func(other analyzer.Table) bool { return other.Name == table.Name })
-		if at >= 0 && !exists && table.Name != "" && table.DeclaresTable() {
-			file.Tables[i].Doubts = []string{fmt.Sprintf("If this is the stack %s, it replaces %s. "+
-				"Add --stack to tell.", saved[at].Stack().Name, saved[at].Name)}
+		switch {
+		case at >= 0:
+			tables[i].IfNew = "It may be new, or else it replaces " + fleet.Tables[at].Name + " or another table." + remedy
+		case !fleet.Complete:
+			tables[i].IfNew = "It may be new, or else it replaces a table of another name." + remedy
+		case table.Name == "":
+			tables[i] = table.AsNew()
 		}
 	}
 }

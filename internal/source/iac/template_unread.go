@@ -1,0 +1,228 @@
+package iac
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tablefit/analyzer"
+	"tablefit/human"
+)
+
+// Every property of a table or a replica is in one of these two lists, or else makes the table unknown.
+var (
+	harmlessProperties = strings.Fields(`CdcSpecification ContributorInsightsSpecification DefaultTimeToLive
+		DeletionProtectionEnabled EncryptionSpecification GlobalTableWitnesses IsImported KinesisStreamSpecification
+		PointInTimeRecoveryEnabled PointInTimeRecoverySpecification RegularColumns ReplicaStreamSpecification
+		ResourcePolicy RoleARN SSESpecification ServiceTimeout ServiceToken SseSpecification StreamSpecification Tags
+		TimeToLiveSpecification`)
+	readProperties = strings.Fields(`AllowDestructiveGraphqlSchemaUpdates AttributeDefinitions AutoScalingSpecifications
+		BillingMode ClientSideTimestampsEnabled ClusteringKeyColumns GlobalSecondaryIndexes ImportSourceSpecification
+		KeySchema KeyspaceName LocalSecondaryIndexes MultiRegionConsistency OnDemandThroughput PartitionKeyColumns
+		PrimaryKey ProvisionedThroughput ReadOnDemandThroughputSettings ReadProvisionedThroughputSettings Region
+		ReplaceTableUponGsiUpdate ReplicaSpecifications Replicas TableClass TableName VectorIndexes WarmThroughput
+		WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
+)
+
+// plainTransforms add no table and change no capacity, beyond what this package reads.
+var plainTransforms = []string{
+	"AWS::Serverless-", "AWS::LanguageExtensions", "AWS::SecretsManager-", "AWS::CodeDeployBlueGreen",
+}
+
+var (
+	tableLike    = regexp.MustCompile(`(?i)::(dynamo|cassandra|keyspaces|applicationautoscaling)|simpletable`)
+	tableService = regexp.MustCompile(`(?i)dynamo|cassandra|keyspaces`)
+	// changesTable matches the permissions and the calls that can, in any SDK's spelling.
+	changesTable = regexp.MustCompile(`(?i)(create|update|delete|restore|import)_?(global_?)?table|` +
+		`(dynamodb|cassandra):(\*|(create|update|delete)\*|create$|alter|drop)|DynamoDBFullAccess|` +
+		`register_?scalable_?target|(put|delete)_?(scaling_?policy|scheduled_?action)|application-autoscaling:\*`)
+	word = regexp.MustCompile(`[A-Za-z0-9]+`)
+)
+
+func withResources(root value, change func(value) value) value {
+	return root.rebuild(func(key string, section value) (string, value) {
+		if key != "Resources" {
+			return key, section
+		}
+		return key, section.rebuild(func(id string, resource value) (string, value) { return id, change(resource) })
+	})
+}
+
+// essentials leaves out of a resource that is read what bears on no verdict, so that an edit to it is no change.
+func essentials(resource value) value {
+	kind := resource.fields["Type"].text
+	if !slices.Contains(templateTypes, kind) {
+		return resource
+	}
+	return resource.rebuild(func(key string, child value) (string, value) {
+		if key == "Properties" {
+			child = essentialsOf(child, isAmplify(kind))
+		}
+		return key, child
+	})
+}
+
+func essentialsOf(properties value, capitalise bool) value {
+	return properties.rebuild(func(key string, child value) (string, value) {
+		if capitalise && key != "" {
+			key = human.Sentence(key)
+		}
+		if slices.Contains(harmlessProperties, key) {
+			return "", value{}
+		}
+		// The variables of Fn::Sub keep their names.
+		if key == "Fn::Sub" {
+			return key, child
+		}
+		return key, essentialsOf(child, capitalise)
+	})
+}
+
+func (d *draft) noteUnreadProperties(owner field) {
+	for _, key := range owner.keys() {
+		if !slices.Contains(readProperties, key) && !owner.fields[key].absent() {
+			d.Doubts = append(d.Doubts, fmt.Sprintf("tablefit does not know what %s.%s does to the table. "+
+				"Correct it if it is mistyped.", owner.path, key))
+		}
+	}
+}
+
+// includesFile reports whether a local file is read into a value, and so may change it without a trace.
+func includesFile(v value) bool {
+	return v.has(func(text string) bool { return strings.HasPrefix(text, "Fn::Rain::") }) ||
+		v.has(func(text string) bool { return text == "AWS::Include" }) &&
+			!v.has(func(text string) bool { return strings.HasPrefix(text, "s3://") })
+}
+
+func mentionsTables(v value) bool {
+	return v.has(func(text string) bool {
+		return tableLike.MatchString(text) || isAmplify(text) || isStack(text) || strings.HasSuffix(text, "::MODULE")
+	})
+}
+
+// noteUnread doubts a resource that is not read, if it could change a table.
+func (t *templateReader) noteUnread(logicalID string) {
+	raw := t.root.fields["Resources"].fields[logicalID]
+	why := t.whyUnread(logicalID, raw)
+	if why == "" {
+		return
+	}
+	if _, declared, _ := t.record(logicalID); declared {
+		t.doubt(logicalID, logicalID+" "+why+".")
+	}
+	// What is no resource has no properties to compare, and a loop's list may be anywhere.
+	if recorded := t.resources[logicalID]; raw.fields["Type"].text == "" && recorded.written != "" {
+		recorded.written = fmt.Sprint(t.symbols.evaluate(raw))
+		t.resources[logicalID] = recorded
+	}
+}
+
+func (t *templateReader) doubt(logicalID, sentence string) {
+	d := t.newDraft(logicalID, "", analyzer.DynamoDB, value{})
+	d.Action, d.Doubts, d.resources = Update, []string{sentence}, []string{logicalID}
+}
+
+// whyUnread completes a sentence about a resource, or is empty if that cannot change a table.
+func (t *templateReader) whyUnread(logicalID string, raw value) string {
+	const expand = "Pass the template as `rain pkg` or `aws cloudformation get-template --template-stage Processed` gives it"
+	kind, properties := raw.fields["Type"].text, raw.fields["Properties"]
+	shaped := slices.ContainsFunc([]string{"KeySchema", "keySchema", "PartitionKeyColumns", "ScalingTargetId"},
+		func(key string) bool { return !properties.fields[key].absent() })
+	switch twice := raw.fields[repeated]; {
+	case !twice.absent():
+		if mentionsTables(twice) {
+			t.evaluate(raw)
+		}
+	case strings.HasPrefix(logicalID, loop):
+		if mentionsTables(raw) {
+			t.restart()
+			t.evaluate(raw.at(1))
+			return "loops over a list that is not known" + remedy(t.inputs.from(missing))
+		}
+	case kind == "" || strings.HasSuffix(kind, "::MODULE"):
+		return "is a module, an include or has no Type, so it may hold tables. " + expand
+	case kind == "AWS::CloudFormation::StackSet" || kind == "AWS::ServiceCatalog::CloudFormationProvisionedProduct":
+		return "deploys another template, which may hold tables. Check that template itself"
+	case kind == "AWS::AutoScalingPlans::ScalingPlan":
+		if properties.has(tableService.MatchString) {
+			return "is a scaling plan for tables, which tablefit does not read"
+		}
+	case kind == "AWS::Cassandra::Type":
+	case shaped || tableLike.MatchString(kind) && !isCustom(kind):
+		return fmt.Sprintf("looks like a table or its scaling, but tablefit does not know the Type %q. "+
+			"Correct it if it is mistyped", kind)
+	case !strings.HasPrefix(kind, "AWS::") || isCustom(kind):
+		if t.mayChangeTables(logicalID) {
+			return "runs code that may change a table or its scaling, which tablefit cannot follow"
+		}
+	}
+	return ""
+}
+
+func remedy(flags []string) string {
+	if len(flags) == 0 {
+		return ""
+	}
+	return ". Add " + strings.Join(flags, " and ")
+}
+
+// mayChangeTables follows a custom resource to its function, role and policies. If they are in the template, they
+// must allow or make a call that changes tables. If not, it is enough that the resource mentions one.
+func (t *templateReader) mayChangeTables(logicalID string) bool {
+	resources := t.root.fields["Resources"].fields
+	var mentions, changes, hasCode bool
+	seen := map[string]bool{logicalID: true}
+	for queue := []string{logicalID}; len(queue) > 0; queue = queue[1:] {
+		resource := resources[queue[0]]
+		hasCode = hasCode || strings.HasSuffix(resource.fields["Type"].text, "::Function")
+		look := func(text string) bool {
+			mentions, changes = mentions || tableService.MatchString(text), changes || changesTable.MatchString(text)
+			for _, name := range word.FindAllString(text, -1) {
+				switch kind := resources[name].fields["Type"].text; {
+				case slices.Contains(tableTypes, kind):
+					mentions = true
+				case kind != "" && !seen[name] && !isCustom(kind):
+					seen[name], queue = true, append(queue, name)
+				}
+			}
+			return false
+		}
+		for _, key := range []string{"Type", "Properties", "DependsOn"} {
+			resource.fields[key].has(look)
+		}
+	}
+	return mentions && (changes || !hasCode)
+}
+
+// noteMacros makes every table unknown if a macro can rewrite the template.
+func (t *templateReader) noteMacros() {
+	const name, macro = "Transform", "A macro or a module can rewrite this template. Pass it as `rain pkg` or " +
+		"`aws cloudformation get-template --template-stage Processed` gives it."
+	transforms := t.root.fields[name]
+	if transforms.items == nil && !transforms.absent() {
+		transforms.items = []value{transforms}
+	}
+	isMacro := func(transform value) bool {
+		named := func(prefix string) bool { return strings.HasPrefix(transform.text, prefix) }
+		return !slices.ContainsFunc(plainTransforms, named)
+	}
+	hasModules := !t.root.fields["Modules"].absent()
+	if !slices.ContainsFunc(transforms.items, isMacro) && t.root.fields["Fn::Transform"].absent() && !hasModules {
+		return
+	}
+	whole := resource{inputs: t.restart()}
+	if !includesFile(t.root) && !hasModules {
+		whole.written = fmt.Sprint(t.options.Parameters, t.root.rebuild(func(key string, section value) (string, value) {
+			return strings.TrimPrefix(strings.TrimPrefix(key, "Description"), "Outputs"), section
+		}))
+	}
+	t.resources[name] = whole
+	if len(t.drafts) == 0 {
+		t.doubt(name, macro)
+		return
+	}
+	for _, d := range t.drafts {
+		d.Doubts, d.resources = append(d.Doubts, macro), append(d.resources, name)
+	}
+}
