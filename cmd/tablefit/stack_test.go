@@ -18,10 +18,11 @@ func shopStack(template string) http.HandlerFunc {
 			</member></Stacks>`,
 		"ListStackResources": `<StackResourceSummaries><member><LogicalResourceId>Orders</LogicalResourceId>
 			<PhysicalResourceId>orders</PhysicalResourceId></member></StackResourceSummaries>`,
+		"ListStacks":  "<StackSummaries><member><StackName>Shop</StackName></member></StackSummaries>",
 		"GetTemplate": "<TemplateBody>" + html.EscapeString(template) + "</TemplateBody>",
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("StackName") != "Shop" {
+		if r.FormValue("StackName") != "Shop" && r.FormValue("Action") != "ListStacks" {
 			w.WriteHeader(http.StatusBadRequest)
 			fmt.Fprint(w, `<ErrorResponse><Error><Code>ValidationError</Code>
 				<Message>Stack with that id does not exist</Message></Error></ErrorResponse>`)

@@ -243,7 +243,9 @@ func TestMemberRoleIsGrantedExactlyWhatIsCalledInItsAccount(t *testing.T) {
 	t.Parallel()
 	cloud, _ := tick(t, newStack(t, mainTemplate, parameters{"Organization": "true", "KeyspacesSelectAllTables": "true"}))
 	member := newStack(t, memberTemplate, parameters{"AWS::AccountId": memberAccount, "TrustedRoleArns": advisorARN})
-	checkActions(t, member, "MemberRole", needed(cloud, memberAccount))
+	// The command line assumes this role too, and lists stacks when it saves a snapshot.
+	saving := []string{"cloudformation:ListStacks", "cloudformation:ListStackResources"}
+	checkActions(t, member, "MemberRole", append(needed(cloud, memberAccount), saving...))
 	checkTables(t, member, "MemberRole", cloud)
 }
 
