@@ -74,10 +74,11 @@ func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
 	}
 }
 
+// producer gives a run's report.
+type producer func(followup.Earlier) (report.Report, error)
+
 // publish delivers the report that produce gives. It does not ask for one that is not owed.
-func (a Advisor) publish(
-	ctx context.Context, p plan, produce func(followup.Earlier) (report.Report, error),
-) (Response, error) {
+func (a Advisor) publish(ctx context.Context, p plan, produce producer) (Response, error) {
 	notifier, err := notify.New(a.AWS, p.delivery)
 	if err != nil {
 		return Response{}, fmt.Errorf("%w. %s", err, localAdvice)
@@ -87,7 +88,7 @@ func (a Advisor) publish(
 		run, err := notifier.Begin(ctx, p.scheduledTime)
 		if errors.Is(err, notify.ErrDelivered) {
 			a.Log.Info("tick already delivered", "scheduled_time", p.scheduledTime)
-			return Response{Duplicate: true}, nil
+			return Response{Duplicate: true}, a.catchUp(ctx, p, produce)
 		}
 		if err != nil {
 			return Response{}, err

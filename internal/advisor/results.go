@@ -24,8 +24,8 @@ type following struct {
 	err    error
 }
 
-// follow reads the ledger, for a run of the deployed settings alone. Until there is one, it goes by what
-// the text topic was sent.
+// follow reads the ledger, for a run of the deployed settings alone. It adds what the fleet's topics
+// were sent while the ledger could not be kept, or before there was one.
 func (a Advisor) follow(ctx context.Context, p plan) following {
 	if p.demo {
 		return following{earlier: demo.Earlier(p.now)}
@@ -42,16 +42,34 @@ func (a Advisor) follow(ctx context.Context, p plan) following {
 	}
 	store := state.New(config, p.delivery.Bucket)
 	stored, err := store.Followed(ctx)
-	if err == nil && stored.Ledger.ScannedAt.IsZero() {
-		var sent state.Sent
-		sent, err = store.Sent(ctx, topic, "")
-		stored.Ledger = followup.LedgerFrom(sent.History)
+	for _, name := range []string{p.delivery.TextTopic, p.delivery.JSONTopic, p.delivery.ChatTopic} {
+		if topic, notARN := arn.Parse(name); notARN == nil && err == nil {
+			sent, unread := store.Sent(ctx, topic, "")
+			// Delivery reports a record that cannot be read. It must not stop a ledger that is being kept.
+			if stored.Ledger = stored.Ledger.With(sent.History); stored.Ledger.ScannedAt.IsZero() {
+				err = unread
+			}
+		}
 	}
 	if err != nil {
 		a.Log.Warn("earlier advice not read", "error", err)
 		return following{err: fmt.Errorf("earlier advice was not followed up: %w", err)}
 	}
 	return following{earlier: stored.Ledger.Earlier(), stored: &stored}
+}
+
+// catchUp stores the ledger for a tick whose digest went out without it. It sends nothing.
+func (a Advisor) catchUp(ctx context.Context, p plan, produce producer) error {
+	followed := a.follow(ctx, p)
+	if followed.stored == nil || !followed.stored.Ledger.ScannedAt.Before(p.scheduledTime) ||
+		p.scheduledTime.After(p.now) {
+		return followed.err
+	}
+	result, err := produce(followed.earlier)
+	if err != nil {
+		return err
+	}
+	return a.keepResults(ctx, followed, &result)
 }
 
 // keepResults gives a report its running total, and stores the ledger.

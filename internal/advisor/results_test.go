@@ -10,6 +10,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/report"
 	"tablefit/test/fakeaws"
+	"tablefit/test/fakedelivery"
 	"tablefit/test/fakepricing"
 )
 
@@ -129,5 +130,42 @@ func TestADamagedLedgerIsLeftAloneAndHoldsUpNoDigest(t *testing.T) {
 	r.wantEmails(1)
 	if got := r.delivery.Objects()[ledger].Body; string(got) != "{" {
 		t.Errorf("the ledger was replaced by %s", got)
+	}
+}
+
+func TestAdviceThatWasSentWhileTheLedgerFailedIsFollowed(t *testing.T) {
+	for name, test := range map[string]struct {
+		action          string
+		retried, unread bool
+	}{
+		"a write, and no retry": {action: "s3:PutObject"},
+		"a read, and no retry":  {action: "s3:GetObject"},
+		// Nothing is on record as sent to a topic that has no subscriber, so these rest on the retry.
+		"a write": {action: "s3:PutObject", retried: true, unread: true},
+		"a read":  {action: "s3:GetObject", retried: true, unread: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, withTopic, withState, "TABLEFIT_FREE_TIER=false")
+			if test.unread {
+				r.delivery.SetSubscriptions(textTopic)
+			}
+			r.inWeek(-1).succeed(`{}`)
+			first := r.inWeek(0, oversized(false))
+			r.delivery.Fail(fakedelivery.Fault{Action: test.action, Resource: ledger, Times: 1})
+			first.fail(thisTick, test.action)
+			if sent := len(r.delivery.Messages(textTopic)); test.retried {
+				first.succeed(thisTick)
+				calls := first.metricCalls()
+				if !first.succeed(thisTick).Duplicate || first.metricCalls() != calls {
+					t.Error("a tick that was sent and recorded was scanned again")
+				}
+				r.wantEmails(sent)
+			}
+			throttle := fakeaws.Throttle{Events: fakeaws.During(switched.Add(analyzer.Day), 10*time.Minute, 5)}
+			r.inWeek(1, oversized(true, throttle)).succeed(`{}`)
+			if got := r.wantSaved(5*24 - 1).ThrottledSinceAdvice(); len(got) != 1 || got[0].Throttling.Events != 3000 {
+				t.Errorf("got %+v, want 3,000 events tied to the advice", got)
+			}
+		})
 	}
 }

@@ -159,13 +159,13 @@ func TestVersion1StateStartsALedgerWithoutInventingASchedule(t *testing.T) {
 	if err != nil || json.Unmarshal(stored, &sent) != nil {
 		t.Fatal("cannot read the state", err)
 	}
-	got := followup.LedgerFrom(sent).Advice[0]
+	got := (followup.Ledger{}).With(sent).Advice[0]
 	if got.Name != "orders" || got.PromisedUSD != 119.71 || got.Before.OnDemandMax.Read != 9000 || got.ScheduleUnknown {
 		t.Errorf("got %+v", got)
 	}
 	change := sent.Open[0].Change
 	change.From = change.To
-	if got = followup.LedgerFrom(sent).Advice[0]; !got.ScheduleUnknown || got.Before.Read.Min != 6200 {
+	if got = (followup.Ledger{}).With(sent).Advice[0]; !got.ScheduleUnknown || got.Before.Read.Min != 6200 {
 		t.Errorf("got %+v, want the schedule's highest minimum", got)
 	}
 }

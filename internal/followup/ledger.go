@@ -28,20 +28,23 @@ type Ledger struct {
 	Advice   []Advice `json:"advice,omitempty"`
 }
 
-// LedgerFrom starts a ledger with the changes that a topic has been sent.
-func LedgerFrom(sent history.History) Ledger {
-	var ledger Ledger
+// With adds the changes that a topic has been sent since the ledger was last stored.
+func (l Ledger) With(sent history.History) Ledger {
+	held := Of(l.Advice...)
+	l.Advice = slices.Clip(l.Advice)
 	for _, open := range sent.Open {
-		if open.Change != nil {
-			advice := Advice{
-				TableID: open.TableID, AdvisedAt: open.SentAt, SeenAt: open.SentAt, Action: open.Action,
-				PromisedUSD: open.SavingUSD, Change: *open.Change,
-			}
-			advice.Before, advice.ScheduleUnknown = open.Change.From.Restored()
-			ledger.Advice = append(ledger.Advice, advice)
+		repeated := func(advised Advice) bool { return !advised.applied() && open.Change.Repeats(advised.Change) }
+		if open.Change == nil || !open.SentAt.After(l.ScannedAt) || slices.ContainsFunc(held[open.TableID], repeated) {
+			continue
 		}
+		advice := Advice{
+			TableID: open.TableID, AdvisedAt: open.SentAt, SeenAt: open.SentAt, Action: open.Action,
+			PromisedUSD: open.SavingUSD, Change: *open.Change,
+		}
+		advice.Before, advice.ScheduleUnknown = open.Change.From.Restored()
+		l.Advice = append(l.Advice, advice)
 	}
-	return ledger
+	return l
 }
 
 // Earlier is nil until there has been advice.
