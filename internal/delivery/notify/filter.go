@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,10 +15,12 @@ import (
 // This only spares the other groups a reminder when someone subscribes to one.
 type filter struct {
 	Group []json.RawMessage `json:"group"`
+	// err says why it is not known.
+	err error
 }
 
 // filtersOf has a filter for each subscriber. One that cannot be read is empty, and so passes every group.
-func (n *Notifier) filtersOf(ctx context.Context, to topic, s subscribers) []filter {
+func (n *Notifier) filtersOf(ctx context.Context, to topic, s subscribers) (_ []filter, warnings []string) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	filters := make([]filter, len(s.arns))
@@ -28,14 +31,18 @@ func (n *Notifier) filtersOf(ctx context.Context, to topic, s subscribers) []fil
 			output, err := n.client.GetSubscriptionAttributes(ctx,
 				&sns.GetSubscriptionAttributesInput{SubscriptionArn: &name},
 				func(options *sns.Options) { options.Region = to.arn.Region })
-			if err != nil {
-				return err
+			if filters[i].err = err; err == nil {
+				// No policy, or one of another shape, leaves the filter empty.
+				_ = json.Unmarshal([]byte(output.Attributes["FilterPolicy"]), &filters[i])
 			}
-			return json.Unmarshal([]byte(output.Attributes["FilterPolicy"]), &filters[i])
+			return err
 		})
 	}
-	_ = workers.Wait()
-	return filters
+	if err := workers.Wait(); err != nil {
+		warnings = append(warnings, fmt.Sprintf("A new subscriber may not get its group's open advice in this run: "+
+			"sns:GetSubscriptionAttributes on %s: %v", to.arn, err))
+	}
+	return filters, warnings
 }
 
 // mayPass is false only if the filter lists groups by name, and this is not among them.
@@ -59,6 +66,9 @@ func (s subscribers) hearing(group string, filters []filter) subscribers {
 	for i, name := range s.arns {
 		if filters[i].mayPass(group) {
 			some.arns = append(some.arns, name)
+		}
+		if filters[i].err != nil {
+			some.unsure = append(some.unsure, name)
 		}
 	}
 	return some

@@ -24,7 +24,7 @@ func (r *Run) publishGroups(ctx context.Context, to topic, result news.Scan, ful
 	if all.none() {
 		return Receipt{NoSubscriber: []string{to.String()}}, r.record(ctx, to)
 	}
-	filters := r.notifier.filtersOf(ctx, to, all)
+	filters, warnings := r.notifier.filtersOf(ctx, to, all)
 	var (
 		roster    state.Sent
 		rosterErr error
@@ -56,6 +56,7 @@ func (r *Run) publishGroups(ctx context.Context, to topic, result news.Scan, ful
 	to.group = ""
 
 	receipt, err := receiptOf(messages)
+	receipt.Warnings = append(receipt.Warnings, warnings...)
 	if r.remembers() && rosterErr == nil {
 		// A group without tables is forgotten once it has been told of that by a complete scan.
 		if result.Complete() && err == nil && full.err == nil {

@@ -216,3 +216,28 @@ func TestAGroupsLinkLeadsToItsOwnTablesOrElseToTheFleets(t *testing.T) {
 		wantText(t, told["search"].Body, "page could not be stored")
 	})
 }
+
+func TestAFilterThatCannotBeReadRepeatsNothingAndWarns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, scan := newGroupRig(t), teams("shop", "search", "ads")
+		for id, group := range map[string]string{"shop": "shop", "search": "search", "ads": "ads", "late": "ads"} {
+			r.fake.SetFilterPolicy(groupTopic, id, `{"group": ["`+group+`"]}`)
+		}
+		r.fake.SetSubscriptions(groupTopic, "shop", "search", "ads")
+		r.nextWeek(scan)
+		r.wantTold("shop", "search", "ads")
+
+		r.fake.Fail(fakedelivery.Fault{Action: "sns:GetSubscriptionAttributes", Times: 1})
+		wantText(t, strings.Join(r.mustInvoke(time.Time{}, scan).Warnings, " "), "sns:GetSubscriptionAttributes")
+		r.nextWeek(scan)
+		r.wantTold()
+
+		r.fake.SetSubscriptions(groupTopic, "shop", "search", "ads", "late")
+		r.fake.Fail(fakedelivery.Fault{Action: "sns:GetSubscriptionAttributes"})
+		r.nextWeek(scan)
+		r.wantTold()
+		r.fake.Heal()
+		r.nextWeek(scan)
+		r.wantTold("ads")
+	})
+}

@@ -177,6 +177,7 @@ func (r *Run) prepare(ctx context.Context, m *outgoing, result news.Scan) {
 	if last := stored.History.ScannedAt; last.After(result.GeneratedAt) && !last.After(r.notifier.now()) {
 		return
 	}
+	m.subscribers = m.subscribers.asLastKnown(stored.Subscribers)
 	if m.subscribers.joinedSince(stored.Subscribers) {
 		stored.History = dueForReminder(stored.History)
 	}

@@ -21,6 +21,8 @@ const listTimeout = 5 * time.Second
 // open advice is repeated for one that is new.
 type subscribers struct {
 	arns []string
+	// unsure are those among them whose filter could not be read.
+	unsure []string
 	// err says why they are not known.
 	err error
 }
@@ -49,6 +51,15 @@ func (n *Notifier) subscribersOf(ctx context.Context, to topic) subscribers {
 // none reports whether it is known that nobody can receive a digest.
 func (s subscribers) none() bool {
 	return s.err == nil && len(s.arns) == 0
+}
+
+// asLastKnown takes a subscriber whose filter could not be read to hear what it heard before. If nobody
+// has been told, a digest repeats itself to nobody, and so it may be taken to hear this one.
+func (s subscribers) asLastKnown(told []string) subscribers {
+	s.arns = slices.DeleteFunc(slices.Clone(s.arns), func(name string) bool {
+		return len(told) > 0 && slices.Contains(s.unsure, name) && !slices.Contains(told, name)
+	})
+	return s
 }
 
 // joinedSince reports whether someone has subscribed who was not among those told. A history
