@@ -383,6 +383,8 @@ Resources:
     Properties:
       ServiceToken: !GetAtt AdvisorFunction.Arn
       ServiceTimeout: 120
+      # It is refused unless WatchFunction can read it.
+      Schedule: !Ref Schedule
       # A change to any of these brings a new check. WatchFunction counts a new schedule from then.
       Parameters:
         - !Ref Settings

@@ -116,7 +116,9 @@ var (
 	// awsCron captures the first four fields, the weekday, and the year, which may be left out.
 	awsCron = regexp.MustCompile(`^cron\(\s*(\S+\s+\S+\s+\S+\s+\S+)\s+(\S+)(?:\s+(\S+))?\s*\)$`)
 	// A digit after / or # is a step or a week of the month, not a weekday.
-	weekdayNumber = regexp.MustCompile(`[/#]?\dL?`)
+	weekdayNumber = regexp.MustCompile(`[/#]?\d`)
+	// lastWeekday is the L of 6L or FRIL. Alone, L is the last day of the week.
+	lastWeekday = regexp.MustCompile(`(?i)(\w)L\b`)
 )
 
 func parseCron(action ScheduledAction) (*cron.SpecSchedule, error) {
@@ -124,14 +126,17 @@ func parseCron(action ScheduledAction) (*cron.SpecSchedule, error) {
 	if fields == nil {
 		return nil, fmt.Errorf("%q does not say at what times it runs", action.Cron)
 	}
-	// AWS counts weekdays from Sunday = 1 and writes the month's last Friday as 6L. The
+	// AWS counts weekdays from Sunday = 1 and writes the month's last Friday as 6L or FRIL. The
 	// parser counts from 0, and writes 5#L.
 	weekdays := weekdayNumber.ReplaceAllStringFunc(fields[2], func(token string) string {
 		if token[0] == '/' || token[0] == '#' {
 			return token
 		}
-		return string(rune(token[0]-1)) + strings.Replace(token[1:], "L", "#L", 1)
+		return string(rune(token[0] - 1))
 	})
+	if weekdays = lastWeekday.ReplaceAllString(weekdays, "$1#L"); strings.EqualFold(weekdays, "L") {
+		weekdays = "SAT"
+	}
 	zone, year := cmp.Or(action.Timezone, "UTC"), cmp.Or(fields[3], "*")
 	schedule, err := cronParser.Parse(fmt.Sprintf("CRON_TZ=%s %s %s %s", zone, fields[1], weekdays, year))
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-lambda-go/cfn"
 
 	"tablefit/internal/delivery/notify"
+	"tablefit/internal/delivery/watch"
 	"tablefit/internal/scan/setup"
 )
 
@@ -36,7 +37,11 @@ func (a Advisor) checkDeployment(ctx context.Context, event cfn.Event) (id strin
 	if event.RequestType == cfn.RequestDelete || id == event.PhysicalResourceID {
 		return event.PhysicalResourceID, nil, nil
 	}
-	if err := a.checkSettings(ctx); err != nil {
+	err := a.checkSettings(ctx)
+	if schedule, given := event.ResourceProperties["Schedule"].(string); given && err == nil {
+		err = watch.CheckSchedule(schedule, a.Now())
+	}
+	if err != nil {
 		return event.PhysicalResourceID, nil, fmt.Errorf("%.*s", maxReasonRunes, err.Error())
 	}
 	return id, nil, nil

@@ -15,6 +15,13 @@ import (
 // ask sends the advisor a request of CloudFormation's, with Settings deployed, and returns its answer.
 func ask(t *testing.T, request cfn.RequestType, id, settings string, environ ...string) (answer cfn.Response) {
 	t.Helper()
+	return askOn(t, "rate(1 day)", request, id, settings, environ...)
+}
+
+func askOn(
+	t *testing.T, schedule string, request cfn.RequestType, id, settings string, environ ...string,
+) (answer cfn.Response) {
+	t.Helper()
 	answers := make(chan []byte, 1)
 	stack := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -23,7 +30,7 @@ func ask(t *testing.T, request cfn.RequestType, id, settings string, environ ...
 	defer stack.Close()
 	event, _ := json.Marshal(cfn.Event{
 		RequestType: request, RequestID: "request-1", ResponseURL: stack.URL, PhysicalResourceID: id,
-		ResourceProperties: map[string]any{"Parameters": []string{settings}},
+		ResourceProperties: map[string]any{"Parameters": []string{settings}, "Schedule": schedule},
 	})
 	r := newRig(t, append(environ, withTopic, withState, "TABLEFIT_SETTINGS="+settings)...)
 	r.succeed(string(event))
@@ -102,5 +109,14 @@ func TestTheSampleVariablesLetSamLocalSend(t *testing.T) {
 	}
 	if sent := r.succeed(thisTick).Sent; len(sent) != 1 || sent[0] != sample.AdvisorFunction["TABLEFIT_TOPIC_ARN"] {
 		t.Errorf("sent to %v", sent)
+	}
+}
+
+func TestAScheduleThatTheWatchCannotReadFailsTheDeployment(t *testing.T) {
+	for schedule, refused := range map[string]bool{"cron(0 8 ? * FRIL *)": false, "cron(0 8 ? * FRIDAYS *)": true} {
+		got := askOn(t, schedule, cfn.RequestCreate, "", "")
+		if (got.Status == cfn.StatusFailed && strings.Contains(got.Reason, "Schedule")) != refused {
+			t.Errorf("%s gives %+v", schedule, got)
+		}
 	}
 }

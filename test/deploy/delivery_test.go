@@ -75,7 +75,11 @@ func TestEveryParameterThatTakesASettingIsCheckedOnDeployment(t *testing.T) {
 	check := properties[struct {
 		Timeout    int      `yaml:"ServiceTimeout"`
 		Parameters []string `yaml:"Parameters"`
+		Schedule   string   `yaml:"Schedule"`
 	}](s, "SettingsCheck")
+	if check.Schedule != given["Schedule"] {
+		t.Errorf("the check is given the schedule %q", check.Schedule)
+	}
 	if diff := cmp.Diff(slices.Sorted(maps.Values(given)), slices.Sorted(slices.Values(check.Parameters))); diff != "" {
 		t.Error(diff)
 	}

@@ -80,6 +80,14 @@ func lastInvokedBy(ctx context.Context, client *cloudwatch.Client, function stri
 	return start, nil
 }
 
+// CheckSchedule refuses a schedule that Check could not follow.
+func CheckSchedule(schedule string, now time.Time) error {
+	if _, err := nextRun(schedule, now); err != nil {
+		return fmt.Errorf("the watch for missed runs cannot read the parameter Schedule: %w", err)
+	}
+	return nil
+}
+
 var rate = regexp.MustCompile(`^rate\((\d+) (minute|hour|day)s?\)$`)
 
 // nextRun is the latest time for the first run from a moment on, or zero if the schedule has ended.
