@@ -117,6 +117,9 @@ func page[T any](r request, items []T, token *string, size int) ([]T, *string) {
 	if next, stalled := r.stall(token); stalled {
 		return nil, next
 	}
+	if r.fault.Kind == EndlessPages {
+		return items[:min(size, len(items))], new("0~" + strconv.Itoa(r.fault.hits))
+	}
 	if to == len(items) {
 		return items[from:], nil
 	}

@@ -29,6 +29,8 @@ const (
 const (
 	// EmptyPage answers with nothing but a fresh token for the same place.
 	EmptyPage Kind = "empty page"
+	// EndlessPages answers with the first page and a fresh token each time.
+	EndlessPages Kind = "endless pages"
 	// RepeatingToken answers with nothing but the same token each time.
 	RepeatingToken Kind = "repeating token"
 )

@@ -1,6 +1,7 @@
 package awssource
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,16 @@ import (
 
 // mostEmptyPages in a row end a listing whose tokens change but lead nowhere.
 const mostEmptyPages = 100
+
+// mostPages end a listing whose pages are full and never stop. The longest real ones, of scalable targets
+// and of accounts, take some hundreds.
+const mostPages = 2000
+
+// fewerPages are for the listings that AWS's quotas keep far shorter.
+var fewerPages = map[string]int{
+	"account:ListRegions": 10, "dynamodb:ListTagsOfResource": 50, "ListTagsForResource": 50,
+	"dynamodb:ListTables": 200, "dynamodb:ListGlobalTables": 200,
+}
 
 type paginator[Page, ClientOptions any] interface {
 	HasMorePages() bool
@@ -37,6 +48,8 @@ func eachPage[Page, ClientOptions any](
 			return fmt.Errorf("%s gave the same page token twice", action)
 		case empty >= mostEmptyPages:
 			return fmt.Errorf("%s gave %d empty pages in a row", action, empty)
+		case len(seen)+1 >= cmp.Or(fewerPages[action], mostPages):
+			return fmt.Errorf("%s had not ended after %d pages", action, len(seen)+1)
 		default:
 			seen[token] = true
 		}

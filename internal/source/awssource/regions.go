@@ -54,7 +54,7 @@ func (r *run) regionsOf(ctx context.Context, of *account) regionList {
 		return regionList{names: distinct(names)}
 	}
 	known := defaultRegions[r.caller.Partition]
-	list := regionList{names: distinct(slices.Concat(names, known, []string{r.homeRegion()}))}
+	list := regionList{names: distinct(slices.Concat(known, []string{r.homeRegion()}))}
 	const missed = "Regions that have to be enabled were not scanned, because "
 	switch {
 	case err == nil:

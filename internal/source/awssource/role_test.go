@@ -1,6 +1,7 @@
 package awssource_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -181,5 +182,20 @@ func TestRegionsThatCannotBeListedFallBackToThePartitionsOwn(t *testing.T) {
 		if len(regions) != test.regions || len(got.Notes) != test.notes || len(got.Failures) != test.failures {
 			t.Errorf("%v: scanned %v, notes %q, failures %v", test, regions, got.Notes, got.Failures)
 		}
+	}
+}
+
+func TestListingsWhoseFullPagesNeverEndAreCutOff(t *testing.T) {
+	table := scaled(busy("orders"))
+	legacy := busy("legacy")
+	legacy.LegacyGlobal = true
+	for operation, pages := range map[string]int{
+		"ListRegions": 10, "ListGlobalTables": 200, "DescribeScalableTargets": 2000,
+	} {
+		fake := start(t, fakeaws.World{}, table, legacy)
+		fake.Inject(fakeaws.Fault{Kind: fakeaws.EndlessPages, Operation: operation, Region: fakeaws.Region})
+		got, _ := simulated(t, fake, brief(config.Source{Regions: []string{config.AllRegions}}))
+		mentions(t, fmt.Sprint(got.Failures, got.Notes, got.table(t, "orders").Failure), operation+" had not ended")
+		near(t, "the calls of "+operation, float64(len(callsTo(fake, operation))), float64(pages))
 	}
 }
