@@ -46,6 +46,8 @@ type label struct {
 	per time.Duration
 	// cloudWatchName marks a metric that has its full name, such as ConsumedReadCapacityUnits.
 	cloudWatchName bool
+	// sampled marks a gauge whose rows repeat a value until the next is known.
+	sampled bool
 	// words are those left over. CloudWatch's default labels give dimension values bare.
 	words []string
 }
@@ -144,6 +146,7 @@ func parseLabel(text string) label {
 	if len(text) > longestLabel {
 		return parsed
 	}
+	text, parsed.sampled = fromPrometheus(text)
 	for _, found := range dimensionWord.FindAllStringSubmatch(text, -1) {
 		parsed.takeDimension(found[1], strings.Trim(found[2], `"'`))
 	}

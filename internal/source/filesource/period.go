@@ -35,7 +35,7 @@ func UsablePeriod(period time.Duration) bool {
 // findPeriods gives every column of consumption its period, in whole minutes.
 func (r *reader) findPeriods(columns []*column) error {
 	for _, column := range columns {
-		if err := r.applyPeriodFlag(column); err != nil {
+		if err := cmp.Or(column.dropRepeats(r.options.Period), r.applyPeriodFlag(column)); err != nil {
 			return err
 		}
 	}

@@ -243,3 +243,34 @@ func TestSkippedHourIsNotIdle(t *testing.T) {
 	_, err := load(t, berlin, readHeader+strings.Join(localRows("2026-03-29", "01:30", "02:00"), ""))
 	wantError(t, err, "line 3", "clocks went forward", "--timezone")
 }
+
+func TestASumThatPrometheusRepeatsCountsOnce(t *testing.T) {
+	const name = "aws_dynamodb_consumed_read_capacity_units_sum"
+	export := func(header string, step time.Duration) string {
+		text := `Time,"` + strings.ReplaceAll(header, `"`, `""`) + "\"\n"
+		for at := minute(0); at.Before(minute(600)); at = at.Add(step) {
+			text += at.Format(time.RFC3339) + ",60000\n"
+		}
+		return text
+	}
+	yace := name + `{account_id="111122223333", dimension_GlobalSecondaryIndexName="", ` +
+		`dimension_TableName="orders", name="arn:aws:dynamodb:eu-west-1:111122223333:table/orders", region="eu-west-1"}`
+	for _, header := range []string{yace, `{__name__="` + name + `",job="aws_dynamodb",table_name="orders"}`} {
+		for _, step := range []time.Duration{15 * time.Second, time.Minute, 10 * time.Minute} {
+			_, err := load(t, Options{}, export(header, step))
+			wantError(t, err, "Prometheus", "--period")
+			got := mustLoad(t, Options{Period: 10 * time.Minute}, export(header, step))
+			wantEqual(t, got.Table.Name, "orders")
+			wantEqual(t, reads(got).Peak(), 100)
+			wantEqual(t, reads(got).Total(), 60*60000)
+		}
+	}
+	var chosen Options
+	chosen.Columns.Consumed.Read = `ddb:reads{table="orders"}`
+	_, err := load(t, chosen, export(chosen.Columns.Consumed.Read, time.Minute))
+	wantError(t, err, "Prometheus", "--period")
+	_, err = load(t, Options{}, export(yace+" / 600", time.Minute))
+	wantError(t, err, "--statistic rate")
+	_, err = load(t, Options{}, export(strings.Replace(yace, "_sum", "_average", 1), time.Minute))
+	wantError(t, err, "Average")
+}
