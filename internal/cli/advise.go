@@ -112,10 +112,16 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 	if input.replay != nil {
 		input.replay.Prices = prices
 	}
+	var saveErr error
 	if saved != nil {
 		input.source = snapshot.Recording{
 			Source: input.source, To: saved, Prices: prices,
 			Taken: input.at, Demo: input.demo, Partial: input.partial, Anonymize: flags.anonymize,
+			Failed: func(err error) {
+				// The report may need the room.
+				saved.discard()
+				saveErr = cannotWrite(flags.save, err)
+			},
 		}
 	}
 	if refusal := settings.CheckFleet(); refusal != nil {
@@ -125,8 +131,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 	if err != nil {
 		return err
 	}
-	var saveErr error
-	if saved != nil {
+	if saved != nil && saveErr == nil {
 		saveErr = keepSnapshot(saved, result)
 	}
 	view := render.Options{

@@ -63,9 +63,15 @@ func (d *drafts) discard() {
 	defer d.mutex.Unlock()
 	d.discarded = true
 	for _, draft := range d.all {
-		// Both fail for a committed draft, which is closed and no longer has this name.
-		_ = draft.Close()
-		_ = os.Remove(draft.Name())
+		draft.discard()
+	}
+}
+
+func (d *draft) discard() {
+	// Both fail for a committed draft, which is closed and no longer has this name.
+	_ = d.Close()
+	if d.target != "" {
+		_ = os.Remove(d.Name())
 	}
 }
 

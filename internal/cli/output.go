@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"io"
 	"path/filepath"
@@ -87,11 +88,10 @@ func checkNotAmong(flag, path string, others []string) error {
 
 func (o output) write(draw func(io.Writer) error) error {
 	buffered := bufio.NewWriter(o.to)
-	if err := draw(buffered); err != nil {
+	drawErr := draw(buffered)
+	// Flush repeats the error of any write that failed.
+	if err := cmp.Or(cannotWrite("the result", buffered.Flush()), drawErr); err != nil {
 		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return cannotWrite("the result", err)
 	}
 	return o.commit()
 }

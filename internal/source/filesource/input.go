@@ -53,8 +53,8 @@ func openInput(path string, stdin io.Reader) (*input, error) {
 func (in *input) text(limit int64) (string, error) {
 	defer in.Close()
 	if snapshot.Recognize(in.Reader) {
-		return "", fmt.Errorf("%s is compressed: give a snapshot to analyze on its own, "+
-			"or unpack a file of metrics first", in.name)
+		return "", fmt.Errorf("%s is compressed, with gzip or as a zip archive: give a snapshot to analyze "+
+			"on its own, unpack a file of metrics first, or if it is a workbook, save it as CSV", in.name)
 	}
 	if in.size > limit {
 		return "", overLimit(in.name)
@@ -68,10 +68,6 @@ func (in *input) text(limit int64) (string, error) {
 	}
 	if in.size = limit + 1 - limited.N; in.size > limit {
 		return "", overLimit(in.name)
-	}
-	if strings.HasPrefix(text.String(), "PK\x03\x04") {
-		return "", fmt.Errorf("%s is a zip archive, but not a snapshot as tablefit saves it: "+
-			"unpack it, or if it is a workbook, save it as CSV", in.name)
 	}
 	if strings.ContainsRune(text.String(), 0) {
 		return "", fmt.Errorf("%s is not a text file: save it as CSV or JSON, in UTF-8", in.name)

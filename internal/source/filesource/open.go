@@ -25,15 +25,15 @@ func Open(paths []string, options Options) (scan.Source, error) {
 	if !snapshot.Recognize(file.Reader) {
 		return observe(readInputs(1, func(int) (*input, error) { return file, nil }, options))
 	}
-	if flag := options.forMetricsOnly(); flag != "" {
-		_ = file.Close() // Nothing was written to it.
-		return nil, fmt.Errorf("%s is a snapshot, which holds its tables' own names and settings: leave out %s",
-			file.name, flag)
-	}
 	replay, err := snapshot.Open(file.name,
 		snapshot.File{Reader: file.Reader, Closer: file, Whole: file.whole, Size: file.size})
 	if err != nil {
 		return nil, err
+	}
+	if flag := options.forMetricsOnly(); flag != "" {
+		replay.Close()
+		return nil, fmt.Errorf("%s is a snapshot, which holds its tables' own names and settings: leave out %s",
+			file.name, flag)
 	}
 	return replay, nil
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"strings"
 
 	"tablefit/analyzer"
 )
@@ -24,22 +26,49 @@ func openArchive(file io.ReaderAt, size int64) (archive, error) {
 		return nil, damaged(err)
 	}
 	limited.opened = true
+	if len(directory.File) == 0 {
+		return nil, errCutShort
+	}
+	// A reader of zip files finds the last of several that were joined.
+	if offset, err := directory.File[0].DataOffset(); err == nil && offset != firstOffset(file) {
+		return nil, damaged(errMoreFollows)
+	}
+	// One that was unpacked and zipped again may lie in a folder, and Windows may write that with backslashes.
+	var folders []string
+	for _, file := range directory.File {
+		file.Name = strings.ReplaceAll(file.Name, `\`, "/")
+		if folder, name := path.Split(file.Name); name == headerName {
+			folders = append(folders, folder)
+		}
+	}
+	if len(folders) == 0 {
+		return nil, errOtherArchive
+	} else if len(folders) > 1 {
+		return nil, fmt.Errorf("it holds %d snapshots: zip each folder on its own", len(folders))
+	}
 	files, left := archive{}, uint64(size)
 	for _, file := range directory.File {
 		// Files that share their bytes could unpack to any size.
 		if file.CompressedSize64 > left {
 			return nil, damaged(errTooLarge)
 		}
-		files[file.Name], left = file, left-file.CompressedSize64
-	}
-	if len(files) == 0 {
-		return nil, errCutShort
-	}
-	// A reader of zip files finds the last of several that were joined.
-	if offset, err := directory.File[0].DataOffset(); err == nil && offset != int64(nameOffset+len(headerName)) {
-		return nil, damaged(fmt.Errorf("%w, or it was zipped again", errMoreFollows))
+		files[strings.TrimPrefix(file.Name, folders[0])], left = file, left-file.CompressedSize64
 	}
 	return files, nil
+}
+
+var errOtherArchive = errors.New("it is a zip archive, but not a snapshot as tablefit saves it: " +
+	"unpack it, or if it is a workbook, save it as CSV")
+
+// firstOffset is where the content of the file that an archive begins with lies.
+func firstOffset(file io.ReaderAt) int64 {
+	var head struct {
+		_                     [26]byte
+		NameBytes, ExtraBytes uint16
+	}
+	size := int64(binary.Size(head))
+	_ = binary.Read(io.NewSectionReader(file, 0, size), binary.LittleEndian, &head) // Zeros fit no archive.
+	return size + int64(head.NameBytes) + int64(head.ExtraBytes)
 }
 
 // directoryReader bounds the directory, all of which package zip keeps in memory.

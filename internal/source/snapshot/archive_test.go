@@ -129,16 +129,6 @@ func TestArchiveOpensFromAPipeAndLeavesNoCopy(t *testing.T) {
 	}
 }
 
-func TestOtherZipFilesAreNotTakenForSnapshots(t *testing.T) {
-	var workbook bytes.Buffer
-	archive := zip.NewWriter(&workbook)
-	_, _ = archive.Create("[Content_Types].xml")
-	_ = archive.Close()
-	if Recognize(bufio.NewReader(&workbook)) || !Recognize(bufio.NewReader(bytes.NewReader(stored(t, 2)))) {
-		t.Error("a workbook was recognised, or a snapshot was not")
-	}
-}
-
 func TestTablesThatAreNotNamedAreNotRead(t *testing.T) {
 	files := unzip(t, stored(t, 2))
 	delete(files, trafficName(1))
@@ -215,13 +205,39 @@ func TestInvalidArchiveIsRefused(t *testing.T) {
 	wantRefused(t, append(save(t, Recording{Source: &contents{}}), stored(t, 2)...), "more follows")
 }
 
-func TestSnapshotThatWasZippedAgainIsRefusedAsSuch(t *testing.T) {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	// Zip programs put a time after each name.
-	_, _ = archive.CreateHeader(&zip.FileHeader{Name: headerName, Modified: march2(10, 30)})
-	_ = archive.Close()
-	wantRefused(t, file.Bytes(), "zipped again")
+func TestSnapshotThatWasZippedAgainOpensWhole(t *testing.T) {
+	files := unzip(t, stored(t, 2))
+	zipped := func(separator string, folders ...string) []byte {
+		var file bytes.Buffer
+		archive := zip.NewWriter(&file)
+		_, _ = archive.Create("__MACOSX/._" + headerName)
+		for _, folder := range folders {
+			for name, content := range files {
+				// Zip programs put a time after each name.
+				entry, _ := archive.CreateHeader(&zip.FileHeader{
+					Name: strings.ReplaceAll(folder+name, "/", separator), Modified: march2(10, 30),
+				})
+				_, _ = entry.Write([]byte(content))
+			}
+		}
+		_ = archive.Close()
+		return file.Bytes()
+	}
+	for _, file := range [][]byte{zipped("/", ""), zipped("/", "fleet/"), zipped(`\`, "fleet/")} {
+		replay, err := open(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := &contents{}
+		if err := replay.Observe(t.Context(), got); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(version1(), got); diff != "" {
+			t.Error(diff)
+		}
+	}
+	wantRefused(t, zipped("/", "may/", "june/"), "2 snapshots")
+	wantRefused(t, zipped("/"), "if it is a workbook")
 }
 
 func TestFilesThatClaimMoreBytesThanTheArchiveHasAreRefused(t *testing.T) {

@@ -22,10 +22,10 @@ const Version = 2
 
 const (
 	formatName = "tablefit-snapshot"
-	// headerName is the archive's first file, which tells it from others, such as a spreadsheet.
-	headerName = formatName + ".json"
-	// nameOffset is where a zip archive has the name of its first file.
-	nameOffset  = 30
+	gzipMagic  = "\x1f\x8b"
+	zipMagic   = "PK\x03\x04"
+	// headerName tells the archive from others, such as a spreadsheet.
+	headerName  = formatName + ".json"
 	recordsName = "records.jsonl"
 )
 

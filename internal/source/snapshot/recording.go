@@ -31,23 +31,20 @@ type Recording struct {
 	Prices *pricebook.Book
 	// Anonymize replaces names and account ids in the snapshot. The sink gets the real ones.
 	Anonymize bool
+	// Failed, if set, is told why the snapshot could not be written. Otherwise Observe returns that.
+	Failed func(error)
 }
 
-// Observe runs the source, and stops it if the snapshot cannot be written.
+// Observe runs the source to its end even if the snapshot cannot be written, so that the sink loses nothing.
 func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	out := &writer{
-		archive: zip.NewWriter(r.To), records: newEntry(), stop: stop,
+		archive: zip.NewWriter(r.To), records: newEntry(),
 		prices: r.Prices, priced: map[analyzer.TableID]bool{},
 	}
 	head := out.encode(header{
 		Format: formatName, Version: Version, Taken: r.Taken.UTC(), Demo: r.Demo, Partial: r.Partial,
 	})
-	// The flush finds a full disk before anything is asked of AWS.
-	out.attempt(func() error {
-		return cmp.Or(newEntry(head).close().store(out.archive, headerName), out.archive.Flush())
-	})
+	out.attempt(func() error { return newEntry(head).close().store(out.archive, headerName) })
 
 	var err error
 	if r.Anonymize {
@@ -60,16 +57,15 @@ func (r Recording) Observe(ctx context.Context, sink scan.Sink) error {
 	if err == nil {
 		out.finish()
 	}
-	if out.err != nil {
-		return fmt.Errorf("write the snapshot: %w", out.err)
+	if out.err != nil && r.Failed != nil {
+		r.Failed(out.err)
+		return err
 	}
-	return err
+	return cmp.Or(err, out.err)
 }
 
 // writer is the sink that writes records.
 type writer struct {
-	stop context.CancelFunc
-
 	pricing sync.Mutex
 	prices  *pricebook.Book
 	// priced has the services and regions whose rates are stored.
@@ -172,11 +168,8 @@ func (w *writer) finish() {
 func (w *writer) attempt(step func() error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if w.err != nil {
-		return
-	}
-	if w.err = step(); w.err != nil {
-		w.stop()
+	if w.err == nil {
+		w.err = step()
 	}
 }
 

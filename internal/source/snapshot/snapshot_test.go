@@ -163,15 +163,15 @@ var errFull = errors.New("no space left")
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
-func TestFullDiskStopsTheScan(t *testing.T) {
-	var stopped error
-	source := sourceFunc(func(ctx context.Context, sink scan.Sink) error {
-		stopped = version1().Observe(ctx, sink)
-		return stopped
-	})
-	if err := (Recording{Source: source, To: fullDisk{}}).Observe(t.Context(), &contents{}); !errors.Is(err, errFull) ||
-		stopped == nil {
-		t.Errorf("got %v, and the source saw %v", err, stopped)
+func TestFullDiskLosesTheSnapshotAndNoTable(t *testing.T) {
+	var unsaved error
+	got := &contents{}
+	recording := Recording{Source: version1(), To: fullDisk{}, Failed: func(err error) { unsaved = err }}
+	if err := recording.Observe(t.Context(), got); err != nil || !errors.Is(unsaved, errFull) {
+		t.Errorf("got %v, and was told %v", err, unsaved)
+	}
+	if diff := cmp.Diff(version1(), got); diff != "" {
+		t.Error(diff)
 	}
 }
 
