@@ -3,22 +3,43 @@
 set -euo pipefail
 
 arguments=(--format markdown)
-[[ -z $FROM ]] || arguments+=("--from=$FROM")
-[[ -z $STACK ]] || arguments+=("--stack=$STACK")
-[[ -z $REGION ]] || arguments+=("--region=$REGION")
-while read -r parameter; do
-	[[ -z $parameter ]] || arguments+=("--parameter=$parameter")
-done <<<"$PARAMETERS"
+# add gives a flag once for each line of an input.
+add() {
+	local line
+	while read -r line; do
+		line=${line%$'\r'}
+		[[ -z $line ]] || arguments+=("$1$line")
+	done <<<"$2"
+}
+add --from= "${FROM:-}"
+add --base= "${BASE:-}"
+add --stack= "${STACK:-}"
+add --region= "${REGION:-}"
+add --account= "${ACCOUNT:-}"
+add --parameter= "${PARAMETERS:-}"
+add --fail-on= "${FAIL_ON:-}"
+add --accept= "${ACCEPT:-}"
+
+# Anyone may have written the description. Its lines are only matched, and shown as an indented block of code.
+reasons=
+acceptance='^tablefit-accept: *([^,]*[^, ]) *, *[^ ]'
+while read -r line; do
+	if [[ $line =~ $acceptance ]]; then
+		arguments+=("--accept=${BASH_REMATCH[1]}")
+		reasons+=$'\n    '${line:0:300}
+	elif [[ $line == tablefit-accept:* ]]; then
+		echo "::warning::A tablefit-accept line was ignored. Write it as: tablefit-accept: NAME, reason"
+	fi
+done < <(tr '\r' '\n' <<<"${DESCRIPTION:-}")
 arguments+=(--)
-while read -r file; do
-	[[ -z $file ]] || arguments+=("$file")
-done <<<"$FILES"
+add "" "$FILES"
 
 export MARKER="<!-- tablefit check: ${COMMENT_ID//[^A-Za-z0-9_.\/]/_} -->"
 code=0
 result=$("$RUNNER_TEMP/tablefit" check "${arguments[@]}") || code=$?
 # An earlier pass must not stay on show.
 comment=$MARKER$'\n'${result:-"### The capacity check could not run"$'\n\n'"The job's log says why."}
+[[ -z $reasons ]] || comment+=$'\n\nAccepted in the description:\n'${reasons:0:5000}
 echo "exit-code=$code" >>"$GITHUB_OUTPUT"
 echo "$comment" >>"$GITHUB_STEP_SUMMARY"
 
@@ -30,7 +51,7 @@ post() {
 			| select(.user.type == "Bot" or (.author_association | test("OWNER|MEMBER|COLLABORATOR"))) | .id') || return
 	if [[ -n $ids ]]; then
 		gh api --silent --method PATCH "$issues/comments/${ids%%$'\n'*}" --field body=@- <<<"$comment"
-	else
+	elif [[ ${result%%$'\n'*} != *": no change to a table was found" ]]; then
 		gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field body=@- <<<"$comment"
 	fi
 }

@@ -3,16 +3,27 @@ description: Replay the table capacity of a plan or a template on recorded traff
 
 inputs:
   files:
-    description: Plans as JSON or templates, one path or pattern on each line.
+    description: Plans as JSON, templates or folders such as cdk.out, one path or pattern on each line.
     required: true
   from:
     description: A snapshot to take traffic from. Without it, the job needs AWS credentials.
+  base:
+    description: The templates as they were before the pull request, so that no deployed stack has to be read.
   stack:
-    description: The deployed CloudFormation stack, for one template.
+    description: The deployed CloudFormation stacks, one on each line.
   parameters:
     description: New values of a template's parameters, one KEY=VALUE on each line.
   region:
     description: The region, where the code names none.
+  account:
+    description: The account's id, where the code names none.
+  fail-on:
+    description: The least result that fails the job. One of never, fail, unknown and warn.
+    default: unknown
+  accept:
+    description: >-
+      Tables whose results are shown but do not fail the job, separated by commas or lines.
+      A pull request adds one with the line "tablefit-accept: NAME, reason" in its description.
   comment-id:
     description: Keeps apart the comments of several checks on one pull request.
     default: tablefit
@@ -22,26 +33,40 @@ inputs:
 
 outputs:
   exit-code:
-    description: 0 for passes and warnings, 3 for a failure, 1 if the check cannot tell.
+    description: 0 if nothing blocks, 3 for a result that does, 1 if the check cannot tell.
     value: ${{ steps.check.outputs.exit-code }}
 
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
+    - id: release
+      shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        GH_TOKEN: ${{ inputs.token || github.token }}
+      run: bash "$GITHUB_ACTION_PATH/action-download.sh"
+    - if: steps.release.outputs.build
+      uses: actions/setup-go@v6
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false
-    - shell: bash
+    - if: steps.release.outputs.build
+      shell: bash
       run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/tablefit" ./cmd/tablefit
     - id: check
       shell: bash
       env:
         FILES: ${{ inputs.files }}
         FROM: ${{ inputs.from }}
+        BASE: ${{ inputs.base }}
         STACK: ${{ inputs.stack }}
         PARAMETERS: ${{ inputs.parameters }}
         REGION: ${{ inputs.region }}
+        ACCOUNT: ${{ inputs.account }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        ACCEPT: ${{ inputs.accept }}
+        DESCRIPTION: ${{ github.event.pull_request.body }}
         COMMENT_ID: ${{ inputs.comment-id }}
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

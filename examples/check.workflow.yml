@@ -1,10 +1,11 @@
-# Checks the capacity in each pull request. Copy it to .github/workflows, and set these repository variables:
-# TABLEFIT_REPOSITORY and TABLEFIT_COMMIT (your copy of tablefit), AWS_ROLE and AWS_REGION.
+# Checks the capacity in each pull request. Copy it to .github/workflows, name your copy of tablefit and its version in
+# the last step, and set the repository variables AWS_ROLE and AWS_REGION.
 name: Capacity
 
 on:
+  # No filter on paths, since a required check that is skipped blocks the merge. An edit may accept a result.
   pull_request:
-    paths: ["infra/**"]
+    types: [opened, reopened, synchronize, edited]
 
 permissions:
   contents: read
@@ -19,15 +20,8 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      # A private copy of tablefit also needs a token that can read it.
       - uses: actions/checkout@v5
         with:
-          repository: ${{ vars.TABLEFIT_REPOSITORY }}
-          ref: ${{ vars.TABLEFIT_COMMIT }}
-          persist-credentials: false
-      - uses: actions/checkout@v5
-        with:
-          path: code
           persist-credentials: false
       - uses: aws-actions/configure-aws-credentials@v5
         with:
@@ -38,11 +32,11 @@ jobs:
           tofu_wrapper: false
       # A plan holds secrets, so it stays on the runner.
       - name: Plan
-        working-directory: code/infra
+        working-directory: infra
         run: |
           tofu init -input=false
           tofu plan -input=false -lock=false -out=plan
           tofu show -json plan >plan.json
-      - uses: ./
+      - uses: OWNER/tablefit@VERSION
         with:
-          files: code/infra/plan.json
+          files: infra/plan.json
