@@ -11,6 +11,9 @@ import (
 // Names gives tables the shortest names that tell a reader which is meant. The zero
 // Names gives bare names.
 type Names struct {
+	// Instead has what Of gives for a table in the place of its name, for an output that makes links of them.
+	Instead map[analyzer.TableID]string
+
 	manyAccounts, manyRegions bool
 	known                     map[analyzer.TableID]bool
 }
@@ -34,6 +37,9 @@ func NamesIn(r report.Report) Names {
 
 // Of names a table on one safe line, as in "orders" or "orders (111122223333, eu-west-1)".
 func (n Names) Of(id analyzer.TableID) string {
+	if token, has := n.Instead[id]; has {
+		return token
+	}
 	if where := n.Where(id); where != "" {
 		return human.Line(id.Name) + " (" + where + ")"
 	}

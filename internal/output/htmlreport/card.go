@@ -12,7 +12,7 @@ import (
 type card struct {
 	entry
 	Open                 bool
-	Effect               string
+	Effect, GroupTitle   string
 	Risks, OtherFindings []advice.Finding
 	Overview             []outline.Section
 	Charts               []chart
@@ -29,7 +29,7 @@ type card struct {
 func (p page) Card(e entry) card {
 	table := *e.Table
 	c := card{
-		entry: e, Open: outline.NeedsAttention(table) || len(p.Tables) == 1,
+		entry: e, Open: outline.NeedsAttention(table) || len(p.Tables) == 1, GroupTitle: outline.GroupTitle(p.Report),
 		Overview: outline.Overview(table), Details: append(outline.Incidents(table), outline.PrewarmPlans(table)...),
 		Forms:   outline.Forms(table),
 		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),

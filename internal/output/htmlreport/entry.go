@@ -18,7 +18,10 @@ type entry struct {
 	Table        *advice.Recommendation
 	ID, Identity string
 	// Place is as much of Identity as tells this table from the others.
-	Place       string
+	Place string
+	// Regions are its own, and then its replicas'.
+	Regions     []string
+	Sums        sums
 	Status      status
 	OnFirstPage bool
 }
@@ -56,27 +59,22 @@ func entriesOf(r report.Report, names describe.Names) []entry {
 		if names.Where(table.TableID) != "" {
 			place = identity
 		}
-		replicas := replicasOf(table.Current)
+		regions, replicas := []string{table.Region}, ""
+		for _, replica := range table.Current.Replicas {
+			regions = append(regions, replica.Region)
+		}
+		if len(regions) > 1 {
+			replicas = ", also in " + strings.Join(regions[1:], ", ")
+		}
 		if table.Group != "" && !strings.Contains(place, table.Group) {
 			place = table.Group + ", " + place
 		}
 		entries[i] = entry{
 			Row: outline.RowOf(*table), Table: table, ID: id, Identity: identity + replicas, Place: place + replicas,
-			Status: statusOf(*table), OnFirstPage: i < pageSize,
+			Regions: regions, Sums: sumsOf(*table), Status: statusOf(*table), OnFirstPage: i < pageSize,
 		}
 	}
 	return entries
-}
-
-func replicasOf(settings analyzer.Settings) string {
-	if len(settings.Replicas) == 0 {
-		return ""
-	}
-	var regions []string
-	for _, replica := range settings.Replicas {
-		regions = append(regions, replica.Region)
-	}
-	return ", also in " + strings.Join(regions, ", ")
 }
 
 // idOf is the same in every report, as in "111122223333/us-east-1/dynamodb/orders". Any byte that AWS
@@ -94,18 +92,6 @@ func idOf(table analyzer.TableID) string {
 		id = append(id, '/')
 	}
 	return string(id[:len(id)-1])
-}
-
-// Kind is the one choice of tables to show that has this entry, as the totals count it.
-func (e entry) Kind() string {
-	switch {
-	case e.Table.AtRisk():
-		return "risk"
-	case e.Table.Snoozed():
-		return "snoozed"
-	default:
-		return string(e.Table.Verdict)
-	}
 }
 
 // Link leads to the entry's card.

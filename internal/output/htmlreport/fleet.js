@@ -1,22 +1,27 @@
 // Sorts, filters and pages the summary, and keeps the cards below in step with it. What is on show
 // follows from one value, the view, which the browser's history keeps for going back and reloading.
+// The address holds its filter, or else the card that the reader is at.
 function enhanceFleet(fleet) {
-  const [summary, search, showing, previous, next, cards, missing] =
-    ["summary", "search", "showing", "previous", "next", "cards", "missing"].map((id) => document.getElementById(id));
+  const [summary, search, showing, previous, next, cards, missing, narrowed] =
+    ["summary", "search", "showing", "previous", "next", "cards", "missing", "narrowed"].map((id) => document.getElementById(id));
   const pageSize = Number(fleet.dataset.pageSize);
   const headings = [...fleet.tHead.rows[0].cells];
   const kinds = [...document.querySelectorAll("[name=show]")];
+  const selects = [...document.querySelectorAll(".scope select")];
   const packs = [...document.querySelectorAll(".pack")];
   const entries = [...fleet.tBodies[0].rows].map((row, urgency) => ({
     row,
     urgency,
     id: row.querySelector("a").hash.slice(1),
     card: cards.children[urgency],
+    sums: Object.fromEntries(row.dataset.sums.split(" ").map((pair) => pair.split("="))),
+    group: [row.dataset.group?.toLowerCase()],
+    region: row.dataset.region.split(" "),
     text: [row.querySelector("small").title, ...[...row.cells].slice(0, 3).map((cell) => cell.textContent)].join(" ").toLowerCase(),
   }));
   const byID = new Map(entries.map((entry) => [entry.id, entry]));
   // row and card are the id of the table whose row, or card, the reader is at.
-  let view = { search: "", kind: "", column: 0, descending: false, page: 0, row: null, card: null };
+  let view = { ...NO_FILTER, column: 0, descending: false, page: 0, row: null, card: null };
   let order = "0 false";
   let matching = entries;
   let shown = [];
@@ -33,15 +38,30 @@ function enhanceFleet(fleet) {
 
   function filter() {
     // A report that was made again may have no table of the kind that was on show.
-    const chosen = kinds.find(({ value }) => value === view.kind) ?? kinds[0];
-    const [kind, words] = [chosen.value, view.search.toLowerCase().split(/\s+/)];
+    const chosen = kinds.find(({ value }) => value === view.show) ?? kinds[0];
     chosen.checked = true;
     if (search.value !== view.search) search.value = view.search;
-    const ofKind = (row) => !kind || row.dataset.kind === kind;
-    for (const { row, text } of entries) {
-      row.hidden = !(ofKind(row) && words.every((word) => text.includes(word)));
+    for (const select of selects) {
+      const isWanted = ({ value }) => value.toLowerCase() === view[select.name].toLowerCase();
+      const option = [...select.options].find(isWanted) ?? select.appendChild(new Option(view[select.name], view[select.name]));
+      option.selected = true;
     }
-    matching = entries.filter(({ row }) => !row.hidden);
+    const words = view.search.toLowerCase().split(/\s+/);
+    const exact = ["group", "region"].filter((name) => view[name]);
+    const ofAnyKind = entries.filter((entry) =>
+      exact.every((name) => entry[name].includes(view[name].toLowerCase())) && words.every((word) => entry.text.includes(word)),
+    );
+    matching = ofAnyKind.filter(({ sums }) => !chosen.value || sums[chosen.value]);
+    const matches = new Set(matching);
+    for (const entry of entries) entry.row.hidden = !matches.has(entry);
+
+    showSums(summary.querySelector("fieldset"), ofAnyKind);
+    showSums(document.getElementById("totals"), matching);
+    const named = [view.group, view.region, chosen.value && chosen.nextSibling.data.trim(), view.search && `“${view.search}”`];
+    narrowed.hidden = !named.some(Boolean);
+    narrowed.firstChild.textContent =
+      `Totals of ${quantity(matching.length)} of ${quantity(entries.length)} tables: ${named.filter(Boolean).join(", ")}`;
+    foldPanelsOfAll(exact.length > 0);
   }
 
   function turn() {
@@ -82,7 +102,7 @@ function enhanceFleet(fleet) {
     sort();
     filter();
     if (entry?.row.hidden) {
-      view = { ...view, search: "", kind: "" };
+      view = { ...view, ...NO_FILTER };
       filter();
     }
     if (entry) view.page = Math.floor(matching.indexOf(entry) / pageSize);
@@ -100,7 +120,7 @@ function enhanceFleet(fleet) {
   }
 
   function remember(state) {
-    history.replaceState(state, "");
+    history.replaceState(state, "", location.href.split("#")[0] + hashOf(state));
     // The browser would scroll to a card's old place before the card was back in it.
     history.scrollRestoration = state.row || state.card ? "manual" : "auto";
   }
@@ -115,19 +135,20 @@ function enhanceFleet(fleet) {
   // arrive follows the history, or else an address that the reader opened or typed.
   function arrive() {
     const id = location.hash.slice(1);
-    const isTable = byID.has(id) || (id && !document.getElementById(id));
-    show(history.state ?? { ...view, row: null, card: isTable ? id : null });
+    const isTable = id && !id.includes("=") && (byID.has(id) || !document.getElementById(id));
+    const place = isTable ? { card: id } : { ...filterIn(id), page: 0, card: null };
+    show(history.state ?? { ...view, row: null, ...place });
   }
 
   // follow notes where the reader leaves from, so that going back returns there.
   function follow(event) {
-    const link = event.target.closest("#fleet a, .links a");
+    const link = event.target.closest("a.table, .links a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const card = link.closest("article")?.id;
     const id = card ?? link.hash.slice(1);
     const [atRow, atCard] = [{ ...view, row: id, card: null }, { ...view, row: null, card: id }];
-    remember(card ? atCard : atRow);
+    remember(card ? atCard : fleet.contains(link) ? atRow : { ...view, row: null, card: null });
     history.pushState(null, "", link.hash);
     show(link.matches(".back") ? atRow : atCard);
   }
@@ -145,11 +166,49 @@ function enhanceFleet(fleet) {
     ),
   );
   document.querySelector(".controls").addEventListener("input", () =>
-    change({ search: search.value, kind: kinds.find(({ checked }) => checked).value }),
+    change({ search: search.value, show: kinds.find(({ checked }) => checked).value }),
   );
+  for (const select of selects) select.addEventListener("change", () => change({ [select.name]: select.value }));
+  document.getElementById("clear").addEventListener("click", () => change(NO_FILTER));
   document.addEventListener("click", follow);
   addEventListener("popstate", arrive);
   arrive();
+}
+
+const NO_FILTER = { group: "", region: "", show: "", search: "" };
+
+function filterIn(hash) {
+  const given = new URLSearchParams(hash);
+  return Object.fromEntries(Object.keys(NO_FILTER).map((name) => [name, given.get(name) ?? ""]));
+}
+
+function hashOf(view) {
+  const filter = Object.keys(NO_FILTER).filter((name) => view[name]).map((name) => [name, view[name]]);
+  const hash = view.card ?? String(new URLSearchParams(filter));
+  return hash && `#${hash}`;
+}
+
+// showSums draws each total within an element, as Show in sums.go does for all the tables.
+function showSums(within, entries) {
+  const sum = (name) => entries.reduce((total, { sums }) => total + Number(sums[name] ?? 0), 0);
+  const noneJudged = entries.length > 0 && sum("unjudged") === entries.length;
+  for (const element of within.querySelectorAll("[data-sum]")) {
+    const amount = sum(element.dataset.sum);
+    const text = element.dataset.sum.endsWith("USD") ? dollars.format(amount / 100) : wholeNumbers.format(amount);
+    element.textContent = amount === 0 && noneJudged ? "–" : text;
+    element.classList.toggle("none", amount === 0);
+  }
+}
+
+const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
+// foldPanelsOfAll puts away the panels that are about every table, and brings them back as they were.
+function foldPanelsOfAll(fold) {
+  if (document.body.classList.contains("part") === fold) return;
+  document.body.classList.toggle("part", fold);
+  for (const panel of document.querySelectorAll(".of-all")) {
+    [panel.open, panel.wasOpen] = [!fold && (panel.open || panel.wasOpen), panel.open];
+  }
 }
 
 // comparison orders by a column. Tables without a figure come last either way.

@@ -39,15 +39,18 @@ var (
 
 // Write streams a finished report, holding a few pages' markup at a time.
 func Write(w io.Writer, r report.Report) error {
-	templates, err := template.New("").Funcs(template.FuncMap{
+	p := newPage(r)
+	var err error
+	p.templates, err = template.New("").Funcs(template.FuncMap{
 		"line": human.Line, "dollars": human.Dollars, "quantity": human.Quantity[int],
 		"severity": outline.SeverityLabel, "sections": sections, "contents": contents,
+		"text": text, "linked": p.links.in,
 	}).Parse(pageSource + cardSource)
 	if err != nil {
 		return fmt.Errorf("parse the HTML report's templates: %w", err)
 	}
 	out := bufio.NewWriter(w)
-	if err = templates.ExecuteTemplate(out, "page", newPage(r, templates)); err == nil {
+	if err = p.templates.ExecuteTemplate(out, "page", p); err == nil {
 		err = out.Flush()
 	}
 	if err != nil {

@@ -27,22 +27,54 @@ type page struct {
 	Opening, Failures, Panels, Closing []outline.Section
 	// Entries come in order of urgency.
 	Entries []entry
+	Sums    sums
+	Filters []filter
 
+	links     links
 	templates *template.Template
 }
 
-func newPage(r report.Report, templates *template.Template) page {
+func newPage(r report.Report) page {
 	names := describe.NamesIn(r)
+	entries := entriesOf(r, names)
+	links := newLinks(names, entries)
+	tokens := links.tokens()
 	return page{
 		Report: r, Headline: describe.Headline(r), Policy: policy(), Legend: outline.SummaryLegend(r.Tables),
 		Made: human.WeekdayTime(r.GeneratedAt), Style: template.CSS(style), Script: template.JS(script),
 		PageSize: pageSize, DemoNotice: outline.DemoNotice,
 		Failures: outline.Failures(r, names, outline.Unlimited),
-		Opening:  outline.Opening(r, names, outline.Unlimited),
-		Panels:   slices.Concat(outline.Undo(r, names), outline.Snoozed(r, names), outline.Commitments(r.Commitments)),
+		Opening:  outline.Opening(r, tokens, outline.Unlimited),
+		Panels:   slices.Concat(outline.Undo(r, tokens), outline.Snoozed(r, tokens), outline.Commitments(r.Commitments)),
 		Closing:  append(outline.Skipped(r, names), outline.About(r)),
-		Entries:  entriesOf(r, names), templates: templates,
+		Entries:  entries, Sums: sumsOfAll(entries), Filters: filtersOf(r, entries), links: links,
 	}
+}
+
+// filter is a choice of one exact value. Name is its key in the page's address.
+type filter struct {
+	Name, Title string
+	Values      []string
+}
+
+// filtersOf leaves out a filter that has nothing to choose between.
+func filtersOf(r report.Report, entries []entry) []filter {
+	groups, regions := filter{Name: "group", Title: outline.GroupTitle(r)}, filter{Name: "region", Title: "Region"}
+	for _, group := range r.Groups {
+		groups.Values = append(groups.Values, group.Name)
+	}
+	for _, e := range entries {
+		if r.GroupBy != report.ByRegion {
+			regions.Values = append(regions.Values, e.Regions...)
+		}
+	}
+	var filters []filter
+	for _, f := range []filter{groups, regions} {
+		if f.Values = slices.Compact(slices.Sorted(slices.Values(f.Values))); len(f.Values) > 1 {
+			filters = append(filters, f)
+		}
+	}
+	return filters
 }
 
 // FirstPage is the entries whose cards are not packed.

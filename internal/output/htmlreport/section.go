@@ -32,8 +32,12 @@ func contents(section outline.Section) template.HTML {
 	return template.HTML(m.String())
 }
 
-func (m *markup) element(tag, attributes, text string) {
-	m.WriteString("<" + tag + attributes + ">" + html.EscapeString(human.Line(text)) + "</" + tag + ">")
+func text(raw string) template.HTML {
+	return template.HTML(html.EscapeString(human.Line(raw)))
+}
+
+func (m *markup) element(tag, attributes, raw string) {
+	m.WriteString("<" + tag + attributes + ">" + string(text(raw)) + "</" + tag + ">")
 }
 
 func (m *markup) contents(section outline.Section) {
@@ -59,12 +63,31 @@ func (m *markup) contents(section outline.Section) {
 	}
 }
 
-// columnsOnAPhone is the most columns that fit side by side. The rows of a wider grid become
-// stacks there, with each cell under its own label.
-const columnsOnAPhone = 3
+// fitsAPhone reports whether a grid's columns fit side by side with no word broken. The rows of a
+// wider grid become stacks there, with each cell under its own label.
+func fitsAPhone(grid outline.Grid) bool {
+	const mostColumns, mostLetters = 3, 36
+	letters := 0
+	for i, column := range grid.Columns {
+		longest := 0
+		measure := func(cell string) {
+			for word := range strings.FieldsSeq(cell) {
+				longest = max(longest, len(word))
+			}
+		}
+		measure(column.Title)
+		for _, row := range grid.Rows {
+			if measure(row[i]); column.Figures {
+				longest = max(longest, len(row[i]))
+			}
+		}
+		letters += longest
+	}
+	return len(grid.Columns) <= mostColumns && letters <= mostLetters
+}
 
 func (m *markup) grid(grid outline.Grid) {
-	attributes, stacks := make([]string, len(grid.Columns)), len(grid.Columns) > columnsOnAPhone
+	attributes, stacks := make([]string, len(grid.Columns)), !fitsAPhone(grid)
 	if stacks {
 		m.WriteString(`<div class="scroll stacks"><table><thead><tr>`)
 	} else {

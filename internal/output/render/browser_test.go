@@ -155,3 +155,10 @@ func (b tab) emulate(medium, scheme string) {
 		b.t.Fatal(err)
 	}
 }
+
+func (b tab) disableScripts() {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
+		b.t.Fatal(err)
+	}
+}

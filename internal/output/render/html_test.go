@@ -1,11 +1,12 @@
 package render_test
 
 import (
+	"bytes"
 	"context"
+	"os/exec"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -13,11 +14,13 @@ import (
 	"tablefit/internal/output/changes"
 	"tablefit/internal/output/render"
 	"tablefit/internal/report"
+	"tablefit/test/tools"
 )
 
 const (
 	rowNames  = "#fleet tbody a"
 	cardNames = ".card h3"
+	unfoldAll = `document.querySelectorAll("details").forEach(d => d.open = true)`
 )
 
 func TestHTMLInChromium(t *testing.T) {
@@ -41,6 +44,11 @@ func TestHTMLInChromium(t *testing.T) {
 		"zooms into an incident by touch":      zoomsByTouch,
 		"zooms on all of a long incident":      zoomsOnAllOfAnIncident,
 		"calls no replay an incident":          callsNoReplayAnIncident,
+		"has totals that follow the filter":    totalsFollowTheFilter,
+		"holds the filter in its address":      addressHoldsTheFilter,
+		"links names, and no word like them":   linksNamesInPanels,
+		"breaks no word on a phone":            breaksNoWord,
+		"repeats headings on printed pages":    repeatsHeadings,
 		"draws what a prewarm is for":          drawsThePrewarm,
 		"charts a kept table":                  chartsAKeptTable,
 		"keeps links when it is made again":    keepsLinks,
@@ -148,7 +156,7 @@ func fitsAPhone(t *testing.T, browser context.Context) {
 	r.Tables = append(r.Tables, hostile(strings.Repeat("n", 255)).Tables...)
 	r.Finish()
 	b := open(t, browser, r)
-	b.do(chromedp.EmulateViewport(360, 740), chromedp.Evaluate[chromedp.Void](`document.querySelectorAll("details").forEach(d => d.open = true)`))
+	b.do(chromedp.EmulateViewport(360, 740), chromedp.Evaluate[chromedp.Void](unfoldAll))
 	if width := result(b, chromedp.Evaluate[int](`document.documentElement.scrollWidth`)); width > 360 {
 		t.Errorf("the page is %d pixels wide", width)
 	}
@@ -160,6 +168,31 @@ func fitsAPhone(t *testing.T, browser context.Context) {
 		const boxes = [...row.cells].map(cell => cell.getBoundingClientRect());
 		return boxes.every(a => boxes.every(b => a === b || a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top));
 	})`)
+}
+
+// brokenWords lists the words that are drawn on two lines.
+const brokenWords = `{
+	const [broken, texts, range] = [[], document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), new Range()];
+	for (let text; (text = texts.nextNode()); ) {
+		if (text.parentElement.closest("pre, script, svg")) continue;
+		for (const word of text.data.matchAll(text.parentElement.matches("a.table") ? /\S+/g : /[\w$.,%]+/g)) {
+			range.setStart(text, word.index);
+			range.setEnd(text, word.index + word[0].length);
+			if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(word[0]);
+		}
+	}
+	broken;
+}`
+
+func breaksNoWord(t *testing.T, browser context.Context) {
+	for _, r := range []report.Report{demoByTeam(t), sample(), reportOf(saving("CustomerNotificationPreferences"))} {
+		b := open(t, browser, r)
+		b.do(chromedp.EmulateViewport(390, 740), chromedp.Evaluate[chromedp.Void](unfoldAll))
+		if broken := result(b, chromedp.Evaluate[[]string](brokenWords)); len(broken) > 0 {
+			t.Errorf("these words are broken: %q", broken)
+		}
+		b.await(`[document.documentElement, ...document.querySelectorAll(".scroll")].every(e => e.scrollWidth <= e.clientWidth)`)
+	}
 }
 
 func headsStacks(t *testing.T, browser context.Context) {
@@ -176,7 +209,7 @@ func headsStacks(t *testing.T, browser context.Context) {
 
 func coversNoCommand(t *testing.T, browser context.Context) {
 	b := open(t, browser, sample())
-	b.do(chromedp.Evaluate[chromedp.Void](`document.querySelectorAll("details").forEach(d => d.open = true)`))
+	b.do(chromedp.Evaluate[chromedp.Void](unfoldAll))
 	b.await(`(() => {
 		const buttons = [...document.querySelectorAll(".copy")].filter(button => button.checkVisibility());
 		return buttons.length > 0 &&
@@ -229,11 +262,40 @@ func printsCharts(t *testing.T, browser context.Context) {
 	b.wantVisible(".controls")
 }
 
-func readsWithoutScripts(t *testing.T, browser context.Context) {
-	b := newTab(t, browser, largeFleet(26))
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
+func repeatsHeadings(t *testing.T, browser context.Context) {
+	r := largeFleet(80)
+	for i := range r.Tables {
+		r.Tables[i].Group = "team-" + r.Tables[i].Name
+	}
+	r.GroupBy = "team"
+	r.Finish()
+	b := open(t, browser, r)
+	b.do(chromedp.Evaluate[chromedp.Void](`cards.remove()`))
+	convert := exec.CommandContext(t.Context(), tools.Need(t, "pdftotext"), "-", "-")
+	convert.Stdin = bytes.NewReader(result(b, chromedp.PrintToPDF()))
+	text, err := convert.Output()
+	if err != nil {
 		t.Fatal(err)
 	}
+	// Each of the two tables takes several pages, and no page may have its rows without its heading.
+	for row, heading := range map[string]string{"$244.33": "Cost now", "0% → 0%": "Status"} {
+		pages := 0
+		for i, page := range strings.Split(string(text), "\f") {
+			if strings.Contains(page, row) {
+				if pages++; !strings.Contains(page, heading) {
+					t.Errorf("page %d lacks the heading %q", i+1, heading)
+				}
+			}
+		}
+		if pages < 2 {
+			t.Errorf("%q is on %d pages", row, pages)
+		}
+	}
+}
+
+func readsWithoutScripts(t *testing.T, browser context.Context) {
+	b := newTab(t, browser, largeFleet(26))
+	b.disableScripts()
 	b.do(chromedp.Navigate(b.url))
 	if rows, cards := len(b.visible(rowNames)), len(b.visible(cardNames)); rows != 26 || cards != 25 {
 		t.Errorf("%d rows and %d cards, want 26 and 25", rows, cards)
