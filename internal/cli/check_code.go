@@ -174,6 +174,7 @@ func (f *templateFlags) withStacks(all []code) ([]code, error) {
 }
 
 func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Change, error) {
+	limitHeap()
 	files, err := r.listCode(paths)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"tablefit/test/fakeaws"
@@ -22,27 +23,35 @@ type stacks map[string]deployedStack
 
 func (s stacks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	action, name := r.FormValue("Action"), r.FormValue("StackName")
-	var listed strings.Builder
+	var listed, names strings.Builder
 	for owner, stack := range s {
+		fmt.Fprintf(&names, "<member><StackName>%s</StackName></member>", owner)
 		for logical, physical := range stack.resources {
 			if owner == name || physical == r.FormValue("PhysicalResourceId") {
 				name = owner
 				fmt.Fprintf(&listed, "<member><StackName>%s</StackName><LogicalResourceId>%s</LogicalResourceId>"+
-					"<PhysicalResourceId>%s</PhysicalResourceId></member>", owner, logical, physical)
+					"<PhysicalResourceId>%s</PhysicalResourceId><ResourceType>AWS::DynamoDB::Table</ResourceType></member>",
+					owner, logical, physical)
 			}
 		}
 	}
 	members := listed.String()
 	stack, found := s[name]
-	if !found {
+	if !found && name != "" || action == "DescribeStackResources" && members == "" {
 		http.Error(w, "<ErrorResponse><Error><Code>ValidationError</Code><Message>Stack does not exist</Message>"+
 			"</Error></ErrorResponse>", http.StatusBadRequest)
 		return
 	}
+	status := "UPDATE_COMPLETE"
+	if stack.template == "" {
+		status = "REVIEW_IN_PROGRESS"
+	}
 	fmt.Fprintf(w, "<%[1]sResponse><%[1]sResult>%[2]s</%[1]sResult></%[1]sResponse>", action, map[string]string{
-		"DescribeStacks":         "<Stacks><member><StackName>" + name + "</StackName></member></Stacks>",
+		"DescribeStacks":         "<Stacks><member><StackName>" + name + "</StackName><StackStatus>" + status + "</StackStatus></member></Stacks>",
 		"DescribeStackResources": "<StackResources>" + members + "</StackResources>",
 		"ListStackResources":     "<StackResourceSummaries>" + members + "</StackResourceSummaries>",
+		"ListStacks":             "<StackSummaries>" + names.String() + "</StackSummaries>",
+		"ListExports":            "<Exports><member><Name>shared-reads</Name><Value>50</Value></member></Exports>",
 		"GetTemplate":            "<TemplateBody>" + html.EscapeString(stack.template) + "</TemplateBody>",
 	}[action])
 }
@@ -139,4 +148,36 @@ func TestNestedStackIsNotPassedUnread(t *testing.T) {
 	wantCheck(t, fake, exitFailed, "not a local file", parent(nesting(remote, "50")), "--stack=Shop")
 	wantCheck(t, fake, exitCheckFailed, "It deletes the table", parent(resources), "--stack=Shop")
 	wantCheck(t, fake, exitFailed, "nests more than", parent(nesting("shop.yaml", "1")))
+}
+
+func TestDeployedStackIsReadAsGetTemplateGivesIt(t *testing.T) {
+	keyed := func(key, reads string) string {
+		return resources + strings.Replace(declared("Orders", "orders", reads), "Name: id", "Name: "+key, 1)
+	}
+	orders := fixedTable("orders", 200)
+	orders.Schema.Keys = "número"
+	fake := fakeaws.Start(t, fakeaws.World{Tables: []fakeaws.Table{orders}})
+	fake.Mount("cloudformation", stacks{
+		"Shop":   {"Description: ? new\n" + keyed(`"n?mero"`, "200"), map[string]string{"Orders": "orders"}},
+		"Review": {},
+	})
+	file := func(template string) string { return written(t, t.TempDir(), "shop.yaml", template) }
+	wantCheck(t, fake, exitComplete, "no change", file(keyed("número", "200")), "--stack=Shop")
+	wantCheck(t, fake, exitComplete, "orders: pass", file(keyed("número", "201")), "--stack=Shop")
+	wantCheck(t, fake, exitCheckFailed, "change to its keys", file(keyed("nùmero", "201")), "--stack=Shop")
+	wantCheck(t, fake, exitCheckFailed, "50% of reads", file(keyed("número", "!ImportValue shared-reads")), "--stack=Shop")
+
+	generated := file(resources + declared("Carts", generatedName, "5"))
+	wantCheck(t, fake, exitComplete, "1 table passes", generated, "--stack=Review")
+	wantCheck(t, fake, exitComplete, "not deployed yet", generated, "--stack=Warehouse")
+}
+
+func TestEndlessListOfResourcesEnds(t *testing.T) {
+	fake := fakeaws.Start(t, fakeaws.World{})
+	var page atomic.Int64
+	fake.Mount("cloudformation", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "<%[1]sResponse><%[1]sResult><NextToken>%d</NextToken></%[1]sResult></%[1]sResponse>",
+			r.FormValue("Action"), page.Add(1))
+	}))
+	wantCheck(t, fake, exitFailed, "more than 100 pages", written(t, t.TempDir(), "shop.yaml", resources), "--stack=Shop")
 }

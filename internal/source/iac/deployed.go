@@ -128,10 +128,14 @@ func (c comparison) settle(old Table, tables []Table) []Table {
 	case tables[at].Name != "" && removal.Name != "" && tables[at].Name != removal.Name:
 		removal.Cause = "It is renamed to " + strings.TrimSpace(tables[at].Name) + ", which takes a new table."
 		removal.Defaults, tables[at] = tables[at].Defaults, tables[at].AsNew()
+	case c.before.Kind == Template:
+		c.follow(&tables[at], old)
+		return tables
+	case tables[at].Generated && old.Service == analyzer.DynamoDB && !strings.Contains(old.Name, "-"+old.Address):
+		tables[at].doubt("It has no TableName, but CloudFormation did not make up " + old.Name + ". If the name was " +
+			"taken out, an empty table replaces this one. Add --base or --stack to tell.")
+		return tables
 	default:
-		if c.before.Kind == Template {
-			c.follow(&tables[at], old)
-		}
 		return tables
 	}
 	return append(tables, removal)
@@ -175,7 +179,7 @@ func (c comparison) unseen(tables []Table) (doubted []Table) {
 		})
 		var doubt string
 		switch {
-		case c.alike(now.written, was.written):
+		case c.alike(now.written, was.written), was.kind == "" && slices.Contains(tableTypes, now.kind):
 			continue
 		case was.kind == cfnKeyspace && was.result != "" && now.result != was.result && (now.result != "" || !was.retained):
 			doubt = "The keyspace " + logicalID + " is deleted, replaced or gets other regions, with all its tables."

@@ -54,7 +54,7 @@ func yamlError(err error) error {
 
 func fromYAML(node *yaml.Node, depth int, budget *int) (value, error) {
 	if node.Kind == yaml.MappingNode {
-		*budget -= 2
+		*budget -= perObject - 1
 	}
 	if *budget--; *budget < 0 {
 		return value{}, errExpands
@@ -122,9 +122,11 @@ func repeatedKey(operands value) error {
 	return fmt.Errorf("line %d repeats a key: keep one of the two", line)
 }
 
+// perObject is how many values an object counts for, by the memory that it takes.
+const perObject = 8
+
 // checkSize counts what begins a value before any is built, since one takes a hundred times the memory of its text.
 func checkSize(text []byte) error {
-	const perObject = 3
 	values := perObject * bytes.Count(text, []byte("{"))
 	for _, mark := range []string{",", "[", "\n", "\r", "- ", ": "} {
 		values += bytes.Count(text, []byte(mark))

@@ -85,11 +85,14 @@ func readTemplate(whole value, options Options) (File, error) {
 	t.looping = t.restart()
 	t.root = t.expandLoops(whole)
 	resources := t.root.fields["Resources"]
-	switch line := resources.fields[repeated]; {
+	for _, section := range []string{"Resources", "Parameters", "Mappings", "Conditions", "Globals"} {
+		if twice := t.root.fields[section].fields[repeated]; !twice.absent() {
+			return File{}, repeatedKey(twice)
+		}
+	}
+	switch {
 	case resources.fields == nil:
 		return File{}, errNeither
-	case !line.absent():
-		return File{}, repeatedKey(line)
 	case len(resources.fields) > maxResources:
 		return File{}, fmt.Errorf("it has more than the limit of %d resources: split the stack", maxResources)
 	}
@@ -169,7 +172,8 @@ func (t *templateReader) record(logicalID string) (properties value, declared, c
 	if name := raw.fields["Condition"]; !name.absent() {
 		holds = t.symbols.condition(name.text)
 	}
-	if !includesFile(raw) {
+	looksUp := func(text string) bool { return text == "Fn::FindInMap" }
+	if !includesFile(raw) && (!raw.has(looksUp) || !includesFile(t.root.fields["Mappings"])) {
 		recorded.written = fmt.Sprint(kind, holds, t.symbols.evaluate(raw.fields["Properties"]),
 			t.symbols.evaluate(shared), raw.fields["Fn::Transform"])
 	}
@@ -210,8 +214,9 @@ func (t *templateReader) isDeclared(resource value) (declared, certain bool) {
 	return !known(holds) || holds.text == "true", known(holds)
 }
 
+// isRetained relies on no default.
 func (t *templateReader) isRetained(resource value) bool {
-	policy := t.evaluate(resource.fields["DeletionPolicy"])
+	policy := t.symbols.evaluate(resource.fields["DeletionPolicy"])
 	return known(policy) && strings.HasPrefix(policy.text, "Retain")
 }
 

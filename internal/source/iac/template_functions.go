@@ -159,7 +159,9 @@ func narrow(mapping value, keys []value) value {
 	}
 	kept := value{fields: map[string]value{}}
 	for key, entry := range mapping.fields {
-		if !known(keys[0]) || key == keys[0].text {
+		if strings.HasPrefix(key, "Fn::") {
+			kept.fields[key] = entry
+		} else if !known(keys[0]) || key == keys[0].text {
 			if entry = narrow(entry, keys[1:]); entry.fields == nil || len(entry.fields) > 0 {
 				kept.fields[key] = entry
 			}
@@ -363,7 +365,8 @@ func (e *evaluator) output(logicalID, name string) value {
 
 func (e *evaluator) property(logicalID, name string) value {
 	properties := e.root.fields["Resources"].fields[logicalID].fields["Properties"]
-	if raw, found := properties.fields[name]; found {
+	isFunction := func(key string) bool { return strings.HasPrefix(key, "Fn::") || key == "Ref" }
+	if raw, found := properties.fields[name]; found || !slices.ContainsFunc(properties.keys(), isFunction) {
 		return e.evaluate(raw)
 	}
 	// A function can stand for all the properties.
@@ -403,6 +406,10 @@ func (e *evaluator) parameter(name string, declared value) value {
 	noEcho := field{value: declared.fields["NoEcho"], found: &findings{}}
 	secret, stored := noEcho.flag() || noEcho.found.err != nil, strings.HasPrefix(kind, "AWS::SSM::Parameter::Value")
 	switch parent, isPassed := e.options.passed[name]; {
+	case !declared.fields[repeated].absent():
+		return e.evaluate(declared)
+	case !given && !fallback.fields[repeated].absent():
+		return e.evaluate(fallback)
 	case isPassed:
 		maps.Copy(e.inputs, parent.inputs)
 		result := parent.result

@@ -147,6 +147,10 @@ func (d *draft) readSimpleTable(get func(keys ...string) field) {
 }
 
 func (d *draft) readGlobalTable(parts map[string]field) {
+	// A replica in another account takes its settings from the source.
+	if source := parts[""].get("GlobalTableSourceArn"); !source.absent() {
+		source.noteUnknown()
+	}
 	replicas := d.replicas.declare(parts[""].get("Replicas"), "Region")
 	if regions := d.replicas.present; len(regions) == 0 {
 		// A list with no known region drops none.

@@ -18,11 +18,11 @@ var (
 		ResourcePolicy RoleARN SSESpecification ServiceTimeout ServiceToken SseSpecification StreamSpecification Tags
 		TimeToLiveSpecification`)
 	readProperties = strings.Fields(`AllowDestructiveGraphqlSchemaUpdates AttributeDefinitions AutoScalingSpecifications
-		BillingMode ClientSideTimestampsEnabled ClusteringKeyColumns GlobalSecondaryIndexes ImportSourceSpecification
-		KeySchema KeyspaceName LocalSecondaryIndexes MultiRegionConsistency OnDemandThroughput PartitionKeyColumns
-		PrimaryKey ProvisionedThroughput ReadOnDemandThroughputSettings ReadProvisionedThroughputSettings Region
-		ReplaceTableUponGsiUpdate ReplicaSpecifications Replicas TableClass TableName VectorIndexes WarmThroughput
-		WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
+		BillingMode ClientSideTimestampsEnabled ClusteringKeyColumns GlobalSecondaryIndexes GlobalTableSourceArn
+		ImportSourceSpecification KeySchema KeyspaceName LocalSecondaryIndexes MultiRegionConsistency OnDemandThroughput
+		PartitionKeyColumns PrimaryKey ProvisionedThroughput ReadOnDemandThroughputSettings
+		ReadProvisionedThroughputSettings Region ReplaceTableUponGsiUpdate ReplicaSpecifications Replicas TableClass TableName
+		VectorIndexes WarmThroughput WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
 )
 
 // plainTransforms add no table and change no capacity, beyond what this package reads.

@@ -224,10 +224,12 @@ func (t *Table) followAttachments(old Table) {
 	}
 	slices.Sort(t.Rejections)
 	slices.Sort(t.Doubts)
-	switch t.Type {
+	switch old.Type {
 	case cfnCassandraTable:
 	case cfnGlobalTable:
-		t.replicas.complete, t.replicas.dropped = false, without(old.replicas.present, t.replicas.present)
+		if t.DeclaresTable() {
+			t.replicas.complete, t.replicas.dropped = false, without(old.replicas.present, t.replicas.present)
+		}
 	default:
 		t.replicas.dropped = without(old.replicas.present, slices.Concat(t.replicas.present, old.definition.retainedReplicas))
 	}

@@ -203,10 +203,17 @@ func (c *Comparer) compareNested(
 		return doubt(parent, logicalID, "The template of the nested stack "+logicalID+" is not a local file, so what "+
 			"it does to tables is not known. Check the templates before they are packaged."), nil
 	}
+	var unseen []iac.Table
+	// The tables that a stack is known to own show what it removes, as its earlier template would.
+	if outer.fromBase && stack.Template.Kind == "" {
+		unseen = doubt(parent, logicalID, "The base lacks the earlier template of the nested stack "+logicalID+
+			", so what that removes is not known. Give --base a folder that holds it too.")
+	}
 	if file, err = file.With(now.Pass(stack.Options, was)); err != nil {
 		return nil, err
 	}
-	return c.compare(ctx, file, stack)
+	tables, err := c.compare(ctx, file, stack)
+	return append(tables, unseen...), err
 }
 
 func sameFile(a, b string) bool {
