@@ -13,7 +13,7 @@ import (
 // Verdict is what the owner should do with a table's settings.
 type Verdict string
 
-// The verdicts. For Keep and Unknown, the recommended settings are the present ones.
+// The verdicts. For Keep and Unknown, the recommended settings are the current ones.
 const (
 	Change  Verdict = "change"
 	Keep    Verdict = "keep"
@@ -341,7 +341,7 @@ type OptionName string
 
 // The options. The first two can be how a table runs now.
 const (
-	CurrentOption     OptionName = "The present settings"
+	CurrentOption     OptionName = "The current settings"
 	OnDemandOption    OptionName = "On-demand"
 	ProvisionedOption OptionName = "The cheapest safe provisioned capacity"
 	UnscheduledOption OptionName = "Safe provisioned capacity without a schedule"

@@ -102,7 +102,7 @@ func TestThrottlingAfterAdviceLeadsTheFleetsDigestAndItsTeamsOnce(t *testing.T) 
 	for reader, body := range told {
 		_, first, _ := strings.Cut(body, "• ")
 		first, _, _ = strings.Cut(first, "\n")
-		if !strings.HasPrefix(first, "orders: 3,000 requests refused") || !strings.Contains(first, "fixed at 2,000") {
+		if !strings.HasPrefix(first, "orders: 3,000 requests throttled") || !strings.Contains(first, "fixed at 2,000") {
 			t.Errorf("the first item for %s is not the throttling with its way back:\n%s", reader, body)
 		}
 	}

@@ -62,14 +62,14 @@ type inputOpener func(ctx context.Context, settings config.Config, args []string
 func (a *app) makeAdvisory(command *cobra.Command, takes func(config.Setting) bool, open inputOpener) {
 	flags := &adviceFlags{output: addOutput(command, render.Formats...)}
 	group := flags.output.group
-	group.toggle(&flags.details, "details", "in text, list every table with its advice and commands")
+	group.toggle(&flags.details, "details", "in text, list every table with its advice; with --table, all evidence")
 	flags.changes.addTo(group)
 	group.text(&flags.save, "save", "FILE", "also save what was observed as a snapshot, which analyze reads offline")
 	group.offersFiles("save")
 	group.text(&flags.since, "since", "FILE", "say what became of the advice in an earlier JSON report")
 	group.offersFiles("since")
 	group.toggle(&flags.anonymize, "anonymize", "replace names and account ids in the snapshot, for a bug report")
-	addChoice(group, &flags.failOn, "fail-on", "exit with 3 if a table is at risk", failOnRisk, "never")
+	addChoice(group, &flags.failOn, "fail-on", "exit with 3 if a table has a risk that is not accepted", failOnRisk, "never")
 	flags.settings = addSettings(command, takes)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.advise(command.Context(), flags, open, args)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"tablefit/advice"
 	"tablefit/human"
@@ -15,7 +14,7 @@ type Totals struct {
 	Keep    int `json:"keep"`
 	Unknown int `json:"unknown"`
 	Skipped int `json:"skipped"`
-	// AtRisk counts tables with a risk, whatever their verdict, and Accepted those with one that the owner has accepted.
+	// AtRisk counts tables with an open risk, whatever their verdict, and Accepted those with an accepted one.
 	AtRisk   int `json:"at_risk"`
 	Accepted int `json:"accepted_risks,omitempty"`
 	// ChangeWithoutRisk, Snoozed and KeepWithoutRisk share out the other tables that have advice.
@@ -42,21 +41,6 @@ type Totals struct {
 // UnknownWithoutRisk leaves out the tables that have no advice but are known to throttle.
 func (t Totals) UnknownWithoutRisk() int {
 	return min(t.Unknown, t.Tables-t.AtRisk-t.ChangeWithoutRisk-t.Snoozed-t.KeepWithoutRisk)
-}
-
-// Tally counts each table once, as in "14 tables: 4 at risk, 7 to change, 3 to keep".
-func (t Totals) Tally() string {
-	var counts human.Tally
-	counts.Add(t.AtRisk, "at risk")
-	counts.Add(t.ChangeWithoutRisk, "to change")
-	counts.Add(t.Snoozed, "snoozed")
-	counts.Add(t.KeepWithoutRisk, "to keep")
-	counts.Add(t.UnknownWithoutRisk(), "unknown")
-	text := strings.TrimSuffix(human.Count(t.Tables, "table")+": "+strings.Join(counts, ", "), ": ")
-	if t.Skipped > 0 {
-		text += "; " + human.Quantity(t.Skipped) + " more left out"
-	}
-	return text
 }
 
 // addCents adds whole cents, so that any split of the tables adds up to the same.

@@ -75,6 +75,7 @@ func TestOneUnreadableTableLeavesTheOthersAdvisedAndTheScanIncomplete(t *testing
 	// 1,100 WCU are $521.95, and each table's one RCU $0.09.
 	want := report.Totals{
 		Tables: 4, Change: 2, ChangeWithoutRisk: 2, Unknown: 2, CurrentUSD: 522.13, CostUSD: 522.13, SavingUSD: 522.13,
+		WasteUSD: 522.13,
 	}
 	if got.Totals != want || got.Complete() || got.Errors[0].Message != "AccessDenied" ||
 		!strings.Contains(got.Errors[1].Message, "tablefit:mode") {

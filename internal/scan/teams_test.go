@@ -54,7 +54,7 @@ func TestASnoozedSavingIsOutOfTheTotalUntilItsDate(t *testing.T) {
 	got := reportOn(t, options(), tagged(idle("later", 1000), "tablefit:snooze-until", "2026-03-17 - being retired"),
 		tagged(idle("due", 100), "tablefit:snooze-until", "2026-03-16"))
 	if totals := got.Totals; totals.SavingUSD != 47.54 || totals.SnoozedUSD != 474.59 ||
-		totals.Tally() != "2 tables: 1 to change, 1 snoozed" {
+		totals.Tables != 2 || totals.Change != 1 || totals.Snoozed != 1 {
 		t.Errorf("totals %+v", totals)
 	}
 	later := got.Snoozed()[0]

@@ -22,7 +22,7 @@ func (c cure) sentence() string {
 	case cureAdvised:
 		return "Apply the advised settings."
 	case cureNotNeeded:
-		return "That is too little, or too brief, to show the settings to be wrong. If it goes on, " +
+		return "That is too little throttling to blame the settings. If it goes on, " +
 			"raise the minimum or go on-demand."
 	default:
 		return "Raise the capacity or go on-demand."
@@ -51,13 +51,13 @@ func sayCause(p *recommender.Profile, d *recommender.Dimension, cause advice.Cau
 		"More capacity will not help."
 	switch {
 	case cause == advice.CauseCapacity && p.IsProvisioned():
-		return text{"for want of provisioned capacity.", cure.sentence()}
+		return text{"because provisioned capacity was too low.", cure.sentence()}
 	case cause == advice.CauseCapacity:
-		return text{"for want of provisioned capacity.", "The table has gone on-demand since."}
+		return text{"because provisioned capacity was too low.", "The table has gone on-demand since."}
 	case cause == advice.CauseIndex:
 		return text{
-			"while an index was being throttled. An index that cannot keep up holds back its table.",
-			"Cure the index's throttling; more capacity on the table will not help.",
+			"while an index was being throttled. A throttled index also throttles writes to its table.",
+			"Fix the index's throttling. More capacity on the table will not help.",
 		}
 	case cause == advice.CauseOnDemandMax:
 		return text{
@@ -78,8 +78,7 @@ func sayCause(p *recommender.Profile, d *recommender.Dimension, cause advice.Cau
 		}
 	case cause == advice.CauseHotKeyOrBurst:
 		return text{
-			"below what the table could serve. That is a hot key, or bursts within a minute, which CloudWatch's sums " +
-				"hide.",
+			"although the table had capacity to spare. The cause is a hot key, or bursts within a minute, too short for CloudWatch to show.",
 			sayHowToTell(p.Table.Service) + " A hot key has to be spread or cached. Bursts need more capacity, " +
 				"on-demand mode or smoother clients.",
 		}
@@ -87,11 +86,11 @@ func sayCause(p *recommender.Profile, d *recommender.Dimension, cause advice.Cau
 		return text{"at the limit of one partition.", findTheKey}
 	case d.Metrics.Consumed.Step > 5*time.Minute:
 		return text{
-			"which points to a hot key, or to short bursts that such coarse data hides.",
+			"which points to a hot key, or to short bursts that data this coarse cannot show.",
 			"Run again on one-minute data to tell which.",
 		}
 	default:
-		return text{"far below what the table could serve, which points to a hot key.", findTheKey}
+		return text{"although the table had plenty of capacity to spare. That points to a hot key.", findTheKey}
 	}
 }
 
@@ -154,24 +153,24 @@ func sayLittleHeadroom(w recommender.Bound, safest recommender.Judgement) text {
 		way = "Provisioned capacity with that margin"
 	}
 	return text{
-		human.Say("The present settings work, but %v would not survive %v.", w.Dimension, w.Scenario.Title),
+		human.Say("The current settings work, but %v would not survive %v.", w.Dimension, w.Scenario.Title),
 		human.Say("%v would cost %v a month.", way, human.Dollars(safest.Bill(recommender.Every).Throughput)),
 	}
 }
 
 func sayPastPeak(d *recommender.Dimension) text {
 	window := d.Demand.Since(d.Metrics.Consumed.Start)
-	return text{summary: human.Say("%v reached %v/s on %v, against %v/s in the last %v. Any advice allows for that to come again.",
+	return text{summary: human.Say("%v reached %v/s on %v, against %v/s in the last %v. The advice allows for that to come again.",
 		d, d.Demand.Peak(), human.Date(d.Demand.PeakAt()), window.Peak(), human.Duration(window.Span()))}
 }
 
 func sayPricedSpan(d *recommender.Dimension) text {
-	return text{summary: human.Say("%v are priced on their last %v, at a mean of %v/s, which best stands for the month to come.",
-		d, human.Duration(d.Demand.End().Sub(d.PricedFrom)), d.PricedMean)}
+	return text{summary: human.Say("The cost of %v assumes a mean of %v/s, as in the last %v.",
+		d, d.PricedMean, human.Duration(d.Demand.End().Sub(d.PricedFrom)))}
 }
 
 func sayFirstLoad(d *recommender.Dimension) text {
-	return text{summary: human.Say("%v reached %v/s until %v. That is taken as a first load, and left out.",
+	return text{summary: human.Say("%v reached %v/s until %v. That looks like the first load of data, so the advice ignores it.",
 		d, d.FirstLoad.Peak(), human.Time(d.FirstLoad.End()))}
 }
 
@@ -192,7 +191,7 @@ func sayCoarse(step time.Duration) text {
 
 func sayReplayError(d *recommender.Dimension) text {
 	return text{
-		human.Say("For %v, the replay of today's auto scaling is %v off the capacity that CloudWatch recorded, so advised "+
+		human.Say("For %v, the replay of the current auto scaling is %v off the capacity that CloudWatch recorded, so advised "+
 			"capacity gets that much more headroom.", d, human.Percent(d.Record.ReplayError)),
 		"Check whether something else sets this table's capacity.",
 	}
@@ -209,7 +208,7 @@ func sayNotCompared(d *recommender.Dimension) string {
 func sayNotInControl(d *recommender.Dimension, cost, replayed float64) text {
 	if d.Record.Control == record.Script {
 		return text{
-			human.Say("Capacity for %v keeps leaving what its settings allow, so something else sets it. It costs %v a "+
+			human.Say("Capacity for %v keeps moving outside its settings, so something else sets it. It costs %v a "+
 				"month.",
 				d, human.Dollars(cost)),
 			"Find the caller of UpdateTable in CloudTrail. Scheduled actions can do the same, and can be checked here.",
@@ -219,8 +218,8 @@ func sayNotInControl(d *recommender.Dimension, cost, replayed float64) text {
 		human.Say("The scaling policy for %v is not acting: capacity has stood at %v since %v. That costs %v a month, where "+
 			"a working policy would cost %v.",
 			d, d.Record.Capacity.Peak(), human.Date(d.Record.Since), human.Dollars(cost), human.Dollars(replayed)),
-		"Repair it by putting the same scaling policy again, which makes its CloudWatch alarms anew. If capacity " +
-			"still stands, check that alarm actions are enabled and that nothing else sets it.",
+		"Repair it by putting the same scaling policy again, which recreates its CloudWatch alarms. If capacity " +
+			"still does not move, check that alarm actions are enabled and that nothing else sets it.",
 	}
 }
 

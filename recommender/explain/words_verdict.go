@@ -42,10 +42,10 @@ func sayRisk(r recommender.Risk) string {
 		return human.Say("The settings for %v are too new to have a record, and would not survive %v.", r.Dimension, r.Scenario.Title)
 	case r.Scenario.Name == recommender.HistoryScenario:
 		worst := slices.MaxFunc(r.Replay.Episodes(), func(a, b analyzer.Episode) int { return cmp.Compare(a.RefusedUnits, b.RefusedUnits) })
-		return human.Say("The present settings would throttle %v of %v if the last %v came again, most of all the traffic of %v.",
+		return human.Say("The current settings would throttle %v of %v if the last %v came again. The worst day would be %v.",
 			human.Percent(r.Replay.Refused/r.Replay.Demanded), r.Dimension, human.Duration(r.Demand.Span()), human.Date(worst.Start))
 	default:
-		return human.Say("The present settings for %v would not survive %v.", r.Dimension, r.Scenario.Title)
+		return human.Say("The current settings for %v would not survive %v.", r.Dimension, r.Scenario.Title)
 	}
 }
 
@@ -66,9 +66,9 @@ func sayCure(d recommender.Decision) string {
 	case d.Choice.Settings.Mode == analyzer.Provisioned:
 		return sayUnthrottled("the advised capacity", d.Profile)
 	case d.RulesOut(analyzer.Provisioned) != nil:
-		return "On-demand needs no sizing, and provisioned capacity cannot be advised."
+		return "On-demand follows the traffic by itself, and no provisioned capacity can be advised."
 	default:
-		return human.Say("On-demand needs no sizing, and safe provisioned capacity would cost %v a month.",
+		return human.Say("On-demand follows the traffic by itself. Safe provisioned capacity would cost %v a month.",
 			human.Dollars(d.Sized.Bill(recommender.Every).Throughput))
 	}
 }
@@ -102,7 +102,7 @@ func sayThroughputSaving(decision recommender.Decision) string {
 	case onDemand && !c.Dimensions.Any(recommender.HasTraffic):
 		return "The table pays for capacity but had no traffic, which costs nothing on-demand."
 	case onDemand && !recommender.HasTraffic(d):
-		return human.Say("There are no %v to use their capacity, and the rest of the traffic is cheaper per request.", d)
+		return human.Say("The table pays for %v but has none, and the rest of its traffic is cheaper on-demand.", d)
 	case onDemand && peakToMean(d) >= worthCallingSpiky:
 		return human.Say("%v use %v of their capacity and peak at %v times their mean, so paying per request is cheaper.",
 			d, used(decision.Now), peakToMean(d))
@@ -111,7 +111,7 @@ func sayThroughputSaving(decision recommender.Decision) string {
 	case d.In(&c.Settings).PutAgain:
 		return human.Say("The scaling policy for %v is not acting, so capacity has stood at %v. Put the policy again.", d, d.Record.Capacity.Peak())
 	case d.In(&c.Settings).Recurs() && !d.Current.Recurs():
-		return human.Say("%v are busy at the same hours again and again, so the minimum can follow them. %v",
+		return human.Say("%v are busy at regular hours, so a schedule can raise the minimum for just those. %v",
 			d, sayUnthrottled("that schedule", c.Profile))
 	case !c.IsProvisioned():
 		return human.Say("Traffic is steady enough to keep provisioned capacity %v used. %v",
@@ -158,7 +158,7 @@ func sayKeep(d recommender.Decision) string {
 		most = max(most, min(now.Throughput-other.Throughput, now.TimeWeighted-other.TimeWeighted))
 	}
 	if human.Cents(most) == 0 {
-		return "The present settings carry the traffic, and nothing safe is cheaper."
+		return "The current settings carry the traffic, and nothing safe is cheaper."
 	}
 	return human.Say("The best safe change would save %v a month, or %v, which is too little to be worth making.",
 		human.Dollars(most), human.Percent(most/now.Throughput))

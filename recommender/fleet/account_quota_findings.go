@@ -62,7 +62,7 @@ func (q *accountQuota) reportCrowding() {
 			severity = advice.Notice
 		}
 		q.addFinding(table, severity, fmt.Sprintf("The account's quota blocks savings of %s a month in all, on %s. "+
-			"With them it would peak at %s", human.Dollars(total), someTables(blocked), q.against(load.peak())),
+			"With those changes, the account would peak at %s", human.Dollars(total), someTables(blocked), q.against(load.peak())),
 			load.peak(), ", and scan again.")
 	}
 }

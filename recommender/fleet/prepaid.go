@@ -161,16 +161,16 @@ func (s settlement) settled(table advice.Recommendation, paid coveredUSD) advice
 			outcome = "so the change that is cheapest at list price would not lower the bill"
 		}
 		return table.Withdrawn(fmt.Sprintf(
-			"Of what this table would give up, %s a month is already paid for by %s, %s.",
+			"%s a month of the possible saving is already paid for by %s, %s.",
 			human.Dollars(amount), paid.payers(), outcome))
 	}
 
-	part := "gives up"
+	part := "saving"
 	if amount < 0 {
-		part = "adds"
+		part = "added cost"
 	}
 	table.MonthlyUSD = &costs
-	table.Reason += fmt.Sprintf(" Of what it %s, %s a month is already paid for by %s, so the change %s.", part,
+	table.Reason += fmt.Sprintf(" Of the %s, %s a month is already paid for by %s, so the change %s.", part,
 		human.Dollars(max(amount, -amount)), paid.payers(), human.Effect(costs.Saving))
 	return table
 }

@@ -24,7 +24,7 @@ func overTableQuota(d *recommender.Dimension, s recommender.Scenario) advice.Fin
 			"it can take days."
 	}
 	if d.QuotaAssumed && s.Rate <= d.HighestSeen {
-		severity, remedy = advice.Notice, "It was served, so the account's quota may be higher; check it in Service Quotas."
+		severity, remedy = advice.Notice, "That rate was served, so the account's quota may be higher; check it in Service Quotas."
 	}
 	return d.Finding(advice.KindQuota, severity, sayOverLimit(d, s, name, d.Quota), remedy)
 }
@@ -43,8 +43,8 @@ func overAccountQuota(direction analyzer.Direction, needed float64, quota int, m
 	}
 	if mode == analyzer.OnDemand {
 		finding.Severity = advice.Info
-		finding.Remedy = "That does not limit on-demand mode, but it rules out prewarming by a round trip through " +
-			"provisioned mode."
+		finding.Remedy = "That does not limit on-demand mode, but it rules out prewarming by switching to " +
+			"provisioned mode and back."
 	}
 	return finding
 }
@@ -55,7 +55,7 @@ func sayShortOfPeak(whose string, d *recommender.Dimension, peak recommender.Ann
 
 func deferred(d *recommender.Dimension, peak recommender.Announced, daysBefore float64) advice.Finding {
 	return d.Finding(advice.KindPeak, advice.Notice, sayShortOfPeak("The provisioned", d, peak),
-		human.Say("One-time actions cannot prepare this table, so other settings will be advised %v days before.", daysBefore))
+		human.Say("A one-time scheduled action cannot prepare this table. Scan again %v days before the peak, for new settings.", daysBefore))
 }
 
 func scheduled(

@@ -29,6 +29,7 @@ type Item struct {
 	Group   report.Heading `json:"group"`
 	Status  Status         `json:"status"`
 	Verdict advice.Verdict `json:"verdict"`
+	Motive  advice.Motive  `json:"motive,omitempty"`
 	Action  string         `json:"action"`
 	// Changes say what to change, from what to what.
 	Changes []string `json:"changes,omitempty"`
@@ -41,6 +42,11 @@ type Item struct {
 	Current     *analyzer.Settings `json:"current,omitempty"`
 	Recommended *analyzer.Settings `json:"recommended,omitempty"`
 	MonthlyUSD  *advice.Costs      `json:"monthly_usd,omitempty"`
+	WithheldUSD float64            `json:"withheld_usd,omitempty"`
+	Hold        *advice.Hold       `json:"hold,omitempty"`
+	Waste       []advice.Waste     `json:"waste,omitempty"`
+	// WaitsFor names other groups whose changes must come first.
+	WaitsFor []string `json:"waits_for,omitempty"`
 	// Findings are the most urgent risks and notices, and MoreFindings counts the others.
 	Findings     []advice.Finding `json:"findings"`
 	MoreFindings int              `json:"more_findings,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tablefit/human"
+	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 )
 
@@ -35,6 +36,8 @@ func (l layout) sections() []section {
 		{"Announced peak", l.peakSteps()},
 		{report.Risks.Title(), l.risks()},
 		{report.Savings.Title(), l.savings()},
+		{"Withheld for now", l.group(withheldGroup)},
+		{"Waste (may overlap the savings)", l.group(wasteGroup)},
 		{report.Others.Title(), slices.Concat(l.group(report.Others), l.commitments())},
 		{"Earlier advice", append(l.group(closedGroup), l.results()...)},
 		{"Not checked", l.failures()},
@@ -45,6 +48,9 @@ func (l layout) sections() []section {
 
 func (l layout) opening() []string {
 	var lines []string
+	if l.Totals.Unknown < l.Totals.Tables {
+		lines = append(lines, describe.FiguresText(l.Totals))
+	}
 	if l.Demo {
 		lines = append(lines, "This is a demo: the tables are generated, and are not yours.")
 	}
@@ -86,8 +92,8 @@ func (l layout) savings() []string {
 // commitments are the savings that the headline leaves out, because they take more than a change of settings.
 func (l layout) commitments() []string {
 	var lines []string
-	if blocked := l.Totals.BlockedUSD; blocked > 0 {
-		lines = append(lines, "• A higher account quota would save a further "+human.Dollars(blocked)+" a month.")
+	if l.Totals.BlockedUSD > 0 {
+		lines = append(lines, "• "+describe.Blocked(l.Totals))
 	}
 	if count := len(l.Commitments) + l.MoreCommitments; l.room.bare && count > 0 {
 		return append(lines, "• The full report has "+human.Count(count, "commitment")+".")
@@ -142,7 +148,10 @@ func (l layout) closing() []string {
 	if l.Scanned != "" {
 		where += ", " + l.text(l.Scanned)
 	}
-	lines := []string{l.Totals.Tally() + ".", where + "."}
+	lines := []string{describe.Fleet(l.Totals), where + "."}
+	if l.Totals.Unknown < l.Totals.Tables {
+		lines = append(lines, describe.Simulated)
+	}
 	if l.room.bare {
 		return lines
 	}
@@ -176,9 +185,9 @@ func (d Digest) pointer() (text, address string) {
 	case full.HTML != "":
 		return stored + ":", full.HTML
 	case d.Demo:
-		return `For every table, with the commands to run, use "tablefit demo --details".`, ""
+		return `For every table, run "tablefit demo --details".`, ""
 	default:
-		return `No full report was stored. For every table, with the commands to run, use ` +
+		return `No full report was stored. For every table, run ` +
 			`"tablefit scan --details" on the same accounts and regions.`, ""
 	}
 }

@@ -37,7 +37,7 @@ func (l layout) setbacks() []string {
 			others = append(others, setback.Label)
 			continue
 		}
-		text := human.Count(setback.Events, "request") + ` refused since "` + setback.Action + `", last on ` +
+		text := human.Count(setback.Events, "request") + ` throttled since "` + setback.Action + `", last on ` +
 			human.Time(setback.Last)
 		lines = append(lines, "• "+l.name(setback.Label)+": "+l.text(text+". "+setback.wayBack()))
 	}

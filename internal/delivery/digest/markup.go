@@ -33,7 +33,7 @@ func markup(text string) string {
 
 var chat = style{
 	name:   func(name string) string { return "`" + Escape(name) + "`" },
-	strong: func(action string) string { return "*" + Escape(action) + "*" },
+	strong: func(action string) string { return "*" + markup(action) + "*" },
 	text:   markup,
 }
 

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,10 @@ import (
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
 )
+
+var restLabels = map[report.Heading]string{
+	closedGroup: "Otherwise closed", withheldGroup: "Smaller holds", wasteGroup: "Smaller waste",
+}
 
 // group writes a group's rows. Those that have no room are added up in the last line.
 func (l layout) group(group report.Heading) []string {
@@ -19,18 +24,18 @@ func (l layout) group(group report.Heading) []string {
 	if group == report.Risks && !l.room.bare {
 		limit = max(limit, maxRisksApart)
 	}
-	rest := Row{Group: group, Action: "Other advice"}
-	if group == closedGroup {
-		rest.Action = "Otherwise closed"
-	}
+	rest := Row{Group: group, Action: cmp.Or(restLabels[group], "Other advice")}
 	var lines []string
+	spelt := l.room.everything
 	for i, row := range describe.Shortened(rows, limit-1, rest) {
 		line := "• " + l.row(row)
+		// No small saving is spelt out where a larger one is only counted.
+		spelt = spelt && (group != report.Savings || row.Count == 1)
 		risk := group == report.Risks && i < l.room.explained
-		if row.Why != "" && (risk || l.room.everything) {
+		if row.Why != "" && (risk || spelt) {
 			line += " " + l.text(row.Why)
 		}
-		if row.How != "" && (risk && l.room.remedies || l.room.everything) {
+		if row.How != "" && (risk && l.room.remedies || spelt) {
 			line += " " + l.text(row.How)
 		}
 		lines = append(lines, line)
@@ -49,11 +54,14 @@ func (l layout) row(row Row) string {
 		parts = append(parts, human.Effect(row.SavingUSD))
 	case row.SavingUSD > 0 && row.Group == closedGroup:
 		parts = append(parts, "expected to save "+human.Dollars(row.SavingUSD)+" a month")
-	case row.SavingUSD > 0:
-		parts = append(parts, human.Dollars(row.SavingUSD)+" a month")
+	case row.SavingUSD+row.MonthlyUSD > 0:
+		parts = append(parts, human.Dollars(row.SavingUSD+row.MonthlyUSD)+" a month")
+	}
+	if !row.Until.IsZero() {
+		parts = append(parts, "until "+human.Date(row.Until))
 	}
 	text := strings.Join(parts, ", ") + l.marks(row)
-	if l.room.countsOnly && row.Count > 1 && row.Group != report.Risks {
+	if l.room.countsOnly && row.Count > 1 && row.Group != report.Risks && row.Group != withheldGroup {
 		return text + "."
 	}
 	return text + ": " + l.some(row.Examples, row.Count) + "."
@@ -73,6 +81,8 @@ func (l layout) marks(row Row) string {
 		mark(row.Count-row.News, "reminder", "reported before")
 	}
 	mark(row.Unsure, "low confidence", "with low confidence")
+	waits := "must wait for a change by " + l.some(row.WaitsFor, len(row.WaitsFor))
+	mark(row.Waiting, waits, waits)
 	if len(marks) == 0 {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"tablefit/advice"
 	"tablefit/human"
@@ -20,8 +21,12 @@ const (
 	maxChangesShown = 5
 )
 
-// closedGroup holds the rows of earlier advice that has ended.
-const closedGroup report.Heading = "closed"
+// The groups that only rows have. closedGroup is earlier advice that has ended.
+const (
+	closedGroup   report.Heading = "closed"
+	withheldGroup report.Heading = "withheld"
+	wasteGroup    report.Heading = "waste"
+)
 
 // underRisks is the row of savings that come with the repair of a risk.
 const underRisks = "Changes listed under risks"
@@ -31,10 +36,16 @@ type Row struct {
 	Group  report.Heading `json:"group"`
 	Action string         `json:"action"`
 	Count  int            `json:"count"`
-	// Examples name the first few tables, news before reminders.
+	// Examples name the first few tables: the dearest, or else news before reminders.
 	Examples []string `json:"examples"`
 	// SavingUSD is negative for changes that cost more.
 	SavingUSD float64 `json:"saving_usd"`
+	// MonthlyUSD is what is withheld or wasted, and Until when a hold has lifted from all of the tables.
+	MonthlyUSD float64   `json:"monthly_usd,omitempty"`
+	Until      time.Time `json:"until,omitzero"`
+	// Waiting counts the tables whose change must wait for one by the groups in WaitsFor.
+	Waiting  int      `json:"waiting,omitempty"`
+	WaitsFor []string `json:"waits_for,omitempty"`
 	// News counts the tables that are no reminder, and Unsure those advised with low confidence.
 	News   int `json:"news"`
 	Unsure int `json:"low_confidence,omitempty"`
@@ -51,18 +62,31 @@ func (d Digest) rows() []Row {
 	var rows []Row
 	risks := 0
 	for _, item := range d.Tables {
-		if rows = append(rows, item.rows()...); item.Group == report.Risks {
+		if rows = append(append(rows, item.rows()...), item.unadvisedRows()...); item.Group == report.Risks {
 			risks++
 		}
 	}
+	// A joined row names its dearest tables.
+	slices.SortStableFunc(rows, heavierFirst)
 	for _, closed := range d.Closed {
 		rows = append(rows, closed.row())
 	}
 	rows = describe.Joined(rows, func(a, b Row) bool {
-		return a.Group == b.Group && a.Action == b.Action && (a.Group != report.Risks || risks > maxRisksApart)
+		return a.Group == b.Group && a.Action == b.Action && a.Until.IsZero() == b.Until.IsZero() &&
+			(a.Group != report.Risks || risks > maxRisksApart)
 	})
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.weight(), a.weight()) })
+	slices.SortStableFunc(rows, heavierFirst)
 	return rows
+}
+
+func heavierFirst(a, b Row) int { return cmp.Compare(b.weight(), a.weight()) }
+
+// Dollars is the saving that a reader would miss without the row. Waste has too many kinds of row to show each that is large.
+func (r Row) Dollars() float64 {
+	if r.Group == closedGroup || r.Group == wasteGroup {
+		return 0
+	}
+	return max(r.SavingUSD, 0) + r.MonthlyUSD
 }
 
 // weight orders the rows of a group, the last of which may only be counted.
@@ -73,7 +97,7 @@ func (r Row) weight() float64 {
 	case r.Group == report.Others && r.Action == describe.RepairScaling:
 		return 1
 	default:
-		return 0
+		return r.MonthlyUSD
 	}
 }
 
@@ -83,46 +107,79 @@ func (r Row) Plus(other Row) Row {
 	r.Examples = r.Examples[:min(len(r.Examples), maxNames)]
 	r.Count, r.News, r.Unsure = r.Count+other.Count, r.News+other.News, r.Unsure+other.Unsure
 	r.SavingUSD, r.Why, r.How = human.Cents(r.SavingUSD+other.SavingUSD), "", ""
+	r.MonthlyUSD, r.Waiting = human.Cents(r.MonthlyUSD+other.MonthlyUSD), r.Waiting+other.Waiting
+	r.WaitsFor = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.WaitsFor, other.WaitsFor))))
+	if !r.Until.IsZero() && other.Until.After(r.Until) {
+		r.Until = other.Until
+	}
 	return r
+}
+
+func (item Item) row(group report.Heading, action string) Row {
+	row := Row{Group: group, Action: action, Count: 1, Examples: []string{item.Label}}
+	if item.Status != Reminder {
+		row.News = 1
+	}
+	return row
 }
 
 // rows are an item's row in its own group, and those that it adds to in others. Every saving is
 // under Savings, so that those rows add up to the headline.
-func (item Item) rows() []Row {
-	blank := Row{Count: 1, Examples: []string{item.Label}}
-	if item.Status != Reminder {
-		blank.News = 1
-	}
-	own, saving := blank, human.Cents(item.saving())
-	own.Group, own.Action, own.SavingUSD = item.Group, item.Action, saving
-	if item.Verdict == advice.Change {
+func (item Item) rows() (rows []Row) {
+	own, saving := item.row(item.Group, describe.Task(item.Action)), human.Cents(item.saving())
+	if own.SavingUSD = saving; item.Verdict == advice.Change {
 		own.Why, own.How = item.Reason, item.changeText()
+		own.WaitsFor, own.Waiting = item.WaitsFor, min(len(item.WaitsFor), 1)
 		if item.Confidence == advice.Low {
 			own.Unsure = 1
 		}
-	} else if item.Action == describe.Keep || item.Action == describe.Snoozed {
-		own.Action = describe.ReadNotice
 	}
-	if len(item.Findings) > 0 && (item.Group == report.Risks || item.Verdict != advice.Change) {
-		own.Why, own.How = item.Findings[0].Summary, strings.TrimSpace(item.Findings[0].Remedy+" "+own.How)
+	if cure := describe.Uncured(item.Motive, item.Findings); cure != "" {
+		own.Group = report.Savings
+		rows, own, saving = append(rows, own), item.row(report.Risks, cure), 0
 	}
-	var others []Row
+	task := slices.IndexFunc(item.Findings, func(f advice.Finding) bool { return describe.SetsTask(f, item.Hold) })
+	if task >= 0 && (item.Group == report.Risks || item.Verdict != advice.Change) {
+		own.Why, own.How = item.Findings[task].Summary, strings.TrimSpace(item.Findings[task].Remedy+" "+own.How)
+	}
 	if item.Group == report.Risks && saving > 0 {
-		row := blank
-		row.Group, row.Action, row.SavingUSD, own.SavingUSD = report.Savings, underRisks, saving, 0
-		others = append(others, row)
+		row := item.row(report.Savings, underRisks)
+		row.SavingUSD, own.SavingUSD = saving, 0
+		rows = append(rows, row)
 	}
 	if i := slices.IndexFunc(item.Findings, describe.IsScalingNotice); i >= 0 {
-		why, how := item.Findings[i].Summary, item.Findings[i].Remedy
-		if own.Action == describe.RepairScaling && own.Group == report.Others {
-			own.Why, own.How = why, how
-		} else {
-			row := blank
-			row.Group, row.Action, row.Why, row.How = report.Others, describe.RepairScaling, why, how
-			others = append(others, row)
+		repair := item.row(report.Others, describe.RepairScaling)
+		repair.Why, repair.How = item.Findings[i].Summary, item.Findings[i].Remedy
+		if own.Action == repair.Action && own.Group == repair.Group {
+			own = repair
+		} else if !describe.Repairs(own.Action) {
+			rows = append(rows, repair)
 		}
 	}
-	return append(others, own)
+	if task >= 0 || item.Verdict == advice.Change || item.Group == report.Risks {
+		rows = append(rows, own)
+	}
+	return rows
+}
+
+// unadvisedRows are for what is withheld or wasted, and for an accepted risk.
+func (item Item) unadvisedRows() (rows []Row) {
+	if hold := item.Hold; hold != nil {
+		row := item.row(withheldGroup, hold.Title)
+		row.MonthlyUSD, row.Until, row.Why = item.WithheldUSD, hold.Until, Sentence(hold.Reason)
+		rows = append(rows, row)
+	}
+	for _, waste := range item.Waste {
+		row := item.row(wasteGroup, human.Sentence(describe.Unused(waste)))
+		row.MonthlyUSD = waste.MonthlyUSD
+		rows = append(rows, row)
+	}
+	if i := slices.IndexFunc(item.Findings, advice.Finding.IsAcceptedRisk); i >= 0 {
+		row := item.row(report.Others, describe.Accepted(item.Findings[i]))
+		row.Why = item.Findings[i].Summary
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // changeText gives all of a change or none of it, since a part could be applied as if it were the whole.

@@ -41,6 +41,8 @@ type Advice struct {
 	SentAt    time.Time `json:"sent_at"`
 	Action    string    `json:"action"`
 	SavingUSD float64   `json:"saving_usd,omitempty"`
+	// WithheldUSD is the saving that a hold kept back.
+	WithheldUSD float64 `json:"withheld_usd,omitempty"`
 	// Change is nil if the settings were to stay.
 	Change   *Change   `json:"change,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
@@ -61,6 +63,7 @@ type Finding struct {
 func AdviceOf(table advice.Recommendation, now time.Time) Advice {
 	advised := Advice{
 		TableID: table.TableID, OpenSince: now, SentAt: now, Action: describe.Action(table), SavingUSD: table.Saving(),
+		WithheldUSD: table.WithheldUSD,
 	}
 	if table.Verdict == advice.Change {
 		advised.Change = new(ChangeOf(table.Current, table.Recommended))
@@ -83,9 +86,9 @@ func AdviceOf(table advice.Recommendation, now time.Time) Advice {
 	return advised
 }
 
-// Empty reports whether there is no change and no finding.
+// Empty reports whether there is no change, no finding and nothing withheld.
 func (a Advice) Empty() bool {
-	return a.Change == nil && len(a.Findings) == 0
+	return a.Change == nil && len(a.Findings) == 0 && a.WithheldUSD == 0
 }
 
 // AtRisk reports whether any finding is a risk.
@@ -99,9 +102,13 @@ func (f Finding) covers(other Finding) bool {
 		(f.Risk || !other.Risk) && (other.WarmTarget <= f.WarmTarget || drift.allows(f.WarmTarget, other.WarmTarget))
 }
 
+// withheldGrowth is the factor by which a withheld saving has to grow to be news again.
+const withheldGrowth = 2
+
 // DiffersFrom reports whether this advice is news to a reader who has had sent.
 func (a Advice) DiffersFrom(sent Advice) bool {
-	if a.Change != nil && (sent.Change == nil || a.Change.movedFrom(*sent.Change)) {
+	if a.Change != nil && (sent.Change == nil || a.Change.movedFrom(*sent.Change)) ||
+		a.WithheldUSD > withheldGrowth*sent.WithheldUSD {
 		return true
 	}
 	return slices.ContainsFunc(a.Findings, func(finding Finding) bool { return !sent.covers(finding) })
@@ -117,6 +124,7 @@ func (a Advice) MergedWith(sent Advice) Advice {
 	if a.Change == nil && sent.Change != nil {
 		a.Change, a.Action, a.SavingUSD = sent.Change, sent.Action, sent.SavingUSD
 	}
+	a.WithheldUSD = max(a.WithheldUSD, sent.WithheldUSD)
 	for _, finding := range sent.Findings {
 		if !a.covers(finding) {
 			a.Findings = append(a.Findings, finding)

@@ -55,6 +55,17 @@ func (e extent) hasLeft(group string, id analyzer.TableID) bool {
 	return group != "" && known && now != group
 }
 
+// groupsBefore are the first few other groups whose changes have to come before a table's.
+func (e extent) groupsBefore(table advice.Recommendation) (groups []string) {
+	for _, id := range table.After {
+		group := e.groups[*id]
+		if group != "" && group != table.Group && len(groups) < maxExamples && !slices.Contains(groups, label(group)) {
+			groups = append(groups, label(group))
+		}
+	}
+	return groups
+}
+
 func (e extent) wasRead(id analyzer.TableID) bool {
 	return anyIncludes(e.listed, id) && !anyIncludes(e.unlisted, id) && !e.unread[inRegion(id, "")]
 }

@@ -3,6 +3,7 @@ package news_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,7 +61,11 @@ func change(name string, from, to analyzer.Settings, saving float64, findings ..
 }
 
 func keep(name string, settings analyzer.Settings, findings ...advice.Finding) table {
-	return table{TableID: id(name), Verdict: advice.Keep, Current: settings, Recommended: settings, Findings: findings}
+	kept := table{TableID: id(name), Verdict: advice.Keep, Current: settings, Recommended: settings, Findings: findings}
+	if slices.Contains(findings, idle) {
+		kept.Waste = []advice.Waste{{TableID: kept.TableID, Kind: advice.IdleTable, MonthlyUSD: 80, Days: 63}}
+	}
+	return kept
 }
 
 func scan(tables ...table) report.Report {

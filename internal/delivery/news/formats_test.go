@@ -32,6 +32,7 @@ func TestEmailPutsRisksThenSavingsBySizeThenCounts(t *testing.T) {
 
 	want := `Scan incomplete: 1 table at risk, 2 changes would save $1,219.50 a month.
 
+Advised: $1,219.50. Withheld: $0.00. Waste: $80.00. At risk: 1 table.
 The scan was incomplete, so there may be risks that are not listed.
 
 RISKS
@@ -41,14 +42,15 @@ SAVINGS
 • Turn on auto scaling, $1,200.50 a month: large. Traffic is steady. Reads: fixed at 9,000 → auto scaling 600–40,000, target 70%.
 • Lower capacity, $19.00 a month: small. Traffic is steady. Reads: fixed at 900 → fixed at 700.
 
-ALSO WORTH A LOOK
-• Review idle table: old. Nothing used it for 63 days.
+WASTE (MAY OVERLAP THE SAVINGS)
+• No traffic for 63 days, $80.00 a month: old.
 
 NOT CHECKED
 • locked: Access was denied.
 
-6 tables: 1 at risk, 2 to change, 2 to keep, 1 unknown; 2 more left out.
+5 tables, $10,000.00 a month; 1 more unknown, 2 more left out.
 Mon 4 Jan 2027 08:00 UTC, account 111122223333 in us-east-1.
+Throttling is simulated by replaying recorded traffic.
 2 left out: excluded by name.
 Prices: built-in, dated 2026-11.
 

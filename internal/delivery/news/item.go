@@ -24,8 +24,9 @@ const (
 func newItem(table advice.Recommendation, label string, status digest.Status, since time.Time) digest.Item {
 	item := digest.Item{
 		TableID: table.TableID, Label: label, Group: report.HeadingOf(table), Status: status, OpenSince: since,
-		Verdict: table.Verdict, Confidence: table.Confidence, Reason: digest.Sentence(table.Reason),
-		Action: describe.Action(table), NotBefore: table.NotBefore, MonthlyUSD: table.MonthlyUSD,
+		Verdict: table.Verdict, Motive: table.Motive, Confidence: table.Confidence,
+		Reason: digest.Sentence(table.Reason), Action: describe.Action(table), NotBefore: table.NotBefore,
+		MonthlyUSD: table.MonthlyUSD, WithheldUSD: table.WithheldUSD, Hold: table.Hold, Waste: table.Waste,
 		Changes:  firstOf(describe.Changes(table.Current, table.Recommended), maxChanges, "change"),
 		Findings: []advice.Finding{},
 	}

@@ -84,7 +84,7 @@ func since(sent history.History, r report.Report, whole Scan) Update {
 	// When one reminder is due, all open advice is repeated with it. Otherwise each table's
 	// reminder would come in a different week.
 	remind := c.commitmentOverdue(r) || slices.ContainsFunc(unchanged, func(table advice.Recommendation) bool {
-		return c.overdue(c.open[table.TableID].SentAt)
+		return awaitsOwner(table) && c.overdue(c.open[table.TableID].SentAt)
 	})
 	c.compareCommitments(r, remind)
 	c.setbacks = c.compareSetbacks(sent.Setbacks, r)
@@ -97,6 +97,13 @@ func since(sent history.History, r report.Report, whole Scan) Update {
 		}
 	}
 	return c.finish(sent, coverageOf(r))
+}
+
+// awaitsOwner is false for a table with only a hold or an accepted risk, which are not worth a reminder of their own.
+func awaitsOwner(table advice.Recommendation) bool {
+	return table.Verdict == advice.Change || slices.ContainsFunc(table.Findings, func(f advice.Finding) bool {
+		return f.Severity != advice.Info && !f.IsAcceptedRisk()
+	})
 }
 
 // worstRisksFirst ranks risks as the report's screen does. The report itself has them first, by saving.
@@ -133,7 +140,7 @@ func (c *comparison) compare(table advice.Recommendation) (unchanged bool) {
 		c.open[table.TableID] = sent
 	}
 	if known && c.extent.readInFull(table) {
-		sent = c.closeEnded(sent, advised, table.Current)
+		sent = c.closeEnded(sent, advised, table)
 		c.open[table.TableID] = sent
 		if sent.Empty() || advised.Empty() {
 			known = false
@@ -152,9 +159,10 @@ func (c *comparison) compare(table advice.Recommendation) (unchanged bool) {
 	return false
 }
 
-// withoutSnoozedNotices drops the notice of an idle table, which is saving advice too.
+// withoutSnoozedNotices drops waste and what is withheld, which are saving advice too.
 func withoutSnoozedNotices(table advice.Recommendation) advice.Recommendation {
 	if table.Snooze != nil {
+		table.Waste, table.WithheldUSD, table.Hold = nil, 0, nil
 		table.Findings = slices.DeleteFunc(slices.Clone(table.Findings), func(f advice.Finding) bool {
 			return f.Kind == advice.KindIdle && f.Severity != advice.Risk
 		})
@@ -163,25 +171,25 @@ func withoutSnoozedNotices(table advice.Recommendation) advice.Recommendation {
 }
 
 // closeEnded closes the part of the sent advice that has ended, and returns the rest.
-func (c *comparison) closeEnded(sent, advice history.Advice, settings analyzer.Settings) history.Advice {
-	switch {
+func (c *comparison) closeEnded(sent, now history.Advice, table advice.Recommendation) history.Advice {
+	switch settings := table.Current; {
 	case sent.Change != nil && sent.Change.AppliedIn(settings):
 		c.close(sent, digest.Applied)
-		sent.Change, sent.Action, sent.SavingUSD = nil, advice.Action, 0
-	case sent.Change != nil && advice.Change == nil:
+		sent.Change, sent.Action, sent.SavingUSD = nil, now.Action, 0
+	case sent.Change != nil && now.Change == nil:
 		c.close(sent, digest.NoLongerNeeded)
-		sent.Change, sent.Action, sent.SavingUSD = nil, advice.Action, 0
+		sent.Change, sent.Action, sent.SavingUSD = nil, now.Action, 0
 	case sent.Change != nil:
 		// The change still stands, and the advice closes with it.
-	case sent.Prewarmed(settings) && !advice.WantsPrewarming():
+	case sent.Prewarmed(settings) && !now.WantsPrewarming():
 		c.close(sent, digest.Applied)
 		sent.Findings = slices.DeleteFunc(slices.Clone(sent.Findings), func(finding history.Finding) bool {
 			return finding.WarmTarget > 0
 		})
-	case sent.AtRisk() && !advice.AtRisk():
+	case sent.AtRisk() && !now.AtRisk() && !slices.ContainsFunc(table.Findings, advice.Finding.IsAcceptedRisk):
 		c.close(sent, digest.RiskPassed)
 	}
-	return sent.WithoutPastRisks(advice)
+	return sent.WithoutPastRisks(now)
 }
 
 func (c *comparison) close(sent history.Advice, outcome digest.Outcome) {
@@ -200,8 +208,9 @@ func (c *comparison) announce(table advice.Recommendation, status digest.Status)
 		}
 	}
 	c.open[table.TableID] = advised
-	c.message.Tables = append(c.message.Tables,
-		newItem(table, label(c.names.Of(table.TableID)), status, advised.OpenSince))
+	item := newItem(table, label(c.names.Of(table.TableID)), status, advised.OpenSince)
+	item.WaitsFor = c.extent.groupsBefore(table)
+	c.message.Tables = append(c.message.Tables, item)
 }
 
 // leaveOpen counts advice that is not repeated.

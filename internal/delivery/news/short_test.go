@@ -89,7 +89,7 @@ func TestLikeItemsShareOneLineAndARiskIsNeverKept(t *testing.T) {
 		"2 tables at risk, 43 changes would save $847.42 a month.",
 		"SAVINGS\n• Switch to on-demand, 42 tables, $840.42 a month: t000, t001, t002, t003, t004 and 37 more.\n"+
 			"• Changes listed under risks, $7.00 a month: tight.\n",
-		"300 tables: 2 at risk, 42 to change, 256 to keep.", `No full report was stored`, `"tablefit scan --details"`)
+		"At risk: 2 tables.", `No full report was stored`, `"tablefit scan --details"`)
 }
 
 func TestAPolicyThatIsNotActingHasALineWhateverElseIsAdvised(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAPolicyThatIsNotActingHasALineWhateverElseIsAdvised(t *testing.T) {
 	wantText(t, news.Everything(finished(crowded)).Email(), "ALSO WORTH A LOOK\n• Repair auto scaling, ")
 	for _, orders := range []table{
 		keep("orders", scaling(5), idle, stuck), keep("orders", scaling(5), hotKey, stuck),
-		change("orders", scaling(5), onDemand, 900, stuck),
+		change("orders", scaling(5), scaling(600), 900, stuck),
 	} {
 		email := news.Everything(finished(scan(orders))).Email()
 		if strings.Count(email, "• Repair auto scaling") != 1 {

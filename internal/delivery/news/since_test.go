@@ -128,7 +128,7 @@ func TestAllOpenAdviceSharesOneReminderEveryFourWeeks(t *testing.T) {
 	r.now = r.now.Add(-10 * time.Minute)
 	r.gets("carts reminder, users new, orders reminder", scan(orders, carts, users))
 	wantText(t, r.last.Email(), "Spread a hot key (reminder): carts.",
-		"Switch to provisioned, 2 tables, $106.00 a month (1 reported before): users and orders.")
+		"Switch to provisioned, 2 tables, $106.00 a month (1 reported before): orders and users.")
 	for range 3 {
 		r.gets("nothing", scan(orders, carts, users))
 	}

@@ -24,10 +24,18 @@ func Action(table advice.Recommendation) string {
 		}
 		return label
 	case advice.Keep:
-		if table.Snoozed() && !table.AtRisk() && !ScalingFails(table) {
+		switch label := keepLabel(table.Findings); {
+		case table.Snoozed() && !table.AtRisk() && !ScalingFails(table):
 			return Snoozed
+		case label != Keep:
+			return label
+		case slices.ContainsFunc(table.Findings, advice.Finding.IsAcceptedRisk):
+			return riskAccepted
+		case table.WithheldUSD > 0:
+			return onHold
+		default:
+			return Keep
 		}
-		return keepLabel(table.Findings)
 	default:
 		return "Cannot tell"
 	}
@@ -64,6 +72,9 @@ func changeLabel(current, recommended analyzer.Settings) string {
 			return "Switch to " + recommended.In(part.Replica).Class.Title()
 		}
 		for _, direction := range analyzer.Directions {
+			if after.Get(direction).PutAgain {
+				return putAgain
+			}
 			kinds = append(kinds, difference.Kinds(*before, *after, direction)...)
 		}
 	}

@@ -36,17 +36,26 @@ func TestHeadlineIsNeverAFalseAllClear(t *testing.T) {
 	pinned := advice.Recommendation{Verdict: advice.Change, MonthlyUSD: &advice.Costs{Saving: -3}}
 	risky := pinned
 	risky.Findings = []advice.Finding{{Severity: advice.Risk}}
+	held, idle, unsure, stuck, accepted := keep, keep, keep, keep, keep
+	held.WithheldUSD, idle.Waste, unsure.Confidence = 900, []advice.Waste{{MonthlyUSD: 70}}, advice.Low
+	stuck.Findings = []advice.Finding{{Kind: advice.KindScaling, Severity: advice.Notice}}
+	accepted.Findings = []advice.Finding{{Severity: advice.Risk, AcceptedUntil: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)}}
 	failed := []report.Failure{{Message: "denied"}}
 
 	for want, r := range map[string]report.Report{
 		"No tables found":              {},
 		"No tables checked, 1 skipped": {Skipped: []report.Skipped{{}}},
-		"2 tables checked, no risks found and no changes advised":                 {Tables: tables{keep, keep}},
-		"Scan incomplete: no table could be advised on":                           {Tables: tables{unknown}, Errors: failed},
-		"Scan incomplete: 1 error, and only 1 table checked":                      {Tables: tables{keep, unknown}, Errors: failed},
-		"Demo, scan incomplete: 1 table at risk":                                  {Tables: tables{risky}, Errors: failed, Demo: true},
-		"Demo: 1 change advised":                                                  {Tables: tables{pinned}, Demo: true},
-		"1 table at risk, 2 changes would save $1,200.50 a month, 1 other change": {Tables: tables{saves, risky, saves, pinned}},
+		"2 tables checked, no risks found and no changes advised":                  {Tables: tables{keep, keep}},
+		"1 table checked, no risks found, $900.00 a month withheld":                {Tables: tables{held}},
+		"1 table checked, no risks found, $70.00 a month of waste":                 {Tables: tables{idle}},
+		"1 table checked, no risks found, 1 kept with low confidence":              {Tables: tables{unsure}},
+		"1 table checked, no risks found, 1 with a notice":                         {Tables: tables{stuck}},
+		"1 table checked, 1 with an accepted risk and no changes advised":          {Tables: tables{accepted}},
+		"Scan incomplete: no table could be advised on":                            {Tables: tables{unknown}, Errors: failed},
+		"Scan incomplete: 1 error, and only 1 table checked":                       {Tables: tables{keep, unknown}, Errors: failed},
+		"Demo, scan incomplete: 1 table at risk, 1 change would add $3.00 a month": {Tables: tables{risky}, Errors: failed, Demo: true},
+		"Demo: 1 change would add $3.00 a month":                                   {Tables: tables{pinned}, Demo: true},
+		"1 table at risk, 4 changes would save $1,200.50 a month and add $6.00":    {Tables: tables{saves, risky, saves, pinned}},
 	} {
 		r.Finish()
 		if got := describe.Headline(r); got != want {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"tablefit/advice"
+	"tablefit/analyzer"
+	"tablefit/human"
 	"tablefit/internal/output/difference"
 )
 
@@ -29,9 +31,34 @@ const (
 	AskForQuota   = "Ask for more quota"
 	Keep          = "Keep"
 	Snoozed       = "Snoozed"
-	// ReadNotice stands in a summary for Keep, where a table still needs attention.
-	ReadNotice = "Read the notice"
+	onHold        = "On hold"
+	riskAccepted  = "Risk accepted"
+	putAgain      = "Put scaling policy again"
 )
+
+// Task is an action as a list of what to do has it, where a table that is to stay as it is has a notice.
+func Task(action string) string {
+	if slices.Contains([]string{Keep, Snoozed, onHold, riskAccepted}, action) {
+		return "Read the notice"
+	}
+	return action
+}
+
+// Repairs reports whether an action leaves no faulty auto scaling behind.
+func Repairs(action string) bool {
+	return action == RepairScaling || action == putAgain || action == "Switch to "+string(analyzer.OnDemand)
+}
+
+// SetsTask reports whether a finding belongs in a list of what to do. Waste, holds and accepted risks are listed apart.
+func SetsTask(finding advice.Finding, hold *advice.Hold) bool {
+	return finding.Severity != advice.Info && finding.Kind != advice.KindIdle && !finding.IsAcceptedRisk() &&
+		(hold == nil || hold.Reason != Finding(finding))
+}
+
+// Accepted labels a risk that the owner has accepted.
+func Accepted(finding advice.Finding) string {
+	return riskAccepted + " until " + human.Date(finding.AcceptedUntil)
+}
 
 // causeActions are more exact than the action of a risk's kind, so they come first.
 var causeActions = map[advice.Cause]string{
@@ -51,6 +78,11 @@ func Throttles(table advice.Recommendation) bool {
 }
 
 func throttles(finding advice.Finding) bool {
+	return finding.IsOpenRisk() && IsThrottling(finding)
+}
+
+// IsThrottling reports whether a finding is a risk, accepted or not, from throttling that has begun.
+func IsThrottling(finding advice.Finding) bool {
 	return finding.Severity == advice.Risk && riskKinds[finding.Kind].throttles
 }
 
@@ -67,7 +99,7 @@ func IsScalingNotice(finding advice.Finding) bool {
 // keepLabel covers a table whose settings stay, but whose owner may still have to act.
 func keepLabel(findings []advice.Finding) string {
 	for _, finding := range findings {
-		if finding.Severity == advice.Risk {
+		if finding.IsOpenRisk() {
 			return cmp.Or(causeActions[finding.Cause], riskKinds[finding.Kind].action, "Review the risk")
 		}
 	}
@@ -84,4 +116,13 @@ func keepLabel(findings []advice.Finding) string {
 		}
 	}
 	return Keep
+}
+
+// Uncured is what to do about throttling that a table's change, being only for a saving, leaves as it is. It is
+// empty if there is none.
+func Uncured(motive advice.Motive, findings []advice.Finding) string {
+	if at := slices.IndexFunc(findings, throttles); at >= 0 && motive == advice.ForSaving {
+		return keepLabel(findings[at:])
+	}
+	return ""
 }

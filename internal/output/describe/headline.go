@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"slices"
 	"strings"
 
 	"tablefit/advice"
@@ -25,7 +26,7 @@ func Headline(r report.Report) string {
 }
 
 func outcome(r report.Report) string {
-	if clauses := callsToAct(r); len(clauses) > 0 {
+	if clauses := callsToAct(r.Totals); len(clauses) > 0 {
 		return strings.Join(clauses, ", ")
 	}
 	advised := r.Totals.Tables - r.Totals.Unknown
@@ -38,38 +39,63 @@ func outcome(r report.Report) string {
 		return "no tables checked, " + human.Quantity(r.Totals.Skipped) + " skipped"
 	case advised == 0:
 		return "no tables found"
-	case r.Totals.Snoozed > 0:
-		return human.Count(advised, "table") + " checked, no risks found, " + human.Count(r.Totals.Snoozed, "saving") +
-			" snoozed"
+	}
+	checked := human.Count(advised, "table") + " checked, "
+	if r.Totals.Accepted > 0 {
+		checked += human.Quantity(r.Totals.Accepted) + " with an accepted risk"
+	} else {
+		checked += "no risks found"
+	}
+	if left := looseEnds(r); len(left) > 0 {
+		return checked + ", " + strings.Join(left, ", ")
+	}
+	return checked + " and no changes advised"
+}
+
+func callsToAct(t report.Totals) (clauses []string) {
+	if t.AtRisk > 0 {
+		clauses = append(clauses, human.Count(t.AtRisk, "table")+" at risk")
+	}
+	saves, adds := human.Dollars(t.SavingUSD), human.Dollars(t.ExtraUSD)
+	switch changes := human.Count(t.Change, "change"); {
+	case t.SavingUSD > 0 && t.ExtraUSD > 0:
+		return append(clauses, changes+" would save "+saves+" a month and add "+adds)
+	case t.SavingUSD > 0:
+		return append(clauses, changes+" would save "+saves+" a month")
+	case t.ExtraUSD > 0:
+		return append(clauses, changes+" would add "+adds+" a month")
+	case t.Change > 0:
+		return append(clauses, changes+" advised")
 	default:
-		return human.Count(advised, "table") + " checked, no risks found and no changes advised"
+		return clauses
 	}
 }
 
-func callsToAct(r report.Report) []string {
-	var saving, other int
+// looseEnds are the reasons why a report without a change or a risk is still no all-clear.
+func looseEnds(r report.Report) (clauses human.Tally) {
+	if withheld := r.Totals.WithheldUSD; withheld > 0 {
+		clauses = append(clauses, human.Dollars(withheld)+" a month withheld")
+	}
+	if r.Totals.BlockedUSD > 0 {
+		clauses = append(clauses, human.Dollars(r.Totals.BlockedUSD)+" a month blocked by a quota")
+	}
+	if r.Totals.WasteUSD > 0 {
+		clauses = append(clauses, human.Dollars(r.Totals.WasteUSD)+" a month of waste")
+	}
+	if r.Totals.Snoozed > 0 {
+		clauses = append(clauses, human.Count(r.Totals.Snoozed, "saving")+" snoozed")
+	}
+	clauses.Add(len(r.ThrottledSinceAdvice()), "throttled after advice")
+	noticed, unsure := 0, 0
 	for i := range r.Tables {
-		switch table := &r.Tables[i]; {
-		case table.Verdict != advice.Change:
-		case table.Saving() > 0:
-			saving++
-		case !table.AtRisk():
-			other++
+		table := &r.Tables[i]
+		if slices.ContainsFunc(table.Findings, func(f advice.Finding) bool { return SetsTask(f, table.Hold) }) {
+			noticed++
+		} else if table.Confidence == advice.Low && table.WithheldUSD == 0 {
+			unsure++
 		}
 	}
-	var clauses []string
-	if r.Totals.AtRisk > 0 {
-		clauses = append(clauses, human.Count(r.Totals.AtRisk, "table")+" at risk")
-	}
-	if saving > 0 {
-		clauses = append(clauses,
-			human.Count(saving, "change")+" would save "+human.Dollars(r.Totals.SavingUSD)+" a month")
-	}
-	switch {
-	case other > 0 && len(clauses) > 0:
-		clauses = append(clauses, human.Count(other, "other change"))
-	case other > 0:
-		clauses = append(clauses, human.Count(other, "change")+" advised")
-	}
+	clauses.Add(noticed, "with a notice")
+	clauses.Add(unsure, "kept with low confidence")
 	return clauses
 }

@@ -25,31 +25,47 @@ func Figures(t report.Totals) []Figure {
 func FiguresText(t report.Totals) string {
 	var figures []string
 	for _, figure := range Figures(t) {
-		figures = append(figures, figure.Label+" "+figure.Value)
+		figures = append(figures, figure.Label+": "+figure.Value)
 	}
-	return strings.Join(figures, " | ")
+	return strings.Join(figures, ". ") + "."
 }
 
-// Bill says what some tables cost, as in "$30.00 a month: $20.00 for throughput and $10.00 for storage".
-func Bill(throughput, storage float64) string {
-	if storage == 0 {
-		return human.Dollars(throughput) + " a month"
+// Fleet counts the tables and gives their cost, as in "3 tables, $30.00 a month: throughput $20.00, storage $10.00."
+func Fleet(t report.Totals) string {
+	text := human.Count(t.Tables-t.Unknown, "table") + ", " + human.Dollars(t.CostUSD) + " a month"
+	if t.StorageUSD > 0 {
+		text += ": throughput " + human.Dollars(t.CurrentUSD) + ", storage " + human.Dollars(t.StorageUSD)
 	}
-	return human.Dollars(throughput+storage) + " a month: " + human.Dollars(throughput) + " for throughput and " +
-		human.Dollars(storage) + " for storage"
+	if t.Unknown == t.Tables {
+		text = "0 tables with advice"
+	}
+	var others human.Tally
+	others.Add(t.Unknown, "more unknown")
+	others.Add(t.Skipped, "more left out")
+	if len(others) > 0 {
+		text += "; " + strings.Join(others, ", ")
+	}
+	return text + "."
 }
 
 // WasteCaveat goes with every list of waste. An idle table may also have a saving, out of the same cost.
-const WasteCaveat = "Deleting is the owner's decision. Do not add these costs to the savings: they can overlap."
+const WasteCaveat = "Deleting is the owner's decision. Do not add waste to savings: they overlap."
 
-// Waste says what goes unused, as in "Index by-user not read".
-func Waste(waste advice.Waste) string {
-	switch waste.Kind {
-	case advice.UnreadIndex:
-		return "Index " + human.Line(waste.Index) + " not read"
-	case advice.UnreadTable:
-		return "Written, not read"
-	default:
-		return "No traffic"
+// Unused says what goes unused, as in "index by-user not read for 63 days".
+func Unused(waste advice.Waste) string {
+	what := "no traffic"
+	if waste.Kind == advice.UnreadIndex {
+		what = "index " + human.Line(waste.Index) + " not read"
+	} else if waste.Kind == advice.UnreadTable {
+		what = "written but not read"
 	}
+	return what + " for " + human.Count(waste.Days, "day")
 }
+
+// Blocked gives the saving that the account's quota stands in the way of.
+func Blocked(t report.Totals) string {
+	return "A higher account quota would save a further " + human.Dollars(t.BlockedUSD) + " a month."
+}
+
+// Simulated goes with every summary.
+const Simulated = "Throttling is simulated by replaying recorded traffic."

@@ -160,6 +160,8 @@ func Capacity(c analyzer.Capacity) string {
 		return "fixed at " + human.Quantity(c.Max)
 	case c.Target == 0:
 		return scalingRange(c) + " without a scaling policy"
+	case c.PutAgain:
+		return "auto scaling " + Scaling(c) + ", with its policy put again"
 	default:
 		return "auto scaling " + Scaling(c)
 	}

@@ -1,8 +1,8 @@
 package outline
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
@@ -21,37 +21,27 @@ func Identity(id analyzer.TableID) string {
 
 // Brief is one table's advice among many: its risks, why, what to change and what that does.
 func Brief(table advice.Recommendation) []Section {
-	advised := Recap(table)
-	advised.Text = append(findingTexts(table, advice.Risk), advised.Text...)
-	return Filled(advised)
+	return Filled(Section{
+		Text:  slices.Concat(findingTexts(table, advice.Risk), rationale(table), findingTexts(table, advice.Notice)),
+		Items: slices.Concat(describe.Changes(table.Current, table.Recommended), effects(table), outlook(table)),
+	})
 }
 
-// Recap is Brief without the risks, for a reader who has been given them already.
-func Recap(table advice.Recommendation) Section {
-	return Section{
-		Text:  append(rationale(table), findingTexts(table, advice.Notice)...),
-		Items: append(describe.Changes(table.Current, table.Recommended), effects(table)...),
+// Explanation is one table's SafetyCase and findings, with its traffic in short or, inFull, all of the evidence.
+func Explanation(table advice.Recommendation, inFull bool) []Section {
+	findings := Section{Title: "Findings", Items: findingTexts(table, advice.Notice, advice.Info)}
+	sections := append(SafetyCase(table), snooze(table), findings)
+	if inFull {
+		sections = slices.Concat(sections, Incidents(table), PrewarmPlans(table), []Section{Options(table)}, Evidence(table))
+	} else {
+		sections = slices.Concat(sections, latestIncidents(table, fewIncidents), PrewarmPlans(table), []Section{traffic(table)})
 	}
+	return Filled(sections...)
 }
 
-// Explanation is everything that is known about one table's advice, but how to apply it.
-func Explanation(table advice.Recommendation) []Section {
-	return slices.Concat(
-		Filled(
-			Section{Text: append(findingTexts(table, advice.Risk), rationale(table)...), Items: effects(table)},
-			Section{Title: "Findings", Items: findingTexts(table, advice.Notice, advice.Info)},
-			settings(table), snooze(table),
-		),
-		Incidents(table),
-		PrewarmPlans(table),
-		Filled(Options(table)),
-		Evidence(table),
-	)
-}
-
-// Overview is the settings beside their effects.
+// Overview is the SafetyCase for a page that gives the verdict and its risks itself.
 func Overview(table advice.Recommendation) []Section {
-	return Filled(settings(table), snooze(table), Section{Title: "Cost and throttling", Items: effects(table)})
+	return Filled(settings(table), snooze(table), Section{Title: "Cost", Items: effects(table)}, scenarios(table))
 }
 
 // rationale is empty if the risks are the whole reason.
@@ -74,6 +64,9 @@ func findingTexts(table advice.Recommendation, severities ...advice.Severity) []
 
 // FindingText gives a finding with its severity and remedy.
 func FindingText(finding advice.Finding) string {
+	if finding.IsAcceptedRisk() {
+		return describe.Accepted(finding) + ": " + describe.Finding(finding)
+	}
 	return SeverityLabel(finding.Severity) + ": " + describe.Finding(finding)
 }
 
@@ -85,69 +78,64 @@ func SeverityLabel(severity advice.Severity) string {
 	return human.Sentence(string(severity))
 }
 
-// effects puts the money beside the throttling, with what limits either.
+// effects is what the advice does to the bill, and what it has to wait for.
 func effects(table advice.Recommendation) []string {
-	var lines []string
-	changes := table.Verdict == advice.Change
-	if table.MonthlyUSD != nil {
-		lines = costEffects(table)
+	if table.MonthlyUSD == nil {
+		return nil
 	}
-	if evidence := table.Evidence; evidence != nil {
-		refused := human.Percent(evidence.CurrentRefused)
-		if changes {
-			refused += " → " + human.Percent(evidence.RecommendedRefused)
+	lines := costEffects(*table.MonthlyUSD, table.Verdict == advice.Change)
+	if other := table.Tradeoff; other != nil {
+		line := human.Say("With the %v posture: %v a month", other.OtherPosture, human.Dollars(other.OtherUSD+other.OtherStorageUSD))
+		if other.OtherMode != table.Recommended.Mode {
+			line += ", " + string(other.OtherMode)
 		}
-		refused += " of reads and writes together"
-		if beyondReplay(table) {
-			refused += ", but a replay cannot show the throttling that was recorded"
-		}
-		lines = append(lines, "Throttled in replay: "+refused)
+		lines = append(lines, line)
 	}
-	lines = append(lines, describe.Tradeoff(table)...)
+	if hold := table.Hold; hold != nil {
+		line := "Withheld: " + human.Dollars(table.WithheldUSD) + " a month"
+		if !hold.Until.IsZero() {
+			line += ", until " + human.Date(hold.Until)
+		}
+		said := append(findingTexts(table, advice.Notice), table.Reason, table.ConfidenceReason)
+		if strings.Contains(strings.Join(said, " "), hold.Reason) {
+			lines = append(lines, line)
+		} else {
+			lines = append(lines, line+". "+hold.Reason)
+		}
+	}
 	if !table.NotBefore.IsZero() {
 		lines = append(lines,
 			"Not before "+human.WeekdayTime(table.NotBefore)+": AWS limits how often the mode may change")
 	}
-	if table.Confidence != "" && table.Confidence != advice.High {
-		lines = append(lines, "Confidence: "+string(table.Confidence))
-	}
 	return lines
 }
 
-func costEffects(table advice.Recommendation) []string {
-	costs, dollars := table.MonthlyUSD, human.Dollars
-	if table.Verdict != advice.Change && comparesClasses(table) {
-		return []string{"Cost: " + dollars(costs.Current) + " a month, or " +
-			dollars(costs.Current+costs.CurrentStorage) + " with storage"}
-	}
-	if table.Verdict != advice.Change {
-		return []string{"Cost: " + dollars(costs.Current) + " a month"}
-	}
-	move := func(what string, from, to float64) string {
-		return fmt.Sprintf("%s: %s → %s a month", what, dollars(from), dollars(to))
-	}
-	if !storageChanges(table) && costs.AlreadyPaid == 0 {
-		switch cost := move("Cost", costs.Current, costs.Recommended); {
-		case costs.Saving > 0:
-			return []string{cost + ", saving " + dollars(costs.Saving)}
-		case costs.Saving < 0:
-			return []string{cost + ", " + dollars(-costs.Saving) + " more"}
-		default:
-			return []string{"Cost: " + dollars(costs.Current) + " a month, unchanged"}
+func costEffects(costs advice.Costs, changes bool) []string {
+	move := func(from, to float64) string {
+		if human.Cents(from) == human.Cents(to) {
+			return human.Dollars(from)
 		}
+		return human.Dollars(from) + " → " + human.Dollars(to)
 	}
-	lines := []string{move("Throughput", costs.Current, costs.Recommended)}
-	if storageChanges(table) {
-		now, advised := costs.Bill()
-		lines = []string{move("Cost, with storage", now, advised),
-			move("Of that, storage", costs.CurrentStorage, costs.RecommendedStorage)}
+	lines := []string{"Cost: " + move(costs.Bill()) + " a month"}
+	switch {
+	case costs.Saving > 0:
+		lines[0] += ", saving " + human.Dollars(costs.Saving)
+	case costs.Saving < 0:
+		lines[0] += ", adding " + human.Dollars(-costs.Saving)
+	case changes:
+		lines[0] += ", with nothing saved or added"
+	}
+	if costs.CurrentStorage > 0 {
+		lines = append(lines, "Of that, throughput "+move(costs.Current, costs.Recommended)+" and storage "+
+			move(costs.CurrentStorage, costs.RecommendedStorage))
 	}
 	if costs.AlreadyPaid > 0 {
-		lines = append(lines, "Already reserved or free, so not saved: "+dollars(costs.AlreadyPaid)+" a month")
+		lines = append(lines, "Already reserved or free, so not saved: "+human.Dollars(costs.AlreadyPaid)+" a month")
 	} else if costs.AlreadyPaid < 0 {
-		lines = append(lines, "Already reserved or free, so not billed: "+dollars(-costs.AlreadyPaid)+" a month")
+		lines = append(lines, "Already reserved or free, so not billed: "+human.Dollars(-costs.AlreadyPaid)+" a month")
 	}
-	return append(lines, "In all, the change "+human.Effect(costs.Saving))
+	return lines
 }
 
 // settings shows what to change, or for a table without a change, what it has now.
@@ -156,13 +144,13 @@ func settings(table advice.Recommendation) Section {
 		return Section{}
 	}
 	if table.Verdict == advice.Change {
-		grid := Grid{Columns: []Column{words("Setting"), words("Now"), words("Advised")}}
+		grid := Grid{Columns: []Column{words("Setting"), words("Current"), words("Advised")}}
 		for _, setting := range describe.Diff(table.Current, table.Recommended) {
 			grid.Rows = append(grid.Rows, []string{setting.Setting, setting.From, setting.To})
 		}
 		return Section{Title: "What to change", Grid: grid}
 	}
-	grid := Grid{Columns: []Column{words("Setting"), words("Now")}}
+	grid := Grid{Columns: []Column{words("Setting"), words("Current")}}
 	for _, setting := range describe.SideBySide(table.Current, table.Current) {
 		grid.Rows = append(grid.Rows, []string{setting.Setting, setting.From})
 	}

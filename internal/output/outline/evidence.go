@@ -12,22 +12,14 @@ import (
 	"tablefit/internal/output/describe"
 )
 
-// Considered lists the settings that the table should have, then the present ones if those
-// are to change, then the other options that were rejected. If they are not all in one table
-// class, every cost includes storage, since that is what the classes trade against throughput.
+// Considered lists the settings that the table should have, then the current ones if those are to change,
+// then the other options that were rejected. Every cost includes storage.
 func Considered(table advice.Recommendation) []advice.Option {
 	options := throughputOptions(table)
-	if comparesClasses(table) {
-		for i, option := range options {
-			options[i].MonthlyUSD += cmp.Or(option.StorageUSD, table.MonthlyUSD.CurrentStorage)
-		}
+	for i, option := range options {
+		options[i].MonthlyUSD += cmp.Or(option.StorageUSD, table.MonthlyUSD.CurrentStorage)
 	}
 	return options
-}
-
-func comparesClasses(table advice.Recommendation) bool {
-	inAnotherClass := func(option advice.Option) bool { return option.StorageUSD != 0 }
-	return table.Evidence != nil && (storageChanges(table) || slices.ContainsFunc(table.Evidence.Rejected, inAnotherClass))
 }
 
 func throughputOptions(table advice.Recommendation) []advice.Option {
@@ -35,34 +27,34 @@ func throughputOptions(table advice.Recommendation) []advice.Option {
 	if costs == nil || evidence == nil {
 		return nil
 	}
-	present := advice.Option{Name: "Present settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}
+	current := advice.Option{Name: "Current settings", MonthlyUSD: costs.Current, Refused: evidence.CurrentRefused}
 	if table.Current.Mode == analyzer.OnDemand {
-		present.Name += " (on-demand)"
+		current.Name += " (on-demand)"
 	}
 	others := slices.Clone(evidence.Rejected)
 	if i := slices.IndexFunc(others, func(o advice.Option) bool {
-		return isPresent(o, table.Current.Mode)
+		return isCurrent(o, table.Current.Mode)
 	}); i >= 0 {
-		present.Why = others[i].Why
+		current.Why = others[i].Why
 		others = slices.Delete(others, i, i+1)
 	}
 	if table.Verdict != advice.Change {
-		present.Why = ""
-		return append([]advice.Option{present}, others...)
+		current.Why = ""
+		return append([]advice.Option{current}, others...)
 	}
-	// A change that answers a risk rejects the present settings for that same risk.
-	if answersRisk := table.Rationale() != table.Reason; answersRisk || present.Why == "" {
-		present.Why = "As explained above."
+	// A change that answers a risk rejects the current settings for that same risk.
+	if answersRisk := table.Rationale() != table.Reason; answersRisk || current.Why == "" {
+		current.Why = "As explained above."
 	}
 	advised := advice.Option{
 		Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused,
 		StorageUSD: costs.RecommendedStorage,
 	}
-	return append([]advice.Option{advised, present}, others...)
+	return append([]advice.Option{advised, current}, others...)
 }
 
-// isPresent goes by name, because different options can cost the same to the cent.
-func isPresent(option advice.Option, mode analyzer.Mode) bool {
+// isCurrent goes by name, because different options can cost the same to the cent.
+func isCurrent(option advice.Option, mode analyzer.Mode) bool {
 	return option.Name == advice.CurrentOption ||
 		mode == analyzer.OnDemand && option.Name == advice.OnDemandOption
 }
@@ -79,39 +71,43 @@ func Options(table advice.Recommendation) Section {
 			string(option.Name), human.Dollars(option.MonthlyUSD), share(option.Refused), option.Why,
 		})
 	}
-	return Section{Title: "Options considered", Grid: grid, Notes: costNotes(table)}
+	return Section{Title: "Options considered", Grid: grid, Notes: costNotes(*table.MonthlyUSD)}
 }
 
-// costNotes give every figure on the basis of the options above them.
-func costNotes(table advice.Recommendation) []string {
-	costs := table.MonthlyUSD
-	notes := []string{"Throttled is for the traffic as recorded. " +
-		"Advice must also survive stress, such as a sudden rise or a return from a lull."}
-	var storage, advisedStorage float64
-	if comparesClasses(table) {
-		storage, advisedStorage = costs.CurrentStorage, costs.RecommendedStorage
-		notes = append(notes, "These costs include storage, because the table class changes its price.")
-	}
-	listsOnDemand := func(o advice.Option) bool { return o.MonthlyUSD == costs.OnDemand }
-	if !slices.ContainsFunc(throughputOptions(table), listsOnDemand) {
-		notes = append(notes, "On-demand, this traffic costs "+human.Dollars(costs.OnDemand+storage)+" a month.")
+func costNotes(costs advice.Costs) (notes []string) {
+	if costs.CurrentStorage > 0 {
+		notes = append(notes, "These costs include storage.")
 	}
 	if costs.AlreadyPaid != 0 {
 		notes = append(notes, "These costs are before commitments and the free tier, which the saving allows for.")
 	}
-	if costs.CurrentTimeWeighted != costs.Current || costs.RecommendedTimeWeighted != costs.Recommended {
-		weighted := human.Dollars(costs.CurrentTimeWeighted+storage) + " now"
-		if table.Verdict == advice.Change {
-			weighted += " and " + human.Dollars(costs.RecommendedTimeWeighted+advisedStorage) + " as advised"
-		}
-		notes = append(notes,
-			"Each hour is priced at its highest capacity. If AWS bills by the minute, the cost is "+weighted+".")
-	}
 	if costs.Recorded > 0 {
-		notes = append(notes,
-			"The capacity that CloudWatch recorded comes to "+human.Dollars(costs.Recorded+storage)+" a month.")
+		notes = append(notes, "With the capacity that CloudWatch recorded, the cost is "+
+			human.Dollars(costs.Recorded+costs.CurrentStorage)+" a month.")
 	}
 	return notes
+}
+
+// traffic is the statistics in a row for each part's reads and writes.
+func traffic(table advice.Recommendation) Section {
+	grid := Grid{Columns: []Column{
+		words("Units per second"), figures("Mean"), figures("p50"), figures("p95"), figures("p99"), figures("Peak"),
+		figures("Throttles"),
+	}}
+	for _, part := range append([]advice.PartStats{{Stats: table.Stats}}, table.Parts...) {
+		for _, direction := range analyzer.Directions {
+			if s := part.Stats.Get(direction); s != nil {
+				row := []string{human.Sentence(describe.Traffic(part.Part, direction))}
+				for _, rate := range []float64{s.Mean, s.P50, s.P95, s.P99, s.Peak} {
+					row = append(row, human.Quantity(rate))
+				}
+				grid.Rows = append(grid.Rows, append(row, optional(s.ThrottleEvents, human.Quantity[float64])))
+			}
+		}
+	}
+	window := table.Window
+	return Section{Grid: grid, Title: human.Say("Traffic from %v to %v, at a resolution of %v", human.Date(window.Start),
+		human.Date(window.End), human.ExactDuration(time.Duration(window.ResolutionSeconds)*time.Second))}
 }
 
 // Evidence is what bound the advice, the statistics, and the data behind them.
@@ -135,8 +131,8 @@ func basis(table advice.Recommendation) Section {
 			human.ExactDuration(time.Duration(window.ResolutionSeconds)*time.Second)))
 	}
 	if window.MinutesSkipped {
-		section.Items = append(section.Items, "Its minutes could not change the advice, so they were not read. "+
-			"A scan with --table reads them.")
+		section.Items = append(section.Items, "The table costs so little that only hourly totals were read. "+
+			"A scan with --table reads every minute.")
 	}
 	if !window.LookBackStart.IsZero() {
 		section.Items = append(section.Items, "Hourly history from "+human.WeekdayTime(window.LookBackStart)+".")
@@ -145,9 +141,6 @@ func basis(table advice.Recommendation) Section {
 		for _, check := range table.Evidence.ReplayChecks {
 			section.Items = append(section.Items, replayCheck(check))
 		}
-	}
-	if table.Confidence != "" {
-		section.Items = append(section.Items, "Confidence is "+string(table.Confidence)+".")
 	}
 	return section
 }
@@ -204,7 +197,7 @@ func statistics(part analyzer.Part, stats analyzer.PerDirection[*analyzer.Stats]
 	}
 	section := Section{Title: "Traffic of " + part.String(), Grid: grid}
 	if wasThrottled(stats.Read) || wasThrottled(stats.Write) {
-		section.Notes = []string{"These rates are what was consumed. They leave out refused requests."}
+		section.Notes = []string{"These rates are what was consumed. They leave out throttled requests."}
 	}
 	return section
 }

@@ -14,8 +14,8 @@ func Opening(r report.Report, names describe.Names, limit int) []Section {
 	if len(r.Tables) == 1 && limit == Unlimited {
 		return BeforeAdvice(r, names)
 	}
-	return Filled(setbacks(r, names, limit), PeakPlan(r, names, limit), ToDo(r, names, limit),
-		Withheld(r, names, shareOf(limit)), Waste(r, names, shareOf(limit)), GroupTotals(r, limit), results(r, names, limit))
+	return Filled(slices.Concat([]Section{setbacks(r, names, limit), PeakPlan(r, names, limit), ToDo(r, names, limit)},
+		unadvised(r, names, limit), []Section{GroupTotals(r, limit), results(r, names, limit)})...)
 }
 
 // BeforeAdvice is the opening of a report whose tables' own advice follows at once.
@@ -39,28 +39,20 @@ func Lead(r report.Report) []string {
 		lead = append(lead, "What could not be read may hold risks and savings that are missing here.")
 	}
 	if r.Totals.Tables > 1 || r.Totals.Tables == 1 && r.Totals.Skipped > 0 {
-		lead = append(lead, totalsText(r.Totals))
+		lead = append(lead, describe.Fleet(r.Totals))
+		if r.Totals.Unknown < r.Totals.Tables {
+			lead = append(lead, describe.FiguresText(r.Totals))
+		}
 	}
 	return lead
 }
 
-func totalsText(totals report.Totals) string {
-	text := totals.Tally() + "."
-	if totals.Unknown < totals.Tables {
-		text += " They cost " + describe.Bill(totals.CurrentUSD, totals.StorageUSD) + "."
-	}
-	if totals.BlockedUSD > 0 {
-		text += " A higher account quota would save " + human.Dollars(totals.BlockedUSD) + " a month more."
-	}
-	return text
-}
-
-// NeedsAttention reports whether a table has a change, a risk or a notice that no snooze covers.
+// NeedsAttention reports whether a table has a change, a risk, a hold or a notice that no snooze covers.
 func NeedsAttention(table advice.Recommendation) bool {
 	if table.Snoozed() {
 		return table.AtRisk() || describe.ScalingFails(table)
 	}
-	return table.Verdict == advice.Change || slices.ContainsFunc(table.Findings, urgent)
+	return table.Verdict == advice.Change || table.WithheldUSD > 0 || slices.ContainsFunc(table.Findings, urgent)
 }
 
 func urgent(finding advice.Finding) bool {
@@ -99,7 +91,7 @@ func RowOf(table advice.Recommendation) Row {
 // beyondReplay reports whether a table throttles in a way that its replay does not show,
 // so that "0%" would read as an all clear.
 func beyondReplay(table advice.Recommendation) bool {
-	return table.Evidence != nil && table.Evidence.CurrentRefused == 0 && describe.Throttles(table)
+	return table.Evidence != nil && table.Evidence.CurrentRefused == 0 && slices.ContainsFunc(table.Findings, describe.IsThrottling)
 }
 
 // share is a percentage short enough for a narrow column.
@@ -108,10 +100,6 @@ func share(of float64) string {
 		return "<0.01%"
 	}
 	return human.Percent(of)
-}
-
-func storageChanges(table advice.Recommendation) bool {
-	return table.MonthlyUSD != nil && table.MonthlyUSD.CurrentStorage != table.MonthlyUSD.RecommendedStorage
 }
 
 // RiskMark flags a table at risk in a summary, where colour cannot be relied on.
@@ -134,7 +122,7 @@ func Summary(r report.Report, names describe.Names) Section {
 	}
 	if totals := r.Totals; totals.Tables-totals.Unknown > 1 {
 		grid.Rows = append(grid.Rows, []string{
-			"", inAll, "", "", human.Dollars(totals.CostUSD), human.Dollars(totals.SavingUSD - totals.ExtraUSD), "",
+			"", "In all", "", "", human.Dollars(totals.CostUSD), human.Dollars(totals.SavingUSD - totals.ExtraUSD), "",
 		})
 	}
 	legend := SummaryLegend(r.Tables)
@@ -147,9 +135,6 @@ func Summary(r report.Report, names describe.Names) Section {
 	return Section{Title: "Every table", Grid: grid, Notes: []string{legend}}
 }
 
-// inAll labels a row of totals.
-const inAll = "In all"
-
 func markIf(atRisk bool) string {
 	if atRisk {
 		return RiskMark
@@ -159,15 +144,12 @@ func markIf(atRisk bool) string {
 
 // SummaryLegend explains the figures in the rows of these tables.
 func SummaryLegend(tables []advice.Recommendation) string {
-	dollars := "Dollars are per month."
-	if slices.ContainsFunc(tables, storageChanges) {
-		dollars = "Dollars are per month, with storage where the table class changes."
-	}
-	throttled := " Throttled is the share of demand refused in a simulated replay, now → as advised"
+	legend := "Costs are a month's throughput and storage. " +
+		"Throttled is the share of demand throttled in a simulated replay, current → advised"
 	if slices.ContainsFunc(tables, beyondReplay) {
-		throttled += `; "recorded" is real throttling that a replay cannot show, such as a hot key's`
+		legend += `; "recorded" is real throttling that a replay cannot show, such as a hot key's`
 	}
-	return dollars + throttled + "."
+	return legend + "."
 }
 
 // Group is the tables that need attention for one kind of reason.

@@ -9,11 +9,14 @@ import (
 	"tablefit/internal/output/describe"
 )
 
-// PrewarmPlans gives each plan's three ways, and the timetable of its ramp.
+// worthComparingUSD is the price of warm throughput from which an engineer's time on another way may pay.
+const worthComparingUSD = 50
+
+// PrewarmPlans gives each costly plan's three ways, and the timetable of its ramp.
 func PrewarmPlans(table advice.Recommendation) []Section {
 	var sections []Section
 	for _, finding := range table.Findings {
-		if finding.Plan != nil {
+		if finding.Plan != nil && finding.Plan.Warm.OneOffUSD >= worthComparingUSD {
 			sections = append(sections, ways(finding), timetable(*finding.Plan))
 		}
 	}

@@ -19,7 +19,7 @@ func setbacks(r report.Report, names describe.Names, limit int) Section {
 	section, throttled := Section{Title: "Throttled since advice was applied"}, r.ThrottledSinceAdvice()
 	for _, result := range throttled[:min(len(throttled), limit)] {
 		since := result.Throttling
-		text := fmt.Sprintf("%s: %s refused, mostly from %s, last on %s. %q was %s.", names.Of(result.TableID),
+		text := fmt.Sprintf("%s: %s throttled, mostly because of %s, last on %s. %q was %s.", names.Of(result.TableID),
 			human.Count(since.Events, "request"), since.Cause.Title(), human.Time(since.Last), result.Action,
 			appliedWhen(result.Payoff))
 		if back := describe.WayBack(wayBack(r, result).Current, result.WayBack); len(back) > 0 {

@@ -52,13 +52,11 @@ func Skipped(r report.Report, names describe.Names) []Section {
 
 // About says what the figures rest on and what the run cost.
 func About(r report.Report) Section {
-	items := slices.Concat(r.Notes, coarseData(r.Tables))
+	items := slices.Concat(blocked(r.Totals), r.Notes, coarseData(r.Tables))
 	if len(r.Prices) > 0 {
 		items = append(items, "Prices: "+report.PriceNames(r.Prices)+". US dollars, for a month of 730 hours.")
 	}
-	items = append(items,
-		"Throttling under present and advised settings is simulated by replaying the recorded traffic. "+
-			"The model has not been checked against a real table.")
+	items = append(items, simulated(r)+" The simulated throttling has not been checked against a real table.")
 	byHour := 0
 	for i := range r.Tables {
 		if r.Tables[i].Window.MinutesSkipped {
@@ -66,8 +64,8 @@ func About(r report.Report) Section {
 		}
 	}
 	if byHour > 0 {
-		items = append(items, fmt.Sprintf("For %s, hourly sums prove that no minute could change the advice, "+
-			"so the statistics are by the hour.", human.Count(byHour, "table")))
+		items = append(items, fmt.Sprintf("For %s, only hourly totals were read: the cost is too low for a "+
+			"change to matter.", human.Count(byHour, "table")))
 	}
 	if used := r.Metering; used.Calls > 0 {
 		items = append(items, fmt.Sprintf("This run asked CloudWatch for %s (%s) in %s, which costs %s.",
@@ -87,7 +85,8 @@ func runCost(used report.Metering) string {
 
 // Remarks is all else that a reader of one screen has to know, in a line or two for each matter.
 func Remarks(r report.Report, names describe.Names, limit int) Section {
-	items := slices.Concat(snoozedInShort(r, names, limit), commitmentsInShort(r.Commitments))
+	items := slices.Concat(acceptedRisks(r, names, shareOf(limit)), snoozedInShort(r, names, limit), blocked(r.Totals),
+		commitmentsInShort(r.Commitments))
 	notes := slices.Concat(r.Notes, coarseData(r.Tables))
 	shown := min(limit/2, len(notes))
 	if items = append(items, notes[:shown]...); shown < len(notes) {
@@ -96,9 +95,41 @@ func Remarks(r report.Report, names describe.Names, limit int) Section {
 	return Section{Items: items}
 }
 
+func blocked(totals report.Totals) []string {
+	if totals.BlockedUSD == 0 {
+		return nil
+	}
+	return []string{describe.Blocked(totals)}
+}
+
+// simulated says how close the replay came to the record, which is an owner's only check of it against AWS.
+func simulated(r report.Report) string {
+	var errors []float64
+	for i := range r.Tables {
+		if evidence := r.Tables[i].Evidence; evidence != nil && evidence.ReplayError != nil {
+			errors = append(errors, *evidence.ReplayError)
+		}
+	}
+	slices.Sort(errors)
+	near, _ := slices.BinarySearch(errors, closeReplay)
+	switch count := len(errors); count {
+	case 0:
+		return describe.Simulated
+	case 1:
+		return describe.Simulated + " On 1 auto scaled table, the replay was " + human.Percent(errors[0]) +
+			" off the recorded capacity."
+	default:
+		return describe.Simulated + human.Phrase(" On %v auto scaled tables, the replay was typically %v off the recorded "+
+			"capacity, and within %v on %v.", count, human.Percent(errors[count/2]), human.Percent(closeReplay), near)
+	}
+}
+
+// closeReplay is an error that a reader can take as a match.
+const closeReplay = 0.1
+
 // SmallPrint is About in one paragraph.
 func SmallPrint(r report.Report) string {
-	text := "Savings rest on a simulated replay. Nothing was changed."
+	text := simulated(r) + " Nothing was changed."
 	if len(r.Prices) > 0 {
 		text = "Prices: " + report.PriceNames(r.Prices) + ". " + text
 	}

@@ -31,6 +31,15 @@ func (g *Grid) drop(column int) {
 	}
 }
 
+// dropEmpty takes out the columns in which every cell is Absent.
+func (g *Grid) dropEmpty() {
+	for column := len(g.Columns) - 1; column >= 0; column-- {
+		if !slices.ContainsFunc(g.Rows, func(row []string) bool { return row[column] != Absent }) {
+			g.drop(column)
+		}
+	}
+}
+
 // Column is a heading, and whether the cells under it are figures, which align right.
 type Column struct {
 	Title   string

@@ -30,7 +30,7 @@ func snoozedInShort(r report.Report, names describe.Names, limit int) []string {
 	switch {
 	case len(tables) == 0:
 		return nil
-	case limit == Briefest:
+	case limit == Briefest && len(tables) > 1:
 		return []string{"Snoozed: " + worth + " on " + human.Count(len(tables), "table") + "."}
 	case len(tables) == 1:
 		return []string{snoozedUntil(*tables[0].Snooze) + ": " + names.Of(ids[0]) + ", " + worth + "."}

@@ -34,6 +34,8 @@ type task struct {
 
 func (t task) isRisk() bool { return t.urgency <= atRisk }
 
+func (t task) Dollars() float64 { return t.saves + t.adds }
+
 func (t task) Plus(other task) task {
 	t.urgency, t.saves, t.adds = min(t.urgency, other.urgency), t.saves+other.saves, t.adds+other.adds
 	t.tables = append(t.tables, other.tables...)
@@ -90,22 +92,13 @@ func pressing(r report.Report) []*advice.Recommendation {
 	return tables
 }
 
-// InOrder has a report's tables as ToDo lists them, action by action, and then those that need nothing.
+// InOrder has a report's tables by urgency, and changes by their saving.
 func InOrder(r report.Report) []*advice.Recommendation {
-	var tables []*advice.Recommendation
-	listed := map[*advice.Recommendation]bool{}
-	list := func(table *advice.Recommendation) {
-		if !listed[table] {
-			tables, listed[table] = append(tables, table), true
-		}
-	}
-	for _, t := range tasksOf(r) {
-		for _, table := range t.tables {
-			list(table)
-		}
-	}
+	tables := pressing(r)
 	for i := range r.Tables {
-		list(&r.Tables[i])
+		if !NeedsAttention(r.Tables[i]) {
+			tables = append(tables, &r.Tables[i])
+		}
 	}
 	return tables
 }
@@ -115,24 +108,33 @@ func tasksOf(r report.Report) []task {
 	for _, table := range pressing(r) {
 		action, saving := describe.Action(*table), human.Cents(table.Saving())
 		only := []*advice.Recommendation{table}
+		setsTask := func(f advice.Finding) bool { return describe.SetsTask(f, table.Hold) }
 		switch {
+		case table.Verdict != advice.Change && !slices.ContainsFunc(table.Findings, setsTask):
+			continue
 		case action == describe.Keep && table.BlockedUSD > 0:
 			action = describe.AskForQuota
-		case action == describe.Keep:
-			action = describe.ReadNotice
-		case action != describe.RepairScaling && describe.ScalingFails(*table):
+		case !describe.Repairs(action) && describe.ScalingFails(*table):
 			tasks = append(tasks, task{urgency: scalingFails, action: describe.RepairScaling, tables: only})
 		}
-		tasks = append(tasks, task{urgencyOf(*table), action, only, max(saving, 0), max(-saving, 0)})
-	}
-	tasks = describe.Joined(tasks, func(a, b task) bool { return a.action == b.action && a.isRisk() == b.isRisk() })
-	slices.SortStableFunc(tasks, func(a, b task) int {
-		if a.urgency == change && b.urgency == change {
-			return cmp.Compare(b.saves, a.saves)
+		urgency := urgencyOf(*table)
+		if cure := describe.Uncured(table.Motive, table.Findings); cure != "" {
+			tasks, urgency = append(tasks, task{urgency: throttling, action: cure, tables: only}), change
 		}
-		return cmp.Compare(a.urgency, b.urgency)
-	})
+		tasks = append(tasks, task{urgency, describe.Task(action), only, max(saving, 0), max(-saving, 0)})
+	}
+	// A row starts with the tables that save most, even if another came earlier for its risk.
+	slices.SortStableFunc(tasks, byUrgencyAndSaving)
+	tasks = describe.Joined(tasks, func(a, b task) bool { return a.action == b.action && a.isRisk() == b.isRisk() })
+	slices.SortStableFunc(tasks, byUrgencyAndSaving)
 	return tasks
+}
+
+func byUrgencyAndSaving(a, b task) int {
+	if a.urgency == change && b.urgency == change {
+		return cmp.Compare(b.saves, a.saves)
+	}
+	return cmp.Compare(a.urgency, b.urgency)
 }
 
 // ToDo has a row for each kind of action, most urgent first: up to limit for risks, and as many for the rest.
@@ -146,9 +148,6 @@ func ToDo(r report.Report, names describe.Names, limit int) Section {
 	tasks = slices.Concat(describe.Shortened(tasks[:risks], rows, task{urgency: atRisk, action: "Other risks"}),
 		describe.Shortened(tasks[risks:], rows, task{urgency: notice, action: "Other actions"}))
 	first := Column{Title: "Starting with", Fit: func(row, width int) string {
-		if row == len(tasks) {
-			return ""
-		}
 		return namesWithin(tasks[row].tables, names, width)
 	}}
 	grid := Grid{Columns: []Column{
@@ -160,12 +159,7 @@ func ToDo(r report.Report, names describe.Names, limit int) Section {
 			dollarsIfAny(t.saves), dollarsIfAny(t.adds),
 		})
 	}
-	totals := r.Totals
-	if len(grid.Rows) > 1 && totals.SavingUSD+totals.ExtraUSD > 0 {
-		grid.Rows = append(grid.Rows,
-			[]string{"", inAll, "", "", dollarsIfAny(totals.SavingUSD), dollarsIfAny(totals.ExtraUSD)})
-	}
-	if totals.ExtraUSD == 0 {
+	if r.Totals.ExtraUSD == 0 {
 		grid.drop(5)
 	}
 	title := "What to do, in order (dollars a month)"
@@ -189,7 +183,7 @@ const (
 func worstRisks(r report.Report, names describe.Names, limit int) []string {
 	var lines []string
 	for _, table := range pressing(r)[:min(limit, r.Totals.AtRisk)] {
-		at := slices.IndexFunc(table.Findings, func(f advice.Finding) bool { return f.Severity == advice.Risk })
+		at := slices.IndexFunc(table.Findings, advice.Finding.IsOpenRisk)
 		text := table.Findings[at].Summary
 		if describe.Throttles(*table) && len(table.Incidents) > 0 {
 			text = worstIncidentText(*table)

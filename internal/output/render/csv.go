@@ -107,17 +107,30 @@ func csvRow(r report.Report, table advice.Recommendation, run runText) []cell {
 	)
 	return slices.Concat(row, tradeoffCells(table), []cell{
 		textCell("group", table.Group), figureCell("cost_usd", outline.RowOf(table).NowUSD, 2, table.MonthlyUSD != nil),
-	}, snoozeCells(table), []cell{textCell("peak_plan", strings.Join(run.peakPlan, " | "))})
+	}, snoozeCells(table), []cell{textCell("peak_plan", strings.Join(run.peakPlan, " | "))}, moneyCells(table))
+}
+
+func moneyCells(table advice.Recommendation) []cell {
+	hold, _ := valueOf(table.Hold)
+	priced := table.MonthlyUSD != nil
+	return []cell{
+		figureCell("withheld_usd", table.WithheldUSD, 2, priced), textCell("hold", hold.Name),
+		dateCell("hold_until", hold.Until), figureCell("waste_usd", table.WasteUSD(), 2, priced),
+	}
+}
+
+func dateCell(column string, day time.Time) cell {
+	if day.IsZero() {
+		return cell{column: column}
+	}
+	return cell{column, day.UTC().Format(time.DateOnly)}
 }
 
 func snoozeCells(table advice.Recommendation) []cell {
-	snooze, tagged := valueOf(table.Snooze)
-	until := cell{column: "snoozed_until"}
-	if tagged {
-		until.value = snooze.Until.Format(time.DateOnly)
-	}
+	snooze, _ := valueOf(table.Snooze)
 	return []cell{
-		until, textCell("snooze_reason", snooze.Reason), figureCell("snoozed_usd", snooze.SavingUSD, 2, table.Snoozed()),
+		dateCell("snoozed_until", snooze.Until), textCell("snooze_reason", snooze.Reason),
+		figureCell("snoozed_usd", snooze.SavingUSD, 2, table.Snoozed()),
 	}
 }
 

@@ -24,7 +24,7 @@ func writeMarkdown(w io.Writer, r report.Report, names describe.Names, inFull bo
 		for _, table := range r.Tables {
 			m.heading(2, outline.Title(table, names))
 			m.paragraph(outline.Identity(table.TableID))
-			m.sections(3, outline.Explanation(table)...)
+			m.sections(3, outline.Explanation(table, true)...)
 			for _, form := range outline.Forms(table) {
 				m.sections(3, form.Sections()...)
 			}

@@ -33,7 +33,7 @@ var Formats = []Format{Text, JSON, Markdown, HTML, CSV}
 type Options struct {
 	// InFull explains every table in full, as is done for a report of one table unless it is Brief.
 	InFull, Brief bool
-	// Details makes text list every table, with the commands.
+	// Details makes text list every table or, for one that is explained, all of its evidence.
 	Details bool
 	// Screen comes from terminal.Detect.
 	Screen terminal.Screen
@@ -57,7 +57,7 @@ func Write(w io.Writer, format Format, r report.Report, options Options) error {
 	case format == Markdown:
 		err = writeMarkdown(w, r, names, inFull)
 	case inFull:
-		err = terminal.Explain(w, r, names, options.Screen)
+		err = terminal.Explain(w, r, names, options.Screen, options.Details)
 	case options.Details:
 		err = terminal.Detail(w, r, names, options.Screen)
 	default:

@@ -48,13 +48,12 @@ func withoutCommands(text string) string {
 
 func TestCommandsCanBeCopiedExactlyAsWritten(t *testing.T) {
 	plan := changes.For(saving("orders"))
-	narrow := terminal.Screen{Width: 60}
-	if !strings.Contains(written(t, render.Text, sample(), render.Options{Screen: narrow, Details: true}), plan.Apply.Shell()) {
-		t.Error("the fleet's text lacks the commands")
+	for _, options := range []render.Options{{Details: true}, {InFull: true}, {InFull: true, Details: true}} {
+		if text := written(t, render.Text, sample(), options); strings.Contains(text, "aws dynamodb") {
+			t.Errorf("a script buries the advice with %+v", options)
+		}
 	}
-	if !strings.Contains(written(t, render.Text, sample(), render.Options{Screen: narrow, InFull: true}), plan.Back.Shell()) {
-		t.Error("the table's text lacks the way back")
-	}
+	wantAll(t, written(t, render.Markdown, sample(), render.Options{}), unwrapped(plan.Apply.Shell()), unwrapped(plan.Back.Shell()))
 	if !strings.Contains(written(t, render.Markdown, sample(), render.Options{InFull: true}), "```hcl\n"+plan.Apply.Terraform()+"```\n") {
 		t.Error("the table's Markdown lacks the Terraform")
 	}
@@ -64,20 +63,23 @@ func TestAHotKeyDoesNotReadAsNoThrottling(t *testing.T) {
 	table := kept("scores")
 	table.Findings = []advice.Finding{{Kind: advice.KindHotKey, Severity: advice.Risk, Summary: "One key is hot."}}
 	wantAll(t, written(t, render.Text, reportOf(table, kept("b")), render.Options{Details: true}), "! scores Spread a hot key $31.00 – recorded",
-		"0% of reads and writes together, but a replay cannot show the throttling that was recorded")
+		"A replay cannot show the throttling that was recorded")
 }
 
-func TestThePresentSettingsAreOneOptionHoweverTheyAreNamed(t *testing.T) {
+func TestTheCurrentSettingsAreOneOptionHoweverTheyAreNamed(t *testing.T) {
 	stays, leaves, scaled := kept("a"), saving("b"), throttled("c")
 	stays.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 31, Why: "It costs more."}}
 	leaves.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 244.33, Why: "It costs more."}}
-	scaled.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 240}, {Name: "The present settings", Why: "They throttle."}}
+	scaled.Evidence.Rejected = []advice.Option{{Name: "On-demand", MonthlyUSD: 240}, {Name: advice.CurrentOption, Why: "They throttle."}}
 	for want, table := range map[string]advice.Recommendation{
-		"Present settings (on-demand) $31.00 0% Throttled is":                           stays,
-		"Present settings (on-demand) $244.33 0% It costs more. Throttled is":           leaves,
-		"Present settings $66.43 7.2% They throttle. On-demand $240.00 0% Throttled is": scaled,
+		"Current settings (on-demand) $31.00 0% Traffic of":                stays,
+		"Current settings (on-demand) $244.33 0% It costs more.":           leaves,
+		"Current settings $66.43 7.2% They throttle. On-demand $240.00 0%": scaled,
 	} {
-		wantAll(t, written(t, render.Text, reportOf(table), render.Options{}), want)
+		wantAll(t, written(t, render.Text, reportOf(table), render.Options{Details: true}), want)
+		if text := written(t, render.Text, reportOf(table), render.Options{Details: true}); strings.Contains(text, string(advice.CurrentOption)) {
+			t.Errorf("they are listed twice:\n%s", text)
+		}
 	}
 }
 
@@ -178,8 +180,8 @@ func TestAChangeOfClassShowsTheStorageThatPaysForIt(t *testing.T) {
 	table := saving("archive")
 	table.MonthlyUSD = &advice.Costs{Current: 20, Recommended: 25, CurrentStorage: 1000, RecommendedStorage: 400, AlreadyPaid: 2, Saving: 593}
 	wantAll(t, written(t, render.Text, reportOf(table, kept("b")), render.Options{Details: true}),
-		"$1,020.00 $593.00", "Cost, with storage: $1,020.00 → $425.00", "storage: $1,000.00 → $400.00",
-		"not saved: $2.00", "saves $593.00 a month")
+		"$1,020.00 $593.00", "Cost: $1,020.00 → $425.00", "storage $1,000.00 → $400.00",
+		"not saved: $2.00", "saving $593.00")
 }
 
 type fullDisk struct{}
@@ -240,7 +242,7 @@ func TestInFullExplainsEveryNamesake(t *testing.T) {
 	west := kept("orders")
 	west.Region = "eu-west-1"
 	text := written(t, render.Text, reportOf(saving("orders"), west), render.Options{InFull: true})
-	if got := strings.Count(text, "Options considered"); got != 2 {
+	if got := strings.Count(text, "• Cost: "); got != 2 {
 		t.Errorf("%d tables explained, want 2", got)
 	}
 }

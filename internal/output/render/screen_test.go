@@ -3,6 +3,7 @@ package render_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -76,8 +77,8 @@ func TestAFleetOfAnySizeFitsOneScreenAndItsRowsAddUp(t *testing.T) {
 		// Three tables in ten save $119.71 each.
 		want := tables / 10 * 3 * 11971
 		actions := columnSum(text, `^ +(?:Switch|Other actions).*\$([\d,.]+) +–$`)
-		groups := columnSum(text, `^ +(?:team-\d+|\d+ others) .*\$([\d,.]+)$`)
-		if total := columnSum(text, `^ +In all +\$([\d,.]+)`); actions != want || groups != want || total != want {
+		groups := columnSum(text, `^ +(?:team-\d+|\d+ more) .*\$([\d,.]+) +\$[\d,.]+$`)
+		if total := columnSum(text, `^Advised: \$([\d,]+\.\d\d)`); actions != want || groups != want || total != want {
 			t.Errorf("actions save %d cents, groups %d and all %d, want %d", actions, groups, total, want)
 		}
 	}
@@ -123,13 +124,13 @@ func TestARowCountsTheTablesThatItHasNoRoomToName(t *testing.T) {
 	wantAll(t, unwrapped(written(t, render.Text, r, render.Options{})), "2 f, g –", "5 a, b, c +2 $598.55")
 }
 
-func TestEveryListOfTablesFollowsWhatToDo(t *testing.T) {
-	// One switch to on-demand saves $200, and two to provisioned $239.42.
+func TestEveryListOfTablesHasRisksAndThenTheLargestSaving(t *testing.T) {
+	// One switch to on-demand saves $200, and each of two to provisioned $119.71.
 	alone := saving("t-alone")
 	alone.Current, alone.Recommended, alone.MonthlyUSD.Saving = alone.Recommended, alone.Current, 200
 	r := reportOf(alone, saving("t-pair1"), saving("t-pair2"), launch("t-launch"), throttled("t-throttled"), kept("t-fine"),
 		withFinding("t-stuck", advice.KindScaling, advice.Notice))
-	const want = "throttled launch stuck pair1 pair2 alone fine"
+	const want = "throttled launch stuck alone pair1 pair2 fine"
 	for format, from := range map[render.Format]string{
 		render.Text: "Cost now", render.Markdown: "Cost now", render.HTML: `<table id="fleet"`,
 	} {
@@ -150,13 +151,11 @@ func TestThrottlingComesFirstAndAPolicyThatDoesNotActBeforeSavings(t *testing.T)
 	wantAll(t, text, "! Raise capacity 1 c – $37.96 ! Prewarm 1 b – – Repair auto scaling 1 d – – Switch to provisioned 1 a $119.71")
 }
 
-func TestATableAtRiskIsNeverCountedAsKept(t *testing.T) {
-	r := reportOf(withFinding("hot", advice.KindHotKey, advice.Risk), kept("fine"))
-	for _, format := range forPeople {
-		text := written(t, format, r, render.Options{})
-		if wantAll(t, text, "1 at risk", "1 to keep"); strings.Contains(text, "2 to keep") {
-			t.Errorf("%s keeps both", format)
-		}
+func TestThereIsOneCountOfChanges(t *testing.T) {
+	r := reportOf(throttled("a"), launch("b"), saving("c"), withFinding("hot", advice.KindHotKey, advice.Risk), kept("fine"))
+	text := written(t, render.Text, r, render.Options{})
+	if got := regexp.MustCompile(`\d+ (other |to )?change`).FindAllString(text, -1); !slices.Equal(got, []string{"3 change"}) {
+		t.Errorf("the counts are %q:\n%s", got, text)
 	}
 }
 
@@ -165,7 +164,7 @@ func TestAnUnknownTableThatThrottlesIsCountedOnce(t *testing.T) {
 	table.Verdict = advice.Unknown
 	for _, format := range forPeople {
 		text := written(t, format, reportOf(table, kept("fine")), render.Options{})
-		if wantAll(t, text, "1 at risk"); strings.Contains(text, "1 unknown") {
+		if wantAll(t, text, "1 table"); strings.Contains(text, "2 tables,") {
 			t.Errorf("%s counts three of two tables", format)
 		}
 	}

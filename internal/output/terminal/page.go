@@ -112,7 +112,7 @@ func (p *page) contents(indent string, section outline.Section) {
 	for line := range strings.Lines(section.Code.Text) {
 		p.line(p.paint(command, strings.TrimSuffix(line, "\n")))
 	}
-	if len(section.Notes) > 0 && len(section.Grid.Rows) > 0 {
+	if len(section.Notes) > 0 && len(section.Grid.Rows) > 0 && !p.tight {
 		p.gap()
 	}
 	for _, note := range section.Notes {

@@ -18,6 +18,7 @@ const (
 	screenLines = 40
 	// Its lists are cut from this length until they fit.
 	longestList = 12
+	seeMore     = "See more: --table NAME, --details, --changes cli (commands), --output FILE.html."
 )
 
 // Write draws a report on one screen: the headline, what to do first, and how to see more.
@@ -44,12 +45,12 @@ func (p *page) overview(r report.Report, names describe.Names, limit int) {
 	p.contents("", outline.Remarks(r, names, limit))
 	p.gap()
 	if len(r.Tables) > 0 {
-		p.prose("", plain, "See more: --table NAME (commands), --details (all), --output FILE.html (charts).")
+		p.prose("", plain, seeMore)
 	}
 	p.prose("", faint, outline.SmallPrint(r))
 }
 
-// Detail draws every table, the advice for each that needs attention, and the commands.
+// Detail draws every table, and the advice for each that needs attention.
 func Detail(w io.Writer, r report.Report, names describe.Names, screen Screen) error {
 	p := newPage(screen)
 	p.lead(r)
@@ -63,37 +64,31 @@ func Detail(w io.Writer, r report.Report, names describe.Names, screen Screen) e
 		p.group(group, names)
 	}
 	p.closing(r, names)
-	p.sections("", outline.Undo(r, names))
-	for _, script := range outline.Scripts(r) {
-		p.heading(bold, script.Title)
-		p.prose("", plain, "Paste one table's block whole, with its brackets. It stops at the first failure. "+
-			"Save the way back first: --table NAME shows it.")
-		for _, table := range script.Tables {
-			p.sections("", []outline.Section{{Title: outline.Title(table, names), Code: outline.Commands(table).Apply}})
-		}
-	}
+	p.gap()
+	p.prose("", plain, "See more: --table NAME (why a change is safe), --changes cli (commands).")
 	_, err := io.WriteString(w, p.String())
 	return err
 }
 
-// Explain draws everything that is known about each of a report's tables.
-func Explain(w io.Writer, r report.Report, names describe.Names, screen Screen) error {
+// Explain draws each table's safety case and, inFull, all of its evidence.
+func Explain(w io.Writer, r report.Report, names describe.Names, screen Screen, inFull bool) error {
 	p := newPage(screen)
 	p.lead(r)
-	p.sections("", append(outline.BeforeAdvice(r, names), outline.Undo(r, names)...))
+	p.sections("", outline.BeforeAdvice(r, names))
 	for _, table := range r.Tables {
 		p.heading(tableStyle(table), outline.Title(table, names))
 		p.prose("", faint, outline.Identity(table.TableID))
-		p.sections("", append(outline.Explanation(table), outline.Commands(table).Sections()...))
+		p.sections("", outline.Explanation(table, inFull))
 	}
-	p.sections("", outline.Failures(r, names, outline.Unlimited))
-	p.closing(r, names)
-	for _, table := range r.Tables {
-		if table.Verdict == advice.Change {
-			// Its commands have pushed the advice off the screen.
-			p.heading(tableStyle(table), outline.Title(table, names))
-			p.contents("", outline.Recap(table))
-		}
+	p.sections("", append(outline.Failures(r, names, outline.Unlimited), outline.Undo(r, names)...))
+	if inFull {
+		p.closing(r, names)
+	} else {
+		p.gap()
+		p.contents("", outline.Remarks(r, names, outline.Unlimited))
+		p.gap()
+		p.prose("", plain, "See more: --changes cli (commands), --details (options and statistics).")
+		p.prose("", faint, outline.SmallPrint(r))
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
