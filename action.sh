@@ -17,6 +17,7 @@ add --stack= "${STACK:-}"
 add --region= "${REGION:-}"
 add --account= "${ACCOUNT:-}"
 add --parameter= "${PARAMETERS:-}"
+add --parameter-file= "${PARAMETER_FILES:-}"
 add --fail-on= "${FAIL_ON:-}"
 add --accept= "${ACCEPT:-}"
 

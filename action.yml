@@ -13,6 +13,8 @@ inputs:
     description: The deployed CloudFormation stacks, one on each line.
   parameters:
     description: New values of a template's parameters, one KEY=VALUE on each line.
+  parameter-files:
+    description: Files of parameters, one path on each line.
   region:
     description: The region, where the code names none.
   account:
@@ -62,6 +64,7 @@ runs:
         BASE: ${{ inputs.base }}
         STACK: ${{ inputs.stack }}
         PARAMETERS: ${{ inputs.parameters }}
+        PARAMETER_FILES: ${{ inputs.parameter-files }}
         REGION: ${{ inputs.region }}
         ACCOUNT: ${{ inputs.account }}
         FAIL_ON: ${{ inputs.fail-on }}

@@ -315,7 +315,8 @@ func TestPlanThatWasNotReadDoesNotLookLikeNoChange(t *testing.T) {
 	for _, kind := range []string{"awscc_applicationautoscaling_scalable_target", "aws_cloudformation_stack"} {
 		want(t, run(t, source, planOf(t, resource(kind, "delete", targetSide(900), "null"))),
 			"does not read", " update unknown")
-		want(t, run(t, source, planOf(t, resource(kind, "delete", `{"service_namespace":"ecs"}`, "null"))), "")
+		want(t, run(t, source, planOf(t, resource(kind, "delete",
+			`{"service_namespace":"ecs","template_body":"Resources: {}"}`, "null"))), "")
 	}
 
 	const onlyValues = `{"format_version":"1.2","planned_values":{"root_module":{"child_modules":[{"resources":[%s]}]}}}`

@@ -205,7 +205,7 @@ func (t *Table) noteMissing(proposal iac.Proposal) {
 // unknownSettings leaves out an unknown name.
 func unknownSettings(change Change) []string {
 	return slices.DeleteFunc(slices.Clone(change.Unknown), func(place string) bool {
-		return slices.Contains([]string{".name", ".table_name", ".keyspace_name", ".TableName", ".KeyspaceName"},
+		return slices.Contains([]string{".TableName", ".KeyspaceName"},
 			strings.TrimPrefix(place, change.Address))
 	})
 }
@@ -215,7 +215,8 @@ func (t *Table) noteUnknown(change Change) {
 		t.remark(advice.Fail, "CloudFormation would reject it: "+rejection+".")
 	}
 	for _, fault := range change.Faults {
-		t.remark(advice.Fail, fault)
+		// It is the cause of whatever else fails.
+		t.Remarks = slices.Insert(t.Remarks, 0, advice.Remark{Result: advice.Fail, Message: fault})
 	}
 	for _, doubt := range change.Doubts {
 		t.remark(advice.NotKnown, doubt)
@@ -230,6 +231,9 @@ func (t *Table) noteUnknown(change Change) {
 	switch {
 	case len(places) > 0 && len(change.Needs) > 0:
 		t.remark(advice.NotKnown, "Not known: "+someOf(places)+". Add "+strings.Join(change.Needs, " and ")+".")
+	case len(places) > 0 && change.Planned():
+		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+
+			". Apply what it waits for first, with -target, or pass a secret through nonsensitive().")
 	case len(places) > 0:
 		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+".")
 	}

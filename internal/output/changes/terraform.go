@@ -67,6 +67,10 @@ func (tf terraform) advice() []string {
 	} else if tf.switches() && tf.table.Service == analyzer.DynamoDB {
 		advice = append(advice, "Delete any on_demand_throughput blocks.")
 	}
+	if tf.switches() && tf.to.Mode == analyzer.Provisioned && len(tf.to.Replicas) > 0 && !tf.multiRegionKeyspaces() {
+		advice = append(advice, "At the switch, AWS may give the replicas scaling policies, and a metric can have only one.",
+			"Switch with the AWS CLI commands, scan again, and use that snippet: it takes the names that exist.")
+	}
 	if !tf.switches() && tf.to.Mode == analyzer.Provisioned {
 		advice = append(advice, "Ignore changes to exactly the capacity listed here, and to no other.")
 	}
@@ -127,7 +131,7 @@ func (tf terraform) dynamoDBTable() {
 			setText(body, "name", part.Index)
 		}
 		setPair(body, "%s_capacity", tf.declared(part))
-		if caps := tf.to.Of(part).OnDemandMax; caps != (analyzer.PerDirection[int]{}) {
+		if caps := tf.maximums(part); caps != (analyzer.PerDirection[int]{}) {
 			setPair(nested(body, "on_demand_throughput"), "max_%s_request_units", caps)
 		}
 	}
@@ -149,6 +153,17 @@ func (tf terraform) dynamoDBTable() {
 		"Apply once with only ignore_changes = [warm_throughput] in this block, then add the rest. "+
 			"With capacity ignored, the switch would provision 1 unit.")
 	setText(tf.block("data", "aws_dynamodb_table", tf.label), "name", tf.table.Name)
+}
+
+// maximums has -1 for one that is removed, since the provider sends nothing for one that is left out.
+func (tf terraform) maximums(part analyzer.Part) analyzer.PerDirection[int] {
+	caps := tf.to.Of(part).OnDemandMax
+	for _, direction := range analyzer.Directions {
+		if tf.to.Mode == analyzer.OnDemand && caps.Get(direction) == 0 && tf.from.Of(part).OnDemandMax.Get(direction) > 0 {
+			*caps.At(direction) = -1
+		}
+	}
+	return caps
 }
 
 func (tf terraform) keyspacesTable() {

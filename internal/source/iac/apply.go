@@ -34,6 +34,10 @@ type dimension struct {
 	direction     analyzer.Direction
 }
 
+func (a dimension) compare(b dimension) int {
+	return cmp.Or(cmp.Compare(a.region, b.region), cmp.Compare(a.index, b.index), cmp.Compare(a.direction, b.direction))
+}
+
 func (d *declaration) edit(at dimension) *edit {
 	if d.edits == nil {
 		d.edits = map[dimension]*edit{}
@@ -206,11 +210,7 @@ func (o *overlay) editRegions(chosen func(region string) bool) {
 			regional.Class = class
 		}
 	}
-	order := func(a, b dimension) int {
-		return cmp.Or(cmp.Compare(a.region, b.region), cmp.Compare(a.index, b.index),
-			cmp.Compare(a.direction, b.direction))
-	}
-	for _, at := range slices.SortedFunc(maps.Keys(o.table.edits), order) {
+	for _, at := range slices.SortedFunc(maps.Keys(o.table.edits), dimension.compare) {
 		if chosen(at.region) {
 			o.editDimension(at, *o.table.edits[at])
 		}

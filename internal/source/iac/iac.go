@@ -135,6 +135,11 @@ func (t Table) DeclaresTable() bool {
 	return t.Type == tfTable || t.Type == tfKeyspacesTable || slices.Contains(tableTypes, t.Type)
 }
 
+// Planned reports whether the table is from a plan.
+func (t Table) Planned() bool {
+	return slices.Contains(planTypes, t.Type)
+}
+
 // PhysicalID is what CloudFormation calls the table.
 func (t Table) PhysicalID() string {
 	if t.Service == analyzer.Keyspaces {

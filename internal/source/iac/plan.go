@@ -1,6 +1,7 @@
 package iac
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -29,61 +30,34 @@ const (
 // planTypes are in the order of reading, in which a resource comes after those it is attached to.
 var planTypes = []string{tfKeyspace, tfTable, tfKeyspacesTable, tfReplica, tfIndex, tfTarget, tfPolicy, tfAction}
 
-var (
-	// unreadTypes can hold a table or its auto scaling. A change to one must not look like no change.
-	unreadTypes = regexp.MustCompile(`^awscc_(dynamodb_|cassandra_table|applicationautoscaling_)|` +
-		`^aws_cloudformation_stack(_set)?$|^aws_cloudcontrolapi_resource$`)
-	tableMention = regexp.MustCompile(
-		`^awscc_(dynamodb|cassandra)_|AWS::(DynamoDB|Cassandra)::|::SimpleTable|(dynamodb|cassandra):(table|index):`)
-)
+// maxPlanResources is enough for an account's 2,500 tables, each with a target and a policy for reads and for writes.
+const maxPlanResources = 15_000
 
-// planDocument is tfjson.Plan without the values of the two whole states, which are most of a plan's size.
-type planDocument struct {
-	FormatVersion string                          `json:"format_version"`
-	Errored       bool                            `json:"errored"`
-	Variables     map[string]tfjson.PlanVariable  `json:"variables"`
-	Changes       []*tfjson.ResourceChange        `json:"resource_changes"`
-	Deferred      []tfjson.DeferredResourceChange `json:"deferred_changes"`
-	Config        tfjson.Config                   `json:"configuration"`
-	Planned       struct {
-		RootModule plannedModule `json:"root_module"`
-	} `json:"planned_values"`
-}
+var nameAttributes = []string{".name", ".table_name", ".keyspace_name"}
 
-type plannedModule struct {
-	Resources []struct {
-		Mode tfjson.ResourceMode `json:"mode"`
-	} `json:"resources"`
-	Children []plannedModule `json:"child_modules"`
-}
-
-func hasManagedResources(module plannedModule) bool {
-	for _, resource := range module.Resources {
-		if resource.Mode != tfjson.DataResourceMode {
-			return true
-		}
-	}
-	return slices.ContainsFunc(module.Children, hasManagedResources)
-}
+var managedResource = regexp.MustCompile(`"mode":\s*"managed"`)
 
 // instance is one resource of a plan. Before is absent if it is created, and after if it is deleted.
 type instance struct {
-	*tfjson.ResourceChange
-	scope         []step
-	config        tfjson.ConfigResource
-	before, after value
-	deferred      bool
+	Address, Type, Name string
+	actions             tfjson.Actions
+	// key is that of its count or for_each, and replacedFor an attribute that forces it to be replaced.
+	key, replacedFor string
+	scope            []step
+	config           *tfjson.ConfigResource
+	before, after    value
+	deferred         bool
 	// table and index are what it is or is attached to after the change, once it has been read.
 	table *draft
 	index string
 }
 
 func (r *instance) creates() bool {
-	return slices.Contains(r.Change.Actions, tfjson.ActionCreate)
+	return slices.Contains(r.actions, tfjson.ActionCreate)
 }
 
 func (r *instance) deletes() bool {
-	return slices.Contains(r.Change.Actions, tfjson.ActionDelete)
+	return slices.Contains(r.actions, tfjson.ActionDelete)
 }
 
 type planReader struct {
@@ -97,6 +71,10 @@ type planReader struct {
 	seen   map[string]arn.ARN
 	drafts []*draft
 	byName map[string][]*draft
+	// relevant are the attributes that the changes depend on, by address. Some are awaited.
+	relevant        map[string][]string
+	awaited         []awaited
+	hasProvisioners bool
 }
 
 func readPlan(text []byte, options Options) (File, error) {
@@ -115,24 +93,30 @@ func readPlan(text []byte, options Options) (File, error) {
 		return File{}, errors.New("planning failed, so the plan is incomplete: correct the error and plan again")
 	}
 	// Terraform lists every resource among the changes, even one that it leaves alone.
-	if len(p.Changes)+len(p.Deferred) == 0 && hasManagedResources(p.Planned.RootModule) {
+	if !bytes.ContainsRune(p.Changes, '{') && !bytes.ContainsRune(p.Deferred, '{') && managedResource.Match(p.Planned) {
 		return File{}, errMalformedPlan
 	}
-	for _, deferred := range p.Deferred {
-		p.Changes = append(p.Changes, deferred.ResourceChange)
+	p.hasProvisioners = bytes.Contains(p.Config.Root.text, []byte(`"provisioners"`))
+	p.readRelevant()
+	if err := p.eachChange(p.add); err != nil {
+		return File{}, err
 	}
-	for i, change := range p.Changes {
-		if err := p.add(change, i >= len(p.Changes)-len(p.Deferred)); err != nil {
-			return File{}, err
-		}
+	for _, r := range p.instances {
+		p.dropDefaults(r)
 	}
 	p.readInstances()
 	p.readPriors()
 	for _, d := range p.drafts {
-		if d.Action == Unchanged && (d.changesAnything() || len(d.unknown)+len(d.Doubts) > 0) {
+		if d.Action == Unchanged && (d.changesAnything() || len(d.unknown)+len(d.Doubts)+len(d.Faults) > 0) {
 			d.Action = Update
 		}
-		if d.Action != Unchanged && d.Name == "" && len(d.unknown)+len(d.Doubts) == 0 {
+		// A new table harms none, whatever it is called and wherever it is.
+		if d.Action == Create {
+			d.unknown = slices.DeleteFunc(d.unknown, func(place string) bool {
+				return slices.Contains(nameAttributes, strings.TrimPrefix(place, d.Address)) ||
+					d.Region == "" && strings.HasSuffix(place, ".region")
+			})
+		} else if d.Action != Unchanged && d.Name == "" && len(d.unknown)+len(d.Doubts) == 0 {
 			d.unknown = []string{d.Address + ".name"}
 		}
 	}
@@ -157,9 +141,9 @@ func (p *planReader) readInstances() {
 func (p *planReader) readPriors() {
 	prior := planReader{planDocument: p.planDocument, options: p.options, seen: p.seen, byName: map[string][]*draft{}}
 	for _, r := range p.instances {
-		created := *r.ResourceChange
-		created.Change = &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionCreate}}
-		prior.instances = append(prior.instances, &instance{ResourceChange: &created, config: r.config, after: r.before})
+		prior.instances = append(prior.instances, &instance{
+			Address: r.Address, Type: r.Type, actions: tfjson.Actions{tfjson.ActionCreate}, config: r.config, after: r.before,
+		})
 	}
 	prior.readInstances()
 	for _, d := range p.drafts {
@@ -171,85 +155,56 @@ func (p *planReader) readPriors() {
 	}
 }
 
-var errMalformedPlan = errors.New("it is not a plan as Terraform and OpenTofu write one: " + passPlan)
-
-func (p *planReader) add(change *tfjson.ResourceChange, deferred bool) error {
-	if change == nil || change.Mode == tfjson.DataResourceMode ||
-		!slices.Contains(planTypes, change.Type) && !unreadTypes.MatchString(change.Type) {
+func (p *planReader) add(change resourceChange, deferred bool) error {
+	p.noteAwaited(change)
+	if change.Mode == tfjson.DataResourceMode {
 		return nil
 	}
-	if change.Change == nil || len(change.Change.Actions) == 0 {
-		return errMalformedPlan
+	if doubt := p.whyUnread(change); doubt != "" {
+		p.drafts = append(p.drafts, &draft{Table: Table{
+			Address: change.Address, Type: change.Type, Action: Update, Doubts: []string{doubt + byHand(change.Address)},
+		}})
 	}
 	if !slices.Contains(planTypes, change.Type) {
-		content := fmt.Sprint(change.Type, change.Change.Before, change.Change.After)
-		if !change.Change.Actions.NoOp() && tableMention.MatchString(content) {
-			p.drafts = append(p.drafts, &draft{Table: Table{
-				Address: change.Address, Type: change.Type, Action: Update,
-				Doubts: []string{"tablefit does not read resources of the type " + change.Type + "."},
-			}})
-		}
 		return nil
 	}
-	r := &instance{ResourceChange: change, scope: moduleSteps(change.ModuleAddress), deferred: deferred}
-	var written []block
-	for _, config := range p.module(r.scope).Resources {
-		if config != nil && config.Mode != tfjson.DataResourceMode && config.Type == r.Type && config.Name == r.Name {
-			r.config, written = *config, []block{config.Expressions}
-		}
+	r := &instance{
+		Address: change.Address, Type: change.Type, Name: change.Name, actions: change.Change.Actions,
+		key: change.Index.value().text, scope: moduleSteps(change.ModuleAddress), deferred: deferred,
+		replacedFor: change.Change.ReplacePaths.value().at(0).at(0).text,
 	}
-	r.before = marked(fromJSON(change.Change.Before), value{}, fromJSON(change.Change.BeforeSensitive))
-	r.after = marked(fromJSON(change.Change.After), fromJSON(change.Change.AfterUnknown),
-		fromJSON(change.Change.AfterSensitive))
-	r.dropComputed(r.after, written, true)
-	if change.Change.Actions.Forget() {
-		r.after = r.before
-	}
-	if r.before.fields == nil && !change.Change.Actions.Create() ||
-		r.after.fields == nil && !change.Change.Actions.Delete() {
+	r.before, r.after = change.sides()
+	if r.before.fields == nil && !r.actions.Create() || r.after.fields == nil && !r.actions.Delete() {
 		return errMalformedPlan
 	}
+	r.config = p.configOf(r)
 	if own, err := arn.Parse(r.before.fields["arn"].text); err == nil && r.config.ProviderConfigKey != "" {
 		p.seen[r.config.ProviderConfigKey] = own
 	}
-	p.instances = append(p.instances, r)
+	if p.instances = append(p.instances, r); len(p.instances) > maxPlanResources {
+		return fmt.Errorf("it has more than %d resources of tables and auto scaling: plan fewer, with -target",
+			maxPlanResources)
+	}
 	p.register(r)
 	return nil
 }
 
-// marked joins a value with the two masks of the same shape that a plan gives beside it.
-func marked(v, unknown, sensitive value) value {
-	if unknown.text == "true" {
-		return value{unknown: true}
-	}
-	secret := sensitive.text == "true"
-	v.unknown = secret && v.scalar
-	for key := range unknown.fields {
-		if v.fields != nil {
-			v.add(key, value{})
+// configOf is shared by the instances of a block. It has no expressions if the plan lacks the block.
+func (p *planReader) configOf(r *instance) *tfjson.ConfigResource {
+	module, id := p.module(r.scope), r.Type+"."+r.Name
+	if module.resources[id] == nil {
+		module.resources[id] = &tfjson.ConfigResource{}
+		if text := module.blocks[id]; len(text) <= maxResourceBytes {
+			_ = json.Unmarshal(text, module.resources[id])
 		}
 	}
-	for key, item := range v.fields {
-		mask := sensitive
-		if !secret {
-			mask = sensitive.fields[key]
-		}
-		v.fields[key] = marked(item, unknown.fields[key], mask)
-	}
-	for i, item := range v.items {
-		mask := sensitive
-		if !secret {
-			mask = sensitive.at(i)
-		}
-		v.items[i] = marked(item, unknown.at(i), mask)
-	}
-	return v
+	return module.resources[id]
 }
 
 // place is where one side of a change is. The region is unknown if the code sets one that the plan does not show.
 func (p *planReader) place(r *instance, side value) (account string, region value) {
 	var settings map[string]*tfjson.Expression
-	if provider := p.Config.ProviderConfigs[r.config.ProviderConfigKey]; provider != nil {
+	if provider := p.Config.Providers[r.config.ProviderConfigKey]; provider != nil {
 		settings = provider.Expressions
 	}
 	own, _ := arn.Parse(side.fields["arn"].text)
@@ -295,7 +250,7 @@ func (p *planReader) constant(expression *tfjson.Expression) value {
 	if len(references) > 1 || !isVariable || declared == nil || declared.Sensitive {
 		return value{}
 	}
-	return fromJSON(p.Variables[name].Value)
+	return p.Variables[name].Value.value()
 }
 
 func (p *planReader) newDraft(r *instance, id analyzer.TableID, name value) *draft {

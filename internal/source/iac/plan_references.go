@@ -53,10 +53,6 @@ func blockID(scope []step, kind, name string) string {
 	return fmt.Sprintf("%q %s.%s", scope, kind, name)
 }
 
-func (r *instance) key() string {
-	return fromJSON(r.Index).text
-}
-
 func (p *planReader) register(r *instance) {
 	if r.after.absent() {
 		return
@@ -70,21 +66,6 @@ func (p *planReader) register(r *instance) {
 	}
 }
 
-// module is empty where the configuration has no such module any more.
-func (p *planReader) module(scope []step) tfjson.ConfigModule {
-	module := p.Config.RootModule
-	for _, call := range scope {
-		if module == nil || module.ModuleCalls[call.name] == nil {
-			return tfjson.ConfigModule{}
-		}
-		module = module.ModuleCalls[call.name].Module
-	}
-	if module == nil {
-		return tfjson.ConfigModule{}
-	}
-	return *module
-}
-
 func data(expression *tfjson.Expression) tfjson.ExpressionData {
 	if expression == nil || expression.ExpressionData == nil {
 		return tfjson.ExpressionData{}
@@ -96,7 +77,8 @@ func data(expression *tfjson.Expression) tfjson.ExpressionData {
 // references lead to just one table. A plan does not show local values, so they lead nowhere.
 func (p *planReader) referent(r *instance, attribute string) *instance {
 	search := referenceSearch{planReader: p, visited: map[string]bool{}}
-	search.follow(r.config.Expressions[attribute], site{r.scope, r.key(), r.config.ForEachExpression}, false)
+	search.follow(data(r.config.Expressions[attribute]).References,
+		site{r.scope, r.key, data(r.config.ForEachExpression).References}, false)
 	var referred *instance
 	for _, found := range search.found {
 		if referred != nil && (found.table != referred.table ||
@@ -117,7 +99,7 @@ func (p *planReader) referent(r *instance, attribute string) *instance {
 type site struct {
 	scope   []step
 	key     string
-	forEach *tfjson.Expression
+	forEach []string
 }
 
 type referenceSearch struct {
@@ -126,15 +108,14 @@ type referenceSearch struct {
 	found   []*instance
 }
 
-// follow collects the instances that an expression refers to. Keyed means that it picks
+// follow collects the instances that an expression's references name. Keyed means that it picks
 // among them by the key of its own block.
-func (s *referenceSearch) follow(expression *tfjson.Expression, at site, keyed bool) {
-	id := fmt.Sprintf("%p %q %q", expression, at.scope, at.key)
+func (s *referenceSearch) follow(references []string, at site, keyed bool) {
+	id := fmt.Sprintf("%q %q %q", references, at.scope, at.key)
 	if s.visited[id] {
 		return
 	}
 	s.visited[id] = true
-	references := data(expression).References
 	keyed = keyed || slices.Contains(references, "count.index") || slices.Contains(references, "each.key")
 	for i, reference := range references {
 		// Each reference is followed by its shorter forms, which say less.
@@ -158,23 +139,22 @@ func (s *referenceSearch) follow(expression *tfjson.Expression, at site, keyed b
 			}
 		case "var":
 			if last := len(at.scope) - 1; last >= 0 {
-				if call := s.module(at.scope[:last]).ModuleCalls[at.scope[last].name]; call != nil {
-					caller := site{at.scope[:last], at.scope[last].key, call.ForEachExpression}
-					s.follow(call.Expressions[block.name], caller, false)
-				}
+				call := s.call(at.scope)
+				caller := site{at.scope[:last], at.scope[last].key, call.ForEach.References}
+				s.follow(call.Expressions[block.name].References, caller, false)
 			}
 		case "module":
 			for _, key := range s.moduleKeys[blockID(at.scope, kind, block.name)] {
 				inner := append(slices.Clone(at.scope), step{block.name, key})
 				for name, output := range s.module(inner).Outputs {
-					if output != nil && picks(key) && (len(steps) == 2 || steps[2].name == name) {
-						s.follow(output.Expression, site{scope: inner}, false)
+					if picks(key) && (len(steps) == 2 || steps[2].name == name) {
+						s.follow(output.Expression.References, site{scope: inner}, false)
 					}
 				}
 			}
 		default:
 			for _, candidate := range s.byBlock[blockID(at.scope, kind, block.name)] {
-				if candidate.table != nil && picks(candidate.key()) {
+				if candidate.table != nil && picks(candidate.key) {
 					s.found = append(s.found, candidate)
 				}
 			}

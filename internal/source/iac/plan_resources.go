@@ -3,12 +3,13 @@ package iac
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"tablefit/analyzer"
-	"tablefit/internal/source/awsname"
 )
 
 // change is a place in a resource before and after a plan. A plan already accounts for
@@ -65,6 +66,9 @@ func (p *planReader) read(r *instance, removal bool) {
 	if r.deferred {
 		c.noteUnknown()
 	}
+	if !removal && c.differs() {
+		d.noteUnreadAttributes(r, c)
+	}
 	if c.differs() || r.deferred {
 		d.unknown, d.err = append(d.unknown, found.unknown...), cmp.Or(d.err, found.err)
 	}
@@ -91,9 +95,14 @@ func (p *planReader) readTable(r *instance, c change, id analyzer.TableID, remov
 
 	d := p.find(r, id, name.text)
 	if d != nil && d.Action == Delete && d.Region == id.Region && r.creates() && !removal {
+		if d.Address != r.Address {
+			d.Cause = "Its address changes. To keep it, add a moved block from " + d.Address + " to " + r.Address + "."
+		}
 		d.Action, d.Address = Replace, r.Address
 	} else if d = p.newDraft(r, id, name); removal {
-		d.Action = Delete
+		if d.Action = Delete; r.replacedFor != "" {
+			d.Cause = "A change to its " + r.replacedFor + " takes a new table."
+		}
 	} else if r.creates() {
 		d.Action = Create
 	}
@@ -129,9 +138,8 @@ func (p *planReader) readKeyspacesTable(d *draft, c change) {
 	capacity := c.get("capacity_specification")
 	if d.readMode(capacity.get("throughput_mode"), analyzer.OnDemand) == analyzer.Provisioned {
 		for _, direction := range analyzer.Directions {
-			if units := capacity.get(string(direction) + "_capacity_units"); units.differs() || d.mode != "" {
-				d.edit(dimension{d.Region, "", direction}).units = units.whole()
-			}
+			d.readUnits(d.edit(dimension{d.Region, "", direction}), capacity.get(string(direction)+"_capacity_units"),
+				d.mode != "" && !c.before.absent())
 		}
 	}
 	for _, keyspace := range p.instances {
@@ -162,13 +170,26 @@ func (d *draft) readDynamoDBTable(c change) {
 
 	indexes := c.get("global_secondary_index")
 	d.indexes.diff(indexes, "name", func(name string, index change) {
-		if !index.before.absent() && rebuilds(index) {
-			d.indexes.dropped, d.indexes.present = append(d.indexes.dropped, name), append(d.indexes.present, name)
+		if cause := whyIndexIsRebuilt(index); cause != "" {
+			d.rebuild(&d.indexes, name, cause)
 			index.before = value{}
 		}
 		d.readThroughput(name, index, mode)
 	}, d.mode != "")
-	d.replicas.diff(c.get("replica"), "region_name", func(string, change) {}, false)
+	d.replicas.diff(c.get("replica"), "region_name", func(region string, replica change) {
+		if cause := whyReplicaIsRebuilt(replica); cause != "" {
+			d.rebuild(&d.replicas, region, cause)
+		}
+	}, false)
+}
+
+// rebuild records an index or a replica that is deleted and made again.
+func (d *draft) rebuild(set *members, name, cause string) {
+	set.dropped, set.present = append(set.dropped, name), append(set.present, name)
+	if d.Rebuilds == nil {
+		d.Rebuilds = map[string]string{}
+	}
+	d.Rebuilds[name] = cause
 }
 
 func (d *draft) readClass(region string, c change) {
@@ -214,22 +235,70 @@ func (m *members) diff(set change, key string, visit func(name string, block cha
 	}
 }
 
-// rebuilds reports whether the provider deletes an index and creates it again.
-func rebuilds(index change) bool {
-	shape := func(block value) (parts []string) {
-		for _, key := range block.fields["key_schema"].items {
-			parts = append(parts, key.fields["attribute_name"].text)
-		}
-		if parts == nil {
-			parts = []string{block.fields["hash_key"].text, block.fields["range_key"].text}
-		}
-		parts = append(parts, block.fields["projection_type"].text)
-		for _, attribute := range block.fields["non_key_attributes"].items {
-			parts = append(parts, attribute.text)
-		}
-		return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+// whyIndexIsRebuilt names what makes the provider delete an index and create it again, in what a plan calls an update.
+func whyIndexIsRebuilt(index change) string {
+	if index.before.absent() {
+		return ""
 	}
-	return !slices.Equal(shape(index.before), shape(index.value))
+	keys := func(block value) string {
+		names := map[string]string{}
+		for _, key := range block.fields["key_schema"].items {
+			names[key.fields["key_type"].text] += key.fields["attribute_name"].text + " "
+		}
+		return cmp.Or(names["HASH"], block.fields["hash_key"].text+" ") +
+			"/" + cmp.Or(names["RANGE"], block.fields["range_key"].text+" ")
+	}
+	// One that is left out counts as zero.
+	lowersWarm := func(direction analyzer.Direction) bool {
+		warm := index.get("warm_throughput", string(direction)+"_units_per_second")
+		was, _ := strconv.ParseFloat(warm.before.text, 64)
+		return len(index.fields["warm_throughput"].items) > 0 && !warm.unknown && aws.ToFloat64(warm.number()) < was
+	}
+	switch sortKey := index.get("range_key"); {
+	case sortKey.unknown && !sortKey.scalar:
+		sortKey.noteUnknown()
+	case keys(index.before) != keys(index.value):
+		return "key"
+	case index.get("projection_type").differs() || index.get("non_key_attributes").differs():
+		return "projection"
+	case slices.ContainsFunc(analyzer.Directions[:], lowersWarm):
+		return "warm_throughput"
+	}
+	return ""
+}
+
+// whyReplicaIsRebuilt is the same for a replica. A key that the code leaves out counts as none.
+func whyReplicaIsRebuilt(replica change) string {
+	strong := func(block value) bool { return block.fields["consistency_mode"].text == "STRONG" }
+	switch key, mode := replica.get("kms_key_arn"), replica.get("consistency_mode"); {
+	case replica.before.absent():
+	case mode.unknown && !mode.scalar:
+		mode.noteUnknown()
+	case strong(replica.before) != strong(replica.value):
+		return "consistency_mode"
+	case key.differs() && key.before.text == "" && key.text == "":
+		key.noteUnknown()
+	case key.differs():
+		return "kms_key_arn"
+	}
+	return ""
+}
+
+const switchWithoutCapacity = "It switches to provisioned mode without a capacity, as happens under ignore_changes. " +
+	"The table is then left with 1 unit, or AWS rejects the switch. " +
+	"Switch it with the AWS CLI first, giving its capacity there, and plan again."
+
+// readUnits takes provisioned capacity, all of which is sent if the table switches to that mode.
+func (d *draft) readUnits(e *edit, units change, switches bool) {
+	switch {
+	case switches && !units.unknown && cmp.Or(units.text, "0") == "0":
+		// Auto scaling raises that 1 only later, and only if the same plan registers it.
+		if e.units = new(1); !slices.Contains(d.Faults, switchWithoutCapacity) {
+			d.Faults = append(d.Faults, switchWithoutCapacity)
+		}
+	case switches || units.differs():
+		e.units = units.whole()
+	}
 }
 
 // readThroughput reads the block of a table or an index, or an index's own resource.
@@ -240,18 +309,12 @@ func (d *draft) readThroughput(index string, c change, mode analyzer.Mode) {
 		if units.absent() {
 			units = c.get("provisioned_throughput", word+"_capacity_units")
 		}
-		switch switches := d.mode != "" && !c.before.absent(); {
-		case mode == analyzer.OnDemand && (units.unknown || units.text == "0"):
-		case mode == analyzer.Provisioned && switches && !units.differs() && units.text == "0":
-			// With capacity under ignore_changes, the provider has none to send and sends 1.
-			e.units = new(1)
-		case units.differs() || mode == analyzer.Provisioned && switches:
-			e.units = units.whole()
+		if mode != analyzer.OnDemand || !units.unknown && units.text != "0" {
+			d.readUnits(e, units, d.mode == analyzer.Provisioned && !c.before.absent())
 		}
+		// The provider sends nothing for a maximum that is taken out of the code, so it stays.
 		if maximum := c.get("on_demand_throughput", "max_"+word+"_request_units"); maximum.differs() {
-			if e.maximum = maximum.whole(); maximum.absent() {
-				e.maximum = new(0)
-			}
+			e.maximum = maximum.whole()
 		}
 		if warm := c.get("warm_throughput", word+"_units_per_second"); warm.differs() && warm.text != "0" {
 			e.warm = warm.whole()
@@ -284,6 +347,8 @@ func (p *planReader) readReplica(r *instance, c change, id analyzer.TableID, rem
 	switch {
 	case region == "":
 		c.get("region").noteUnknown()
+	case removal && r.replacedFor != "" && same(r.before.fields["region"], r.after.fields["region"]):
+		d.rebuild(&d.replicas, region, r.replacedFor)
 	case removal:
 		d.replicas.dropped = append(d.replicas.dropped, region)
 	default:
@@ -300,6 +365,8 @@ func (p *planReader) readIndex(r *instance, c change, id analyzer.TableID, remov
 	d, _ := p.attach(r, id, table.text, table.field)
 	switch r.index = c.get("index_name").string(); {
 	case r.index == "":
+	case removal && r.replacedFor != "" && r.replacedFor != "index_name" && r.replacedFor != "table_name":
+		d.rebuild(&d.indexes, r.index, r.replacedFor)
 	case removal:
 		d.indexes.dropped = append(d.indexes.dropped, r.index)
 	default:
@@ -309,90 +376,4 @@ func (p *planReader) readIndex(r *instance, c change, id analyzer.TableID, remov
 		d.readThroughput(r.index, c, d.mode)
 	}
 	return d
-}
-
-func (p *planReader) readScaling(r *instance, c change, id analyzer.TableID, removal bool) *draft {
-	resourceID, scalableDimension := c.get("resource_id").field, c.get("scalable_dimension").field
-	if !scalesTables(c.get("service_namespace").value, scalableDimension.value) {
-		return nil
-	}
-	s := parseScalable(resourceID.text, scalableDimension.text)
-	checkScalable(s, resourceID, scalableDimension)
-	id.Service = s.service
-	d, referred := p.attach(r, id, s.table, resourceID)
-	if resourceID.unknown && (s.index != "" || strings.Contains(scalableDimension.text, ":index:")) {
-		if s.index = indexOf(r, referred, d, s.index); s.index == "" {
-			resourceID.noteUnknown()
-			return d
-		}
-	}
-	if r.index = s.index; scalableDimension.unknown {
-		return d
-	}
-
-	e, name := d.edit(dimension{id.Region, s.index, s.direction}), c.get("name")
-	if !removal && r.creates() && !r.Change.Actions.DestroyBeforeCreate() && e.dropped(r.Type, name.text) {
-		d.Doubts = append(d.Doubts, r.Address+" is created while its predecessor is deleted, and AWS keeps the two "+
-			"as one. If the deletion comes last, it is gone. Use a moved block, and no create_before_destroy.")
-	}
-	var read *scaling
-	switch {
-	case removal && r.Type == tfTarget:
-		e.dropTarget = true
-	case removal && r.Type == tfPolicy:
-		e.dropPolicy, e.droppedPolicy = true, name.text
-	case removal:
-		e.dropActions = append(e.dropActions, name.string())
-	case r.Type == tfTarget:
-		read = readTarget(c.get("min_capacity").field, c.get("max_capacity").field,
-			c.get("suspended_state").field, awsname.SnakeCase)
-		e.target = read
-	case r.Type == tfPolicy:
-		checkMetric(s, c.field, awsname.SnakeCase)
-		read = readPolicy(name.value, c.field, awsname.SnakeCase)
-		e.policy = read
-	default:
-		e.actions = append(e.actions, readAction(name.field, c.field, awsname.SnakeCase, p.options.Now))
-		if read = &e.actions[len(e.actions)-1]; c.differs() {
-			e.dropActions = append(e.dropActions, name.string())
-		}
-	}
-	if read != nil {
-		read.kept = !slices.ContainsFunc(c.keys(), func(key string) bool {
-			return !strings.HasPrefix(key, "tags") && c.get(key).differs()
-		})
-	}
-	return d
-}
-
-// dropped reports whether the plan deletes the scaling resource that AWS knows by this type and name.
-func (e *edit) dropped(kind, name string) bool {
-	switch kind {
-	case tfTarget:
-		return e.dropTarget
-	case tfPolicy:
-		return e.dropPolicy && e.droppedPolicy == name
-	default:
-		return slices.Contains(e.dropActions, name)
-	}
-}
-
-// indexOf names the index in a resource id that the plan hides, or returns "". A plan keeps
-// the references of an expression, but not the text around them.
-func indexOf(r, referred *instance, d *draft, secret string) string {
-	key, _ := r.Index.(string)
-	switch indexes := d.indexes.present; {
-	case referred == nil && slices.Contains(indexes, secret):
-		return secret
-	case referred == nil:
-		return ""
-	case referred.index != "":
-		return referred.index
-	case slices.Contains(indexes, key):
-		return key
-	case len(indexes) == 1:
-		return indexes[0]
-	default:
-		return ""
-	}
 }

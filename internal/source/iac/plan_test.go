@@ -72,9 +72,9 @@ func TestPlanChangesOnlyWhatItSends(t *testing.T) {
 func TestNewTablesGetTheScalingThatRefersToThem(t *testing.T) {
 	tables := read(t, fixture(t, "new.plan.json"), iac.Options{Now: options.Now})
 	equal(t, "tables", summary(tables), []string{
-		"aws_dynamodb_table.generated /us-east-1/ create ?aws_dynamodb_table.generated.name",
+		"aws_dynamodb_table.generated /us-east-1/ create",
 		"aws_dynamodb_table.global /us-west-2/global create",
-		"aws_dynamodb_table.secret /us-east-1/ create ?aws_dynamodb_table.secret.name",
+		"aws_dynamodb_table.secret /us-east-1/ create",
 		"aws_dynamodb_table.shard[0] /us-east-1/shard-0 create",
 		"aws_dynamodb_table.shard[1] /us-east-1/shard-1 create",
 		`module.scaled["carts"].aws_dynamodb_table.this 123456789012/eu-west-1/carts create`,
@@ -119,8 +119,8 @@ func TestRegionComesFromTheProviderBeforeVersion6(t *testing.T) {
 
 	plan = edited(t, plan, `{"constant_value":"eu-west-1"}`, `{"references":["local.region"]}`)
 	orders := find(t, read(t, plan, options), "orders")
-	if orders.Region != "" || len(orders.Unknown) == 0 {
-		t.Errorf("a region that the plan hides is %q, with the unknowns %v", orders.Region, orders.Unknown)
+	if orders.Region != "" || len(orders.Unknown) > 0 {
+		t.Errorf("a new table's hidden region is %q, with the unknowns %v", orders.Region, orders.Unknown)
 	}
 }
 
@@ -177,6 +177,7 @@ func TestSwitchWithCapacityIgnoredProvisionsOneUnitAndWakesOldTargets(t *testing
 		[3]string{"aws_appautoscaling_target", "no-op", `"before":` + target + `,"after":` + target},
 	), options)
 	equal(t, "settings", over(tables[0], onDemand()).Settings, provisioned(auto(4, 9, 0, 4), fixed(1)))
+	equal(t, "faults", len(tables[0].Faults), 1)
 }
 
 func TestTableAtANewAddressWithoutAMoveIsReplaced(t *testing.T) {

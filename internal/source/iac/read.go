@@ -44,8 +44,9 @@ var (
 	errNeither = errors.New("it is neither a plan nor a template with Resources: " + passEither)
 	errSource  = errors.New("it is Terraform source code: " + passPlan)
 
-	serverless = regexp.MustCompile(`(?m)^service:`)
-	hclBlock   = regexp.MustCompile(`(?m)^((resource|module|provider|variable|data|output) +"|(terraform|locals) *\{)`)
+	loggedError = regexp.MustCompile(`Error:|ERROR|\*\*\* `)
+	serverless  = regexp.MustCompile(`(?m)^service:`)
+	hclBlock    = regexp.MustCompile(`(?m)^((resource|module|provider|variable|data|output) +"|(terraform|locals) *\{)`)
 )
 
 // ReadFile reads the plan or template at a path.
@@ -92,7 +93,7 @@ func named(name string, file File, err error) (File, error) {
 
 func read(input io.Reader, options Options) (File, error) {
 	limited := &io.LimitedReader{R: input, N: maxFileBytes + 1}
-	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	text, err := readAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	start := bytes.TrimSpace(text)
 	switch {
 	case err != nil:
@@ -107,9 +108,16 @@ func read(input io.Reader, options Options) (File, error) {
 		return File{}, errors.New("it is not text: " + passEither)
 	case bytes.HasPrefix(start, []byte("[command]")):
 		return File{}, errors.New("it starts with a setup action's log: turn off terraform_wrapper or tofu_wrapper")
-	case start[0] == '{':
+	}
+	if plan, failed := planAmidLog(text); failed {
+		return File{}, errors.New("the log around its plan reports an error, so a part may be missing: " + passPlan)
+	} else if plan != nil {
+		return readJSON(plan, options)
+	}
+	if start[0] == '{' {
 		return readJSON(text, options)
-	case len(text) > maxTemplateBytes:
+	}
+	if len(text) > maxTemplateBytes {
 		return File{}, errLargeTemplate
 	}
 	// A description or a comment may be in a Windows code page. No name of a table can be.
@@ -129,18 +137,45 @@ func read(input io.Reader, options Options) (File, error) {
 	}
 }
 
+// readAll grows its buffer once, to the limit. Pages that are never written take no memory, and copies would.
+func readAll(input io.Reader) ([]byte, error) {
+	start, err := io.ReadAll(io.LimitReader(input, maxTemplateBytes))
+	if err != nil || len(start) < maxTemplateBytes {
+		return start, err
+	}
+	whole := bytes.NewBuffer(append(make([]byte, 0, maxFileBytes+2*bytes.MinRead), start...))
+	_, err = whole.ReadFrom(input)
+	return whole.Bytes(), err
+}
+
+// planAmidLog finds a plan between the lines that make or Terragrunt print. It is nil if there is none, and has
+// all that follows if that is more JSON.
+func planAmidLog(text []byte) (plan []byte, failed bool) {
+	before, _, found := bytes.Cut(text, []byte(`"format_version"`))
+	log, opens := bytes.CutSuffix(bytes.TrimRight(before, " \t\r\n"), []byte("{"))
+	if !found || !opens || bytes.Contains(log, []byte("Resources:")) || bytes.HasPrefix(bytes.TrimSpace(log), []byte("{")) {
+		return nil, false
+	}
+	plan = text[len(log):]
+	end, _ := jsonExtent(plan)
+	if bytes.ContainsAny(plan[end:], "{}") {
+		return plan, false
+	}
+	return plan[:end], loggedError.Match(log) || loggedError.Match(plan[end:])
+}
+
 // skipped stands for a JSON value of any size, and keeps none of it.
 type skipped struct{}
 
 func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
 func readJSON(text []byte, options Options) (File, error) {
-	if jsonDepth(text) > maxDepth {
+	end, depth := jsonExtent(text)
+	if depth > maxDepth {
 		return File{}, errTooDeep
 	}
 	var top map[string]skipped
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&top); err != nil {
+	if err := json.Unmarshal(text[:end], &top); err != nil {
 		// YAML in flow style starts as JSON does.
 		if len(text) <= maxTemplateBytes {
 			if root, err := parseYAML(text); err == nil && root.fields["Resources"].fields != nil {
@@ -148,7 +183,7 @@ func readJSON(text []byte, options Options) (File, error) {
 			}
 		}
 		// The decoder's own message quotes the input.
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && int(syntax.Offset) < len(text) {
 			return File{}, fmt.Errorf("line %d is not valid JSON", lineAt(text, syntax.Offset))
 		}
 		return File{}, errors.New("its JSON is cut short: write the file again")
@@ -159,9 +194,9 @@ func readJSON(text []byte, options Options) (File, error) {
 	switch {
 	case has("@level"):
 		return File{}, errors.New("it is the log that `plan -json` prints: " + passPlan)
-	case len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0:
+	case len(bytes.TrimSpace(text[end:])) > 0:
 		return File{}, fmt.Errorf("more follows the JSON that ends on line %d: pass one plan or template in each file",
-			lineAt(text, decoder.InputOffset()))
+			lineAt(text, int64(end)))
 	case has("format_version") && has("planned_values", "resource_changes"):
 		return readPlan(text, options)
 	case has("lineage", "format_version") && !has("provider_schemas", "valid"):
@@ -184,8 +219,9 @@ func readJSON(text []byte, options Options) (File, error) {
 	return readTemplate(root, options)
 }
 
-func jsonDepth(text []byte) int {
-	depth, deepest, quoted := 0, 0, false
+// jsonExtent gives where the first object or list ends, or else the text does, and how deeply it is nested.
+func jsonExtent(text []byte) (end, deepest int) {
+	depth, quoted := 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
@@ -196,10 +232,12 @@ func jsonDepth(text []byte) int {
 			depth++
 			deepest = max(deepest, depth)
 		case !quoted && (c == '}' || c == ']'):
-			depth--
+			if depth--; depth <= 0 {
+				return i + 1, deepest
+			}
 		}
 	}
-	return deepest
+	return len(text), deepest
 }
 
 func lineAt(text []byte, offset int64) int {

@@ -59,6 +59,9 @@ func (t Table) lacksSettings() bool {
 
 // Against takes in the table as it is, which shows some of what the earlier template would.
 func (t Table) Against(current analyzer.Table) Table {
+	if t.Planned() && t.Action == Update {
+		t.checkNewPolicies(current)
+	}
 	if t.Action != Declared || len(t.Unknown) > 0 {
 		return t
 	}
