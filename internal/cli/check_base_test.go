@@ -139,6 +139,7 @@ func TestWhatMayChangeATableOutOfSightIsUnknownUnlessItIsLeftAlone(t *testing.T)
 		`  X: {Type: Custom::AWS, Properties: {Update: '{"service":"DynamoDB","action":"updateTable"}'}}`,
 		strings.Replace(custom, "%s", "delete_table", 1),
 		"  X: {Type: AWS::DynamoDB::GlobalTable, Properties: {TableName: copy, GlobalTableSourceArn: a}}",
+		"  X: {Type: AWS::Scheduler::Schedule, Properties: {Target: {Arn: 'arn:aws:scheduler:::aws-sdk:dynamodb:updateTable'}}}",
 		"  Fn::Transform: {Name: AWS::Include, Parameters: {Location: 's3://a/b'}}",
 		"  Fn::ForEach::X: [N, !GetAtt Topic.Names, {'T${N}': {Type: AWS::Serverless::SimpleTable}}]",
 		"Transform: Macro",
@@ -226,6 +227,8 @@ func TestUpdatesThatCloudFormationRejectsFail(t *testing.T) {
 		check(exitCheckFailed, words, slices.Concat(arguments, []string{"--region=us-east-1"})...)
 		check(exitCheckFailed, words, arguments[0], "--region=us-east-1")
 	}
+	typed := table + "      AttributeDefinitions: [{AttributeName: user, AttributeType: S}]"
+	check(exitCheckFailed, "its attribute types", edit(t, typed, "Type: S}", "Type: N}")...)
 	// The CDK's Table has lost its last replica.
 	check(exitCheckFailed, "replica in eu-west-1", "--region=us-east-1", alone(t, resources+
 		"  CDKMetadata: {Type: AWS::CDK::Metadata}\n"+

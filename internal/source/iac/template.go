@@ -26,6 +26,9 @@ const (
 	ssmParameter  = "AWS::SSM::Parameter"
 )
 
+// maxTexts is twice the keys and values of a table with 20 indexes in 30 regions.
+const maxTexts = 20_000
+
 var (
 	tableTypes = []string{cfnTable, cfnGlobalTable, cfnSimpleTable, cfnCassandraTable, amplifyTable, amplifyImport}
 	// templateTypes are in the order of reading, in which a resource comes after those it is attached to.
@@ -95,6 +98,13 @@ func readTemplate(whole value, options Options) (File, error) {
 		return File{}, errNeither
 	case len(resources.fields) > maxResources:
 		return File{}, fmt.Errorf("it has more than the limit of %d resources: split the stack", maxResources)
+	}
+	for logicalID, resource := range resources.fields {
+		texts := 0
+		tooMany := func(string) bool { texts++; return texts > maxTexts }
+		if slices.Contains(templateTypes, resource.fields["Type"].text) && resource.has(tooMany) {
+			return File{}, fmt.Errorf("%s has more than the limit of %d values", logicalID, maxTexts)
+		}
 	}
 	t.root = withResources(t.root, essentials)
 	t.symbols = evaluator{root: t.root, options: options, symbolic: true, budget: maxValues}
@@ -166,7 +176,7 @@ func (t *templateReader) record(logicalID string) (properties value, declared, c
 	}
 	if declared {
 		properties = t.evaluate(raw.fields["Properties"])
-		recorded.result, recorded.retained = fmt.Sprint(properties, t.evaluate(shared)), t.isRetained(raw)
+		recorded.result, recorded.retained = spelled(properties, t.evaluate(shared)), t.isRetained(raw)
 	}
 	holds := scalar("true")
 	if name := raw.fields["Condition"]; !name.absent() {
@@ -174,7 +184,7 @@ func (t *templateReader) record(logicalID string) (properties value, declared, c
 	}
 	looksUp := func(text string) bool { return text == "Fn::FindInMap" }
 	if !includesFile(raw) && (!raw.has(looksUp) || !includesFile(t.root.fields["Mappings"])) {
-		recorded.written = fmt.Sprint(kind, holds, t.symbols.evaluate(raw.fields["Properties"]),
+		recorded.written = kind + spelled(holds, t.symbols.evaluate(raw.fields["Properties"]),
 			t.symbols.evaluate(shared), raw.fields["Fn::Transform"])
 	}
 	if holds.text != "false" {

@@ -90,7 +90,7 @@ func (e *evaluator) lack(name, flag string) value {
 
 // written is the placeholder for a function of these operands.
 func written(function string, operands ...value) value {
-	digest := sha256.Sum256([]byte(ascii(fmt.Sprint(operands))))
+	digest := sha256.Sum256([]byte(ascii(spelled(operands...))))
 	return placeholder(fmt.Sprintf("%s %x", function, digest[:12]))
 }
 

@@ -1,7 +1,6 @@
 package iac
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -41,7 +40,7 @@ func (t *templateReader) readNested(logicalID string) []Nested {
 	}
 	nested := Nested{
 		LogicalID: logicalID, Retained: t.isRetained(raw), Absent: !declared, parameters: map[string]passed{},
-		written: fmt.Sprint(spelt, t.symbols.condition(raw.fields["Condition"].text)),
+		written: spelled(append(spelt, t.symbols.condition(raw.fields["Condition"].text))...),
 	}
 	// The CDK says which file it uploads.
 	for _, path := range []value{

@@ -19,6 +19,8 @@ type definition struct {
 	createOnly string
 	// indexes are the keys and projection of each global index.
 	indexes map[string]string
+	// attributes are the types of the keys of the table and of its indexes.
+	attributes map[string]string
 	// name is the name as it is written, consistency that of a global table, and vectors its vector indexes.
 	name                 value
 	consistency, vectors string
@@ -42,7 +44,9 @@ type scaler struct {
 
 func readDynamoDBDefinition(properties field, indexes map[string]field) definition {
 	table := types.TableDescription{KeySchema: readKeys(properties)}
+	attributes := map[string]string{}
 	for _, attribute := range properties.get("AttributeDefinitions").list() {
+		attributes[attribute.get("AttributeName").text] = attribute.get("AttributeType").text
 		table.AttributeDefinitions = append(table.AttributeDefinitions, types.AttributeDefinition{
 			AttributeName: new(attribute.get("AttributeName").string()),
 			AttributeType: types.ScalarAttributeType(attribute.get("AttributeType").string()),
@@ -56,7 +60,8 @@ func readDynamoDBDefinition(properties field, indexes map[string]field) definiti
 	}
 	read := definition{
 		Schema: awstable.DynamoDBSchema(&table), createOnly: properties.get("ImportSourceSpecification").fingerprint(),
-		indexes: map[string]string{}, consistency: cmp.Or(properties.get("MultiRegionConsistency").string(), "EVENTUAL"),
+		indexes: map[string]string{}, attributes: attributes,
+		consistency: cmp.Or(properties.get("MultiRegionConsistency").string(), "EVENTUAL"),
 		rebuilds: properties.get("ReplaceTableUponGsiUpdate").flag() &&
 			properties.get("AllowDestructiveGraphqlSchemaUpdates").flag(),
 	}

@@ -25,6 +25,8 @@ var (
 		VectorIndexes WarmThroughput WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
 )
 
+const expand = "Pass the template as `rain pkg` or `aws cloudformation get-template --template-stage Processed` gives it"
+
 // plainTransforms add no table and change no capacity, beyond what this package reads.
 var plainTransforms = []string{
 	"AWS::Serverless-", "AWS::LanguageExtensions", "AWS::SecretsManager-", "AWS::CodeDeployBlueGreen",
@@ -113,7 +115,7 @@ func (t *templateReader) noteUnread(logicalID string) {
 	}
 	// What is no resource has no properties to compare, and a loop's list may be anywhere.
 	if recorded := t.resources[logicalID]; raw.fields["Type"].text == "" && recorded.written != "" {
-		recorded.written = fmt.Sprint(t.symbols.evaluate(raw))
+		recorded.written = spelled(t.symbols.evaluate(raw))
 		t.resources[logicalID] = recorded
 	}
 }
@@ -125,9 +127,9 @@ func (t *templateReader) doubt(logicalID, sentence string) {
 
 // whyUnread completes a sentence about a resource, or is empty if that cannot change a table.
 func (t *templateReader) whyUnread(logicalID string, raw value) string {
-	const expand = "Pass the template as `rain pkg` or `aws cloudformation get-template --template-stage Processed` gives it"
 	kind, properties := raw.fields["Type"].text, raw.fields["Properties"]
-	shaped := slices.ContainsFunc([]string{"KeySchema", "keySchema", "PartitionKeyColumns", "ScalingTargetId"},
+	shaped := slices.ContainsFunc(
+		[]string{"KeySchema", "keySchema", "PartitionKeyColumns", "ProvisionedThroughput", "ScalingTargetId"},
 		func(key string) bool { return !properties.fields[key].absent() })
 	switch twice := raw.fields[repeated]; {
 	case !twice.absent():
@@ -147,6 +149,11 @@ func (t *templateReader) whyUnread(logicalID string, raw value) string {
 	case kind == "AWS::AutoScalingPlans::ScalingPlan":
 		if properties.has(tableService.MatchString) {
 			return "is a scaling plan for tables, which tablefit does not read"
+		}
+	case kind == "AWS::Scheduler::Schedule":
+		if target := properties.fields["Target"]; target.has(tableService.MatchString) &&
+			changesTable.MatchString(spelled(target.fields["Arn"])) {
+			return "calls AWS to change a table or its scaling, which tablefit cannot follow"
 		}
 	case kind == "AWS::Cassandra::Type":
 	case shaped || tableLike.MatchString(kind) && !isCustom(kind):
@@ -197,8 +204,7 @@ func (t *templateReader) mayChangeTables(logicalID string) bool {
 
 // noteMacros makes every table unknown if a macro can rewrite the template.
 func (t *templateReader) noteMacros() {
-	const name, macro = "Transform", "A macro or a module can rewrite this template. Pass it as `rain pkg` or " +
-		"`aws cloudformation get-template --template-stage Processed` gives it."
+	const name, macro = "Transform", "A macro or a module can rewrite this template. " + expand + "."
 	transforms := t.root.fields[name]
 	if transforms.items == nil && !transforms.absent() {
 		transforms.items = []value{transforms}
@@ -213,7 +219,7 @@ func (t *templateReader) noteMacros() {
 	}
 	whole := resource{inputs: t.restart()}
 	if !includesFile(t.root) && !hasModules {
-		whole.written = fmt.Sprint(t.options.Parameters, t.root.rebuild(func(key string, section value) (string, value) {
+		whole.written = fmt.Sprint(t.options.Parameters) + spelled(t.root.rebuild(func(key string, section value) (string, value) {
 			return strings.TrimPrefix(strings.TrimPrefix(key, "Description"), "Outputs"), section
 		}))
 	}

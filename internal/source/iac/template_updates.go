@@ -39,6 +39,11 @@ func (c comparison) follow(t *Table, old Table) {
 		t.replaceFor("import source or client-side timestamps")
 	default:
 		t.replaceFor(differsIn(now.Schema, was.Schema, c.alike))
+		for name, kind := range was.attributes {
+			if t.Action != Replace && cmp.Or(now.attributes[name], kind) != kind {
+				t.replaceFor("attribute types")
+			}
+		}
 		c.followIndexes(t, old)
 		t.checkReplicas(old.replicas.present)
 		if now.consistency != was.consistency && len(old.replicas.present) > 1 {

@@ -62,7 +62,28 @@ func (v value) fingerprint() string {
 	if v.absent() {
 		return ""
 	}
-	return fmt.Sprint(v)
+	return spelled(v)
+}
+
+// spelled writes values out in full, with their keys in order.
+func spelled(values ...value) string {
+	var text []byte
+	var write func(value)
+	write = func(v value) {
+		text = append(strconv.AppendBool(append(text, '('), v.unknown), v.text...)
+		for _, item := range v.items {
+			write(item)
+		}
+		if v.fields != nil {
+			for _, key := range v.keys() {
+				text = append(append(text, ' '), key...)
+				write(v.fields[key])
+			}
+		}
+		text = append(text, ')')
+	}
+	write(value{items: values})
+	return string(text)
 }
 
 // findings are what went wrong in reading one table.

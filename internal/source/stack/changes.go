@@ -55,7 +55,7 @@ func (c *Comparer) Tables(ctx context.Context, template Template, options iac.Op
 		// Most changes leave every table alone, which the two files show by themselves.
 		files := Comparer{}
 		if tables, err := files.tables(ctx, template, options); err != nil || len(tables) == 0 {
-			c.Nested = append(c.Nested, files.Nested...)
+			c.Nested, c.Notes = append(c.Nested, files.Nested...), append(c.Notes, files.Notes...)
 			return nil, err
 		}
 	}
@@ -114,7 +114,12 @@ func (c *Comparer) compare(ctx context.Context, file iac.File, stack Stack) ([]i
 	for _, logicalID := range slices.Compact(slices.Sorted(slices.Values(logicalIDs))) {
 		now, was := nestedIn(file, logicalID), nestedIn(stack.Template, logicalID)
 		gone, wasAbsent := now.LogicalID == "" || now.Absent, was.LogicalID == "" || was.Absent
-		if now.Path == "" && now.SameAs(was) || gone && (was.Retained || was.LogicalID == "") {
+		if gone && (was.Retained || was.LogicalID == "") {
+			continue
+		}
+		if now.Path == "" && now.SameAs(was) {
+			c.Notes = append(c.Notes, "The nested stack "+logicalID+" has the same address and parameters as before. "+
+				"If its template can change at that address, check that file too.")
 			continue
 		}
 		if gone && !wasAbsent {
