@@ -40,7 +40,10 @@ func (f *templateFlags) addTemplates(group flagGroup) {
 			return nil
 		}})
 	addFile := func(path string) error {
-		f.parameterFiles = append(f.parameterFiles, strings.TrimPrefix(path, "file://"))
+		if path = strings.TrimPrefix(path, "file://"); path == "" {
+			return errors.New("name a file")
+		}
+		f.parameterFiles = append(f.parameterFiles, path)
 		return nil
 	}
 	group.add("parameter", "the new value of a parameter, an import or "+stack.NameParameter+"; may be repeated",
@@ -201,7 +204,7 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 		return nil, usagef("%s is a plan, which takes no --base, --stack or --parameter", paths[0])
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.parameters)) {
-		if names := append(templates.Names, stack.PseudoParameters...); !slices.Contains(names, key) {
+		if names := slices.Concat(templates.Names, stack.PseudoParameters); !slices.Contains(names, key) {
 			return nil, usagef("--parameter: %s has no parameter %q%s",
 				strings.Join(paths, " "), key, config.Suggest(key, names))
 		}

@@ -230,7 +230,7 @@ func (c *Comparer) sortOutNew(ctx context.Context, tables []iac.Table, stack Sta
 				slices.ContainsFunc(tables, func(t iac.Table) bool { return t.Name == other.Name }):
 				return false
 			case owner.Name == "":
-				return other.Owner == nil && 
+				return other.Owner == nil &&
 					(table.Name != "" || table.HasKeysOf(other) || strings.Contains(other.Name, table.Address))
 			default:
 				return stack.Options.StackName == "" &&
