@@ -21,7 +21,7 @@ func (a *app) scanCommand() *cobra.Command {
 			"Credentials and the region are found as the AWS CLI finds them. A setting can also be an environment " +
 			"variable, as TABLEFIT_MIN_SAVING_USD is for --min-saving-usd.",
 		Example: `tablefit scan --profile prod --region eu-west-1
-# Everything about one table, with a launch coming
+# One table, with a launch coming
 tablefit scan --table orders --peak-multiple 5 --peak-date 2027-11-26
 # Its change alone, ready to merge
 tablefit scan --table orders --changes terraform

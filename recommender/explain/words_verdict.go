@@ -17,6 +17,8 @@ import (
 func sayVerdict(d recommender.Decision, plan peak.Plan) string {
 	c, answered := d.Choice, plan.Answered()
 	switch {
+	case c.Motive == advice.ForSafety && d.Risks[0].Throttled && d.Risks[0].Throttling.Events[advice.CauseCapacity] > 0:
+		return sayThrottled(d.Profile, d.Risks[0].Dimension, advice.CauseCapacity, cureAdvised).summary + " " + sayCure(d)
 	case c.Motive == advice.ForSafety:
 		return sayRisk(d.Risks[0]) + " " + sayCure(d)
 	case answered != nil && c.Motive == advice.ForSaving:
@@ -58,7 +60,12 @@ func sayBound(b recommender.Bound, capacity analyzer.Capacity) string {
 }
 
 func sayUnthrottled(with string, p *recommender.Profile) string {
-	return human.Say("With %v, none of the traffic of the last %v would have been throttled.", with, human.Duration(p.Seen()))
+	text := human.Say("With %v, none of the traffic of the last %v would have been throttled", with, human.Duration(p.Seen()))
+	// A hot key is throttled whatever the capacity.
+	if p.Dimensions.Any(func(d *recommender.Dimension) bool { return d.Throttling.Total() > 0 }) {
+		text += " for lack of capacity"
+	}
+	return text + "."
 }
 
 func sayCure(d recommender.Decision) string {

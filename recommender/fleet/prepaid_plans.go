@@ -91,6 +91,6 @@ func (l *planLedger) notes() []string {
 	if !l.servesOthers {
 		return nil
 	}
-	return []string{"These tables fill under half of your Database Savings Plans, so other usage is taken to fill " +
-		"what they give up. If it would not, give the tables' part in the savings-plans setting."}
+	return []string{"These tables use under half of your Database Savings Plans, so the savings assume that other " +
+		"usage takes up what they free. If not, give the tables' share in the savings-plans setting."}
 }

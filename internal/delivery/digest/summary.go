@@ -81,7 +81,8 @@ func (d Digest) rows() []Row {
 
 func heavierFirst(a, b Row) int { return cmp.Compare(b.weight(), a.weight()) }
 
-// Dollars is the saving that a reader would miss without the row. Waste has too many kinds of row to show each that is large.
+// Dollars is the saving that a reader would miss without the row. Waste has too many kinds of row to show
+// each that is large.
 func (r Row) Dollars() float64 {
 	if r.Group == closedGroup || r.Group == wasteGroup {
 		return 0

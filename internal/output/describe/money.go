@@ -53,12 +53,10 @@ const WasteCaveat = "Deleting is the owner's decision. Do not add waste to savin
 
 // Unused says what goes unused, as in "index by-user not read for 63 days".
 func Unused(waste advice.Waste) string {
-	what := "no traffic"
-	if waste.Kind == advice.UnreadIndex {
-		what = "index " + human.Line(waste.Index) + " not read"
-	} else if waste.Kind == advice.UnreadTable {
-		what = "written but not read"
-	}
+	what := map[advice.WasteKind]string{
+		advice.IdleTable: "no traffic", advice.UnreadTable: "written but not read",
+		advice.UnreadIndex: "index " + human.Line(waste.Index) + " not read",
+	}[waste.Kind]
 	return what + " for " + human.Count(waste.Days, "day")
 }
 

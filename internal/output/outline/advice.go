@@ -85,7 +85,8 @@ func effects(table advice.Recommendation) []string {
 	}
 	lines := costEffects(*table.MonthlyUSD, table.Verdict == advice.Change)
 	if other := table.Tradeoff; other != nil {
-		line := human.Say("With the %v posture: %v a month", other.OtherPosture, human.Dollars(other.OtherUSD+other.OtherStorageUSD))
+		line := human.Say("With the %v posture: %v a month", other.OtherPosture,
+			human.Dollars(other.OtherUSD+other.OtherStorageUSD))
 		if other.OtherMode != table.Recommended.Mode {
 			line += ", " + string(other.OtherMode)
 		}

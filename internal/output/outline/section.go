@@ -33,7 +33,7 @@ func (g *Grid) drop(column int) {
 
 // dropEmpty takes out the columns in which every cell is Absent.
 func (g *Grid) dropEmpty() {
-	for column := len(g.Columns) - 1; column >= 0; column-- {
+	for column := range slices.Backward(g.Columns) {
 		if !slices.ContainsFunc(g.Rows, func(row []string) bool { return row[column] != Absent }) {
 			g.drop(column)
 		}
