@@ -9,6 +9,9 @@ import (
 // ReservedBlock is the number of units in which reserved capacity is sold.
 const ReservedBlock = 100
 
+// UndeclaredReservations is the note on savings that give up capacity which may be reserved.
+const UndeclaredReservations = `Reserved capacity, if any, lowers these savings: set reservations, or "none".`
+
 // Commitment is the advice on reserved capacity and Savings Plans for one region, sized on
 // the usage that remains after the advised changes. A region with nothing to say has none.
 //

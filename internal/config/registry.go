@@ -193,7 +193,7 @@ func commitmentSettings() []Setting {
 	return []Setting{{
 		Name: "reservations", Kind: List,
 		Meaning: `reserved capacity already owned, such as "us-east-1: 500 RCU, 200 WCU until 2027-06-30"`,
-		Reason:  `AWS has no call that lists it. "none" says that there is none.`,
+		Reason:  `AWS has no public call that lists it. "none" says that there is none.`,
 		store:   parsed(fleet.ParseReservations, func(c *Config) *[]fleet.Reservation { return &c.Reservations }),
 	}, {
 		Name: "savings-plans", Kind: List,

@@ -43,8 +43,8 @@ func (f *fleet) alarmNotes() []string {
 		human.Count(tables, "auto scaled table"), human.Count(alarms, "CloudWatch alarm"), human.Dollars(usd))}
 }
 
-// reservationNotes qualifies savings that a reservation could have paid for. No API lists reservations, and Cost
-// Explorer has only a month's unit-hours, which give neither their size today nor their end.
+// reservationNotes qualifies savings that a reservation could have paid for. No public API lists reservations, and
+// Cost Explorer has only a month's unit-hours, which give neither their size today nor their end.
 func (f *fleet) reservationNotes() []string {
 	if f.holdings.Reserved != nil {
 		return nil
@@ -61,5 +61,5 @@ func (f *fleet) reservationNotes() []string {
 	if !reservable {
 		return nil
 	}
-	return []string{`Reserved capacity, if you own any, lowers these savings: set reservations to it, or to "none".`}
+	return []string{advice.UndeclaredReservations}
 }

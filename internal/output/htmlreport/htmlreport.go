@@ -43,7 +43,7 @@ func Write(w io.Writer, r report.Report) error {
 	var err error
 	p.templates, err = template.New("").Funcs(template.FuncMap{
 		"line": human.Line, "dollars": human.Dollars, "quantity": human.Quantity[int],
-		"severity": outline.SeverityLabel, "sections": sections, "contents": contents,
+		"label": outline.FindingLabel, "sections": sections, "contents": contents,
 		"text": text, "linked": p.links.in,
 	}).Parse(pageSource + cardSource)
 	if err != nil {

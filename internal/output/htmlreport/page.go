@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/output/outline"
@@ -75,6 +76,14 @@ func filtersOf(r report.Report, entries []entry) []filter {
 		}
 	}
 	return filters
+}
+
+// SavingsCaveat is the note that belongs beside the figure of the saving, if the report has it.
+func (p page) SavingsCaveat() string {
+	if slices.Contains(p.Notes, advice.UndeclaredReservations) {
+		return advice.UndeclaredReservations
+	}
+	return ""
 }
 
 // FirstPage is the entries whose cards are not packed.

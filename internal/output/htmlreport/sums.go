@@ -75,6 +75,6 @@ type kind struct{ Sum, Label string }
 func (s sums) Kinds() []kind {
 	return slices.DeleteFunc([]kind{
 		{"risk", "At risk"}, {"change", "Change"}, {"snoozed", "Snoozed"}, {"keep", "Keep"}, {"unknown", "Unknown"},
-		{"withheld", "Withheld"}, {"waste", "Waste"},
+		{"withheld", "Withheld"}, {"waste", "Waste"}, {"accepted", "Accepted risk"},
 	}, func(k kind) bool { return s[k.Sum] == 0 })
 }

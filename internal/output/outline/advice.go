@@ -64,18 +64,19 @@ func findingTexts(table advice.Recommendation, severities ...advice.Severity) []
 
 // FindingText gives a finding with its severity and remedy.
 func FindingText(finding advice.Finding) string {
-	if finding.IsAcceptedRisk() {
-		return describe.Accepted(finding) + ": " + describe.Finding(finding)
-	}
-	return SeverityLabel(finding.Severity) + ": " + describe.Finding(finding)
+	return FindingLabel(finding) + ": " + describe.Finding(finding)
 }
 
-// SeverityLabel is the word that a finding is flagged with.
-func SeverityLabel(severity advice.Severity) string {
-	if severity == advice.Info {
+// FindingLabel is what a finding is flagged with.
+func FindingLabel(finding advice.Finding) string {
+	switch {
+	case finding.IsAcceptedRisk():
+		return describe.Accepted(finding)
+	case finding.Severity == advice.Info:
 		return "Note"
+	default:
+		return human.Sentence(string(finding.Severity))
 	}
-	return human.Sentence(string(severity))
 }
 
 // effects is what the advice does to the bill, and what it has to wait for.

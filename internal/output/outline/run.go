@@ -88,6 +88,10 @@ func Remarks(r report.Report, names describe.Names, limit int) Section {
 	items := slices.Concat(acceptedRisks(r, names, shareOf(limit)), snoozedInShort(r, names, limit), blocked(r.Totals),
 		commitmentsInShort(r.Commitments))
 	notes := slices.Concat(r.Notes, coarseData(r.Tables))
+	// This one qualifies the headline's figure, so it stays however full the screen is.
+	if at := slices.Index(notes, advice.UndeclaredReservations); at >= 0 {
+		items, notes = append(items, notes[at]), slices.Delete(notes, at, at+1)
+	}
 	shown := min(limit/2, len(notes))
 	if items = append(items, notes[:shown]...); shown < len(notes) {
 		items = append(items, "--details has "+human.Count(len(notes), "note")+" on this run.")

@@ -37,7 +37,7 @@ func (b tab) choose(filter, value string) {
 
 const (
 	fourFigures = ".totals dt + dd"
-	costs       = "#cost [data-sum]"
+	costs       = "#cost [data-sum$=USD]"
 )
 
 func totalsFollowTheFilter(t *testing.T, browser context.Context) {
@@ -118,4 +118,19 @@ func linksNamesInPanels(t *testing.T, browser context.Context) {
 	b.awaitOnScreen(cardNames, "pay-carts")
 	b.do(chromedp.Evaluate[chromedp.Void](`history.back()`))
 	b.awaitOnScreen(".of-all a", "pay-carts")
+}
+
+func showsWhatIsNotAdvised(t *testing.T, browser context.Context) {
+	r := twoTeams()
+	r.Tables[0].Findings[0].AcceptedUntil = now.Add(analyzer.Week)
+	r.Notes = []string{advice.UndeclaredReservations}
+	r.Finish()
+	b := open(t, browser, r)
+	b.awaitOnScreen("#totals .note", advice.UndeclaredReservations)
+	b.wantVisible(".of-all tr:has([href$=logs]) .figure", "$12.50", "$31.00")
+	b.wantVisible(".finding.risk")
+	b.await(`/accepted until 11 Jan/i.test(document.querySelector(".finding strong").textContent)`)
+	b.await(`document.querySelector("article[id$=logs]").innerText.includes("Withheld: $12.50")`)
+	b.do(chromedp.Click(chromedp.CSS("label:has([value=accepted])")))
+	b.wantVisible(rowNames, "reads")
 }

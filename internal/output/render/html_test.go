@@ -49,6 +49,7 @@ func TestHTMLInChromium(t *testing.T) {
 		"links names, and no word like them":   linksNamesInPanels,
 		"breaks no word on a phone":            breaksNoWord,
 		"repeats headings on printed pages":    repeatsHeadings,
+		"shows what is withheld or accepted":   showsWhatIsNotAdvised,
 		"draws what a prewarm is for":          drawsThePrewarm,
 		"charts a kept table":                  chartsAKeptTable,
 		"keeps links when it is made again":    keepsLinks,
