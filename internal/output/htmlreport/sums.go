@@ -23,7 +23,7 @@ func sumsOf(table advice.Recommendation) sums {
 	alone.Finish()
 	t, cents := alone.Totals, func(dollars float64) int { return int(math.Round(100 * dollars)) }
 	s := sums{
-		"tables": 1, "risk": t.AtRisk, "change": t.ChangeWithoutRisk, "snoozed": t.Snoozed,
+		"tables": 1, "risk": t.AtRisk, "change": t.Change, "snoozed": t.Snoozed,
 		"keep": t.KeepWithoutRisk, "unknown": t.UnknownWithoutRisk(), "unjudged": t.Unknown, "accepted": t.Accepted,
 		"withheld": min(1, cents(t.WithheldUSD)), "waste": min(1, len(table.Waste)),
 		"costUSD": cents(t.CostUSD), "throughputUSD": cents(t.CurrentUSD), "storageUSD": cents(t.StorageUSD),

@@ -64,7 +64,7 @@ func totalsFollowTheFilter(t *testing.T, browser context.Context) {
 	b.do(chromedp.Click(chromedp.CSS("label:has([value=waste])")))
 	b.wantVisible(fourFigures, "0", "$0.00", "$12.50", "$31.00")
 	b.wantVisible("[data-sum=extraUSD]")
-	b.wantVisible("fieldset label", "All", "At risk 1", "Change 0", "Keep 1", "Withheld 1", "Waste 1")
+	b.wantVisible("fieldset label", "All", "At risk 1", "Change 1", "Keep 1", "Withheld 1", "Waste 1")
 	b.do(chromedp.Click(chromedp.CSS("#clear")))
 	wantAll()
 

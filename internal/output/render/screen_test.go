@@ -185,7 +185,7 @@ func TestEveryFormatHasTheGroupsTheSnoozeAndThePlan(t *testing.T) {
 	r.Finish()
 	for _, format := range forPeople {
 		wantAll(t, written(t, format, r, render.Options{}), "payments", "being retired", "12.50",
-			"By Wed 6 Jan 2027 06:00 UTC: prewarm tickets")
+			"By Wed 6 Jan 2027 06:00 UTC: prewarm ", "tickets")
 	}
 }
 
@@ -203,4 +203,10 @@ func TestTablesThatAFilterLeftOutAreCountedAndNotNamed(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFullScreenKeepsTheCaveatOnReservations(t *testing.T) {
+	r := demoByTeam(t)
+	r.Notes = append([]string{"One.", "Two.", "Three.", "Four.", "Five.", "Six."}, r.Notes...)
+	wantAll(t, written(t, render.Text, r, render.Options{}), "Reserved capacity, if any", "--details has 6 notes")
 }

@@ -41,7 +41,7 @@ func marksTheDemosThrottling(t *testing.T, browser context.Context) {
 	// The summary and the throttled table's chart do not share one screen, so the picture leaves out what lies between them.
 	bottom := result(b, chromedp.Evaluate[int64](`{
 		const chart = document.querySelector("article .traffic:has(.throttled)");
-		for (const part of document.querySelectorAll("#totals, .panel.printed, #summary .note, #cards-title, article .card > :not(summary)")) part.hidden = part !== chart;
+		for (const part of document.querySelectorAll(".scope, #totals, .panel.printed, #summary .note, #cards-title, article .card > :not(summary)")) part.hidden = part !== chart;
 		Math.round(chart.getBoundingClientRect().bottom + scrollY) + 10
 	}`))
 	b.do(chromedp.EmulateViewport(1280, bottom), chromedp.Click(chromedp.CSS(".masthead")), chromedp.Evaluate[chromedp.Void](`scrollTo(0, 0)`))
