@@ -26,5 +26,6 @@ func main() {
 	if memoryMB := lambdacontext.MemoryLimitInMB; memoryMB > 0 {
 		debug.SetMemoryLimit(advisor.HeapLimit(memoryMB))
 	}
-	lambda.Start(advisor.Advisor{AWS: awsConfig, Environ: os.Environ(), Now: time.Now, Log: log}.Handle)
+	handler := advisor.Advisor{AWS: awsConfig, Environ: os.Environ(), Now: time.Now, Log: log, Console: os.Stderr}
+	lambda.Start(handler.Handle)
 }

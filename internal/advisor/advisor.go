@@ -8,7 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
@@ -25,6 +27,8 @@ type Advisor struct {
 	Environ []string
 	Now     func() time.Time
 	Log     *slog.Logger
+	// Console, if set, is where sam local shows text as it is written.
+	Console io.Writer
 }
 
 // Handle runs one invocation. An error raises the alarm and makes Lambda try again.
@@ -51,6 +55,9 @@ func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
+	if p.doctor {
+		return a.examine(ctx, p)
+	}
 	var warnings []string
 	if !p.dryRun && a.lacksLocalTopic() {
 		p.dryRun, warnings = true, []string{"Nothing was sent. " + localAdvice}
@@ -64,6 +71,7 @@ func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
 		}
 		response := respond(result)
 		response.Digest, response.Warnings = new(notify.Preview(result)), warnings
+		a.show(response.Digest.Subject + "\n\n" + response.Digest.Body)
 		return response, nil
 	case fansOut && !p.demo:
 		return a.start(ctx, p)
@@ -71,6 +79,13 @@ func (a Advisor) run(ctx context.Context, payload []byte) (Response, error) {
 		return a.publish(ctx, p, func(earlier followup.Earlier) (report.Report, error) {
 			return a.scan(ctx, p, earlier)
 		})
+	}
+}
+
+// show is for what a person reads under sam local, which prints a response as one line of JSON.
+func (a Advisor) show(text string) {
+	if a.Console != nil && a.isLocal() {
+		fmt.Fprintf(a.Console, "\n%s\n\n", strings.TrimSpace(text))
 	}
 }
 

@@ -13,13 +13,14 @@ import (
 // The keys of an event that are not settings.
 const (
 	demoKey          = "demo"
+	doctorKey        = "doctor"
 	dryRunKey        = "dry_run"
 	scheduledTimeKey = "scheduled_time"
 )
 
 // event is what one invocation asks for.
 type event struct {
-	demo, dryRun bool
+	demo, doctor, dryRun bool
 	// scheduledTime is the time for which the run was scheduled, or zero if it was started by hand.
 	scheduledTime time.Time
 	// keys are all that the event gave, settings included.
@@ -38,6 +39,7 @@ func parseEvent(payload []byte) (event, error) {
 	}
 	err := errors.Join(
 		decode(demoKey, parsed.keys[demoKey], &parsed.demo, wantSwitch),
+		decode(doctorKey, parsed.keys[doctorKey], &parsed.doctor, wantSwitch),
 		decode(dryRunKey, parsed.keys[dryRunKey], &parsed.dryRun, wantSwitch),
 		decode(scheduledTimeKey, parsed.keys[scheduledTimeKey], &parsed.scheduledTime, wantTime),
 	)

@@ -17,6 +17,7 @@ func TestEverySampleEventDoesWhatItsNameSays(t *testing.T) {
 		"dry-run.json":      {names: "shop.carts"},
 		"single-table.json": {names: "orders", leftOut: "shop.carts"},
 		"launch.json":       {names: "20,000", leftOut: "shop.carts"},
+		"doctor.json":       {names: "a scan would read 2 tables"},
 		"demo.json":         {names: "demo"},
 	}
 	files, err := filepath.Glob("../../events/*")
@@ -30,13 +31,14 @@ func TestEverySampleEventDoesWhatItsNameSays(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			r := newRig(t, withTopic)
+			r, console := newRig(t, withTopic, "AWS_SAM_LOCAL=true"), &strings.Builder{}
+			r.Console = console
 			response := r.succeed(string(event))
-			var digest string
+			digest := console.String()
 			if emails := r.wantEmails(want.emails); len(emails) > 0 {
 				digest = emails[0].Body
-			} else {
-				digest = response.Digest.Body
+			} else if response.Doctor == nil && !strings.Contains(digest, strings.TrimSpace(response.Digest.Body)) {
+				t.Errorf("sam local does not show the digest as it is written:\n%s", digest)
 			}
 			if !strings.Contains(strings.ToLower(digest), want.names) || (want.leftOut != "" && strings.Contains(digest, want.leftOut)) {
 				t.Errorf("want %q and not %q in:\n%s", want.names, want.leftOut, digest)

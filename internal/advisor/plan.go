@@ -48,7 +48,7 @@ func (a Advisor) plan(environ []string, payload []byte, now time.Time) (plan, er
 	if err != nil {
 		return plan{}, fmt.Errorf("the event is not valid: %w", err)
 	}
-	settings, err := deployed.WithEvent(asked.keys, demoKey, dryRunKey, scheduledTimeKey)
+	settings, err := deployed.WithEvent(asked.keys, demoKey, doctorKey, dryRunKey, scheduledTimeKey)
 	if err != nil {
 		return plan{}, fmt.Errorf("the settings of this run are not valid: %w", err)
 	}
@@ -86,7 +86,11 @@ const localAdvice = "Under sam local, pass --event events/dry-run.json to read t
 
 // lacksLocalTopic reports whether sam local has put the topic's name in the template in place of its ARN.
 func (a Advisor) lacksLocalTopic() bool {
-	return a.variable("AWS_SAM_LOCAL") == "true" && !arn.IsARN(a.variable(textTopicVariable))
+	return a.isLocal() && !arn.IsARN(a.variable(textTopicVariable))
+}
+
+func (a Advisor) isLocal() bool {
+	return a.variable("AWS_SAM_LOCAL") == "true"
 }
 
 // retryIsSilent reports whether a second invocation would see that the digest has gone out.

@@ -2,6 +2,7 @@ package advisor
 
 import (
 	"tablefit/internal/delivery/notify"
+	"tablefit/internal/doctor"
 	"tablefit/internal/report"
 	"tablefit/internal/scan/fanout"
 )
@@ -25,6 +26,8 @@ type Response struct {
 	notify.Receipt
 	// Digest is the email that a dry run did not send.
 	Digest *notify.Email `json:"digest,omitempty"`
+	// Doctor answers an event that asks for it. Its errors are those above.
+	Doctor *doctor.Diagnosis `json:"doctor,omitempty"`
 	// Execution is the ARN of the state machine's execution that has taken the run over.
 	Execution string `json:"execution,omitempty"`
 	// Next tells the state machine what is left to do.

@@ -2,9 +2,12 @@ package advisor
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"tablefit/internal/doctor"
 	"tablefit/internal/followup"
 	"tablefit/internal/report"
 	"tablefit/internal/scan"
@@ -45,4 +48,21 @@ func (a Advisor) logScan(p plan, result report.Report) {
 	}
 	a.Log.Info("scan finished", "complete", result.Complete(), "totals", result.Totals, "metering", result.Metering,
 		"seconds", a.Now().Sub(p.now).Seconds())
+}
+
+// examine tries a scan's calls with the function's own role, and sends nothing.
+func (a Advisor) examine(ctx context.Context, p plan) (Response, error) {
+	if p.demo {
+		return Response{}, errors.New("the event is not valid: the demo calls nothing, so give doctor or demo")
+	}
+	diagnosis, err := doctor.Examine(ctx, awssource.New(a.AWS, p.settings.Source, p.now), a.AWS, p.settings, p.now)
+	if err != nil {
+		return Response{}, err
+	}
+	var text strings.Builder
+	_ = diagnosis.WriteText(&text) // A Builder takes all.
+	a.show(text.String())
+	response := respond(report.Report{Errors: diagnosis.Errors})
+	diagnosis.Errors, response.Doctor = nil, &diagnosis
+	return response, nil
 }

@@ -80,9 +80,9 @@ func (a Advisor) planStep(ctx context.Context, store fanout.Store, event []byte)
 	if err != nil {
 		return Response{}, err
 	}
-	if p.demo || p.dryRun {
+	if p.demo || p.doctor || p.dryRun {
 		return Response{},
-			errors.New("the state machine does not take demo or dry_run: send this event to the function")
+			errors.New("the state machine does not take doctor, demo or dry_run: send this event to the function")
 	}
 	if _, err := notify.New(a.AWS, p.delivery); err != nil {
 		return Response{}, err

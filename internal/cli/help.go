@@ -52,6 +52,9 @@ func (p page) flags(command *cobra.Command) {
 	groups := map[string]*pflag.FlagSet{}
 	command.Flags().SortFlags = false
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
 		title := cmp.Or(strings.Join(flag.Annotations[groupAnnotation], ""), "General")
 		if !slices.Contains(titles, title) {
 			titles, groups[title] = append(titles, title), &pflag.FlagSet{}

@@ -31,6 +31,14 @@ tablefit scan --organization --regions all --output all.html
 tablefit scan --save fleet.snapshot`,
 		Args: noArguments,
 	}
+	a.makeAdvisory(command, everySetting, a.addLiveFlags(command))
+	return command
+}
+
+func everySetting(config.Setting) bool { return true }
+
+// addLiveFlags gives a command the flags that say where live tables are.
+func (a *app) addLiveFlags(command *cobra.Command) inputOpener {
 	var profile string
 	var regions []string
 	group := flagGroup{command, string(config.Accounts)}
@@ -42,8 +50,7 @@ tablefit scan --save fleet.snapshot`,
 			return err
 		}})
 
-	every := func(config.Setting) bool { return true }
-	a.makeAdvisory(command, every, func(ctx context.Context, settings config.Config, _ []string) (input, error) {
+	return func(ctx context.Context, settings config.Config, _ []string) (input, error) {
 		saves := command.Flags().Changed("save")
 		if len(regions) == 0 {
 			return a.liveTables(ctx, settings, profile, "", saves)
@@ -56,8 +63,7 @@ tablefit scan --save fleet.snapshot`,
 			settings.Regions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(settings.Regions, regions))))
 		}
 		return a.liveTables(ctx, settings, profile, regions[0], saves)
-	})
-	return command
+	}
 }
 
 func (a *app) liveTables(

@@ -38,6 +38,7 @@ func Merge(partials []report.Report, options Options) (report.Report, error) {
 		merged.SavingsPlans = append(merged.SavingsPlans, partial.SavingsPlans...)
 		merged.Metering = merged.Metering.Plus(partial.Metering)
 	}
+	merged.Notes = JoinDenied(merged.Notes)
 	if where := merged.Searched(); len(merged.Tables) == 0 && where != "" {
 		merged.Notes = append(merged.Notes, "The scan looked in "+where+".")
 	}

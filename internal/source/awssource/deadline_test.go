@@ -16,6 +16,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/config"
 	"tablefit/internal/config/owner"
+	"tablefit/internal/scan"
 	"tablefit/internal/source/awssource"
 	"tablefit/test/fakeaws"
 )
@@ -177,6 +178,7 @@ func TestShardsAndTheirContinuationsAddUpToOneScan(t *testing.T) {
 	for _, shard := range carried(t, plan).Shards {
 		workers += workThrough(t, got, freshSource, shard, 20)
 	}
+	got.Notes = scan.JoinDenied(got.Notes)
 	if diff := cmp.Diff(want, got, exported); diff != "" || len(got.Tables) != 57 || workers <= 6 {
 		t.Errorf("%d tables from %d workers: %s", len(got.Tables), workers, diff)
 	}

@@ -138,8 +138,8 @@ func (r *run) quotas(ctx context.Context, client *scopeClient) analyzer.Quotas {
 		// DescribeLimits allows one call a minute, which a worker in another region may have made.
 		quotas, err = client.metrics.quotas(ctx)
 	}
-	if err != nil && ctx.Err() == nil {
-		r.sink.Note(fmt.Sprintf("AWS's default quotas are assumed for %s: %s.", client, client.explain(err)))
+	if err != nil {
+		r.doWithout(ctx, client, err, "AWS's default quotas are assumed for "+client.String())
 	}
 	return quotas
 }

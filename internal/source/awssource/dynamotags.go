@@ -24,7 +24,10 @@ type dynamoTags struct {
 	client  *dynamodb.Client
 	pace    *tagPace
 	lookUps atomic.Int64
-	listing func() (map[string]map[string]string, error)
+	// sampled gives up on the tables that it would take minutes to ask for one by one.
+	sampled    bool
+	passedOver atomic.Int64
+	listing    func() (map[string]map[string]string, error)
 }
 
 func newDynamoTags(ctx context.Context, client *dynamodb.Client, lister *tagging.Client, pace *tagPace) *dynamoTags {
@@ -38,6 +41,9 @@ func (d *dynamoTags) tags(ctx context.Context, arn string) (map[string]string, e
 	if d.lookUps.Add(1) > directTagCalls {
 		if all, err := d.listing(); err == nil {
 			return all[arn], nil
+		} else if d.sampled {
+			d.passedOver.Add(1)
+			return nil, nil
 		}
 	}
 	tags := map[string]string{}

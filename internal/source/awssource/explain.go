@@ -16,11 +16,10 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
-// iamPrefixes turns the SDK's name for a service into the one that a policy uses.
+// iamPrefixes turns the SDK's name for a service into the one that a policy uses, unless that is its lower case.
 var iamPrefixes = map[string]string{
-	"DynamoDB": "dynamodb", "CloudWatch": "cloudwatch", "STS": "sts", "Organizations": "organizations",
 	"Application Auto Scaling": "application-autoscaling", "Resource Groups Tagging API": "tag",
-	"Config Service": "config", "Account": "account",
+	"Config Service": "config",
 }
 
 // explain words an error for the owner. It leaves out request ids and attempt counts, so
@@ -69,7 +68,7 @@ func actionOf(call *smithy.OperationError) string {
 	if call.ServiceID == "Keyspaces" {
 		return "cassandra:Select (" + call.OperationName + ")"
 	}
-	return cmp.Or(iamPrefixes[call.ServiceID], call.ServiceID) + ":" + call.OperationName
+	return cmp.Or(iamPrefixes[call.ServiceID], strings.ToLower(call.ServiceID)) + ":" + call.OperationName
 }
 
 // innermostCall finds the call that failed, which may be the AssumeRole behind another.

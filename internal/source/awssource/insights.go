@@ -41,7 +41,10 @@ func (r *run) addInsights(ctx context.Context, read *reading, observation *analy
 			continue
 		}
 		client := part.of.client
-		config := r.configIn(client.Region, client.account.credentials, r.timeouts.call)
+		// A denial has a note of its own below, since no template or trial covers these calls.
+		unwatched := r.Source
+		unwatched.denials = nil
+		config := unwatched.configIn(client.Region, client.account.credentials, r.timeouts.call)
 		var err error
 		switch traffic.Insights, err = readInsights(ctx, config, read.id.Name, *traffic); {
 		case err == nil || ctx.Err() != nil:

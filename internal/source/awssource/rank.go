@@ -35,10 +35,7 @@ func (r *run) rank(ctx context.Context, tables []*table) {
 					table.relativeCost += costWeights.Get(direction) * float64(units)
 					if regional.Mode == analyzer.OnDemand {
 						weighings = append(weighings, weighing{table, direction})
-						of := dimensionsOf(table.id, index)
-						daily := regional.client.metrics.ask(awsname.ConsumedMetric(direction),
-							of, sum, day, r.window.span)
-						queries = append(queries, daily)
+						queries = append(queries, r.askToRank(regional.client, table.id, index, direction))
 					}
 				}
 			}
@@ -49,4 +46,8 @@ func (r *run) rank(ctx context.Context, tables []*table) {
 		weighed.table.relativeCost += onDemandWeight * costWeights.Get(weighed.direction) * queries[i].series.Mean()
 	}
 	slices.SortStableFunc(tables, func(a, b *table) int { return cmp.Compare(b.relativeCost, a.relativeCost) })
+}
+
+func (r *run) askToRank(in *scopeClient, id analyzer.TableID, index string, direction analyzer.Direction) *query {
+	return in.metrics.ask(awsname.ConsumedMetric(direction), dimensionsOf(id, index), sum, day, r.window.span)
 }

@@ -53,7 +53,7 @@ func (r *run) startReading(ctx context.Context, table *table) *reading {
 			}
 			read.parts = append(read.parts, part)
 			if failure := table.failureOf(i); *failure == "" && table.failure == "" {
-				*failure = part.readScaling(ctx, table.id)
+				*failure = r.readScaling(ctx, part, table.id)
 			}
 		}
 	}
@@ -70,11 +70,11 @@ func (r *run) startReading(ctx context.Context, table *table) *reading {
 
 // readScaling returns why it failed, or "". Targets outlive a switch to on-demand, but
 // are not that table's settings.
-func (p *part) readScaling(ctx context.Context, id analyzer.TableID) string {
+func (r *run) readScaling(ctx context.Context, p *part, id analyzer.TableID) string {
 	if p.of.Mode == analyzer.OnDemand {
 		return ""
 	}
-	targets, err := p.of.client.scalingOf(ctx, awsname.ResourceID(id, p.Index))
+	targets, err := r.scalingOf(ctx, p.of.client, awsname.ResourceID(id, p.Index))
 	if err != nil {
 		return "its auto scaling could not be read: " + p.of.client.explain(err)
 	}

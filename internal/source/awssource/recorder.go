@@ -12,9 +12,7 @@ import (
 
 // recording asks whether AWS Config records each change to an alarm in an account and region.
 func (r *run) recording(ctx context.Context, in *scopeClient) analyzer.ConfigRecording {
-	records, err := recordsAlarms(ctx, configservice.NewFromConfig(
-		r.configIn(in.Region, in.account.credentials, r.timeouts.call),
-		func(options *configservice.Options) { options.Retryer = sparing{options.Retryer} }))
+	records, err := recordsAlarms(ctx, r.configService(in))
 	switch {
 	case err != nil:
 		r.doWithout(ctx, in, err, "Whether AWS Config records alarms is not known")
@@ -24,6 +22,11 @@ func (r *run) recording(ctx context.Context, in *scopeClient) analyzer.ConfigRec
 	default:
 		return ""
 	}
+}
+
+func (r *run) configService(in *scopeClient) *configservice.Client {
+	return configservice.NewFromConfig(r.configIn(in.Region, in.account.credentials, r.timeouts.call),
+		func(options *configservice.Options) { options.Retryer = sparing{options.Retryer} })
 }
 
 // recordsAlarms looks at the customer managed recorder, of which a region has one at most.

@@ -62,7 +62,7 @@ func (r *run) regionsOf(ctx context.Context, of *account) regionList {
 	case len(known) == 0 || !refused(err) && !unresolved(err):
 		list.failure = "the enabled regions could not be listed: " + explain(err, of.principal)
 	case denied(err):
-		list.note = missed + "the role was denied account:ListRegions. Deploy the current templates."
+		list.note = missed + "the role was denied account:ListRegions."
 	default:
 		list.note = missed + explain(err, of.principal) + "."
 	}

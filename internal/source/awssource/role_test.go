@@ -168,10 +168,10 @@ func TestRegionsThatCannotBeListedFallBackToThePartitionsOwn(t *testing.T) {
 		kind                     fakeaws.Kind
 		regions, notes, failures int
 	}{
-		{"aws", "us-east-1", fakeaws.Denied, 17, 1, 0},
+		{"aws", "us-east-1", fakeaws.Denied, 17, 2, 0},
 		{"aws", "us-east-1", fakeaws.ServerError, 17, 0, 1},
 		{"aws-cn", "cn-north-1", fakeaws.UnknownOperation, 2, 1, 0},
-		{"aws-iso", "us-iso-east-1", fakeaws.Denied, 1, 0, 1},
+		{"aws-iso", "us-iso-east-1", fakeaws.Denied, 1, 1, 1},
 	} {
 		fake := start(t, fakeaws.World{Partition: test.partition})
 		fake.Inject(fakeaws.Fault{Kind: test.kind, Action: "account:ListRegions"})

@@ -25,7 +25,7 @@ const sessionName = "tablefit"
 
 // run is the state of one call to Observe.
 type run struct {
-	*Source
+	Source
 	sink scan.Sink
 	// screen is nil if every table is read in full.
 	screen scan.Screen
@@ -34,6 +34,8 @@ type run struct {
 	// advising has a slot for each processor, because the sink works out the advice.
 	advising chan struct{}
 	decoders decoders
+	// trial is nil in a scan.
+	trial *trial
 
 	accounts memo[string, *account]
 	pacers   memo[Shard, *pacer]
@@ -41,7 +43,6 @@ type run struct {
 	// recorders are shared by the services of an account and region.
 	recorders memo[Shard, func() analyzer.ConfigRecording]
 	owners    memo[Shard, func() (map[analyzer.TableID]analyzer.Stack, error)]
-	denials   denials
 }
 
 // account is what the regions of one account share.
@@ -53,6 +54,12 @@ type account struct {
 	assumeRole func() error
 	regions    func() regionList
 	tagPace    *tagPace
+}
+
+// assumedRole is the credentials of a role in another account.
+type assumedRole struct {
+	*aws.CredentialsCache
+	account string
 }
 
 // scopeClient calls one service, and its metrics and auto scaling, in one account and region.
@@ -76,9 +83,10 @@ type scopeClient struct {
 // newRun keeps ctx for the listings that many tables share, so that they last as long as the run.
 func (s *Source) newRun(ctx context.Context, caller arn.ARN, sink scan.Sink) *run {
 	r := &run{
-		Source: s, sink: sink, caller: caller, window: newWindow(s.settings, s.now),
+		Source: *s, sink: sink, caller: caller, window: newWindow(s.settings, s.now),
 		advising: make(chan struct{}, runtime.GOMAXPROCS(0)), decoders: newDecoders(),
 	}
+	r.denials = &Denials{}
 	// Whoever names a table wants all that is known of it.
 	if len(s.settings.Filter.Tables) == 0 {
 		r.screen, _ = sink.(scan.Screen)
@@ -113,13 +121,14 @@ func (r *run) newAccount(ctx context.Context, id string) *account {
 	role := arn.ARN{Partition: r.caller.Partition, Service: "iam", AccountID: id, Resource: resource}.String()
 	created.principal = role
 	tokens := sts.NewFromConfig(r.homeConfig())
-	created.credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(tokens, role,
+	assumed := aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(tokens, role,
 		func(options *stscreds.AssumeRoleOptions) {
 			options.RoleSessionName = sessionName
 			if r.settings.ExternalID != "" {
 				options.ExternalID = &r.settings.ExternalID
 			}
 		}))
+	created.credentials = assumedRole{CredentialsCache: assumed, account: id}
 	created.assumeRole = sync.OnceValue(func() error {
 		if _, err := created.credentials.Retrieve(ctx); err != nil {
 			return fmt.Errorf("cannot assume %s: %s", role, explain(err, r.caller.String()))
@@ -145,7 +154,8 @@ func (r *run) newScopeClient(ctx context.Context, scope report.Scope) *scopeClie
 	if scope.Service == analyzer.Keyspaces {
 		s.catalog = newKeyspacesCatalog(config, s.metrics)
 	} else {
-		s.catalog = newDynamoCatalog(ctx, config, account.tagPace)
+		catalog := newDynamoCatalog(ctx, config, account.tagPace)
+		catalog.sampled, s.catalog = r.trial != nil && !r.chosenByTags(), catalog
 	}
 	s.targets = sync.OnceValues(func() (map[awstable.TargetKey]awstable.Target, error) {
 		return s.readTargets(ctx, r.now)

@@ -35,10 +35,8 @@ func (r *run) readPlans(ctx context.Context, shards ...Shard) (wait func()) {
 		inParallel(plansAtOnce, distinct(accounts), func(_ int, account string) {
 			plans, err := r.plansOf(ctx, account)
 			switch {
-			case err == nil, ctx.Err() != nil, r.accounts.get(account).assumeRole() != nil:
-				// The last two are reported as errors of the scan.
-			case denied(err):
-				r.denials.add("savingsplans:DescribeSavingsPlans")
+			case err == nil, denied(err), ctx.Err() != nil, r.accounts.get(account).assumeRole() != nil:
+				// These are reported elsewhere.
 			default:
 				r.sink.Note("savingsplans:DescribeSavingsPlans failed, so no Savings Plan is advised unless the " +
 					"savings-plans setting says what you own.")
@@ -59,8 +57,8 @@ func (r *run) plansOf(ctx context.Context, id string) ([]advice.OwnedPlan, error
 	}
 	ctx, cancel := context.WithTimeout(ctx, plansTimeout)
 	defer cancel()
-	config := r.homeConfig()
-	config.Credentials, config.RetryMaxAttempts = account.credentials, plansAttempts
+	config := r.configIn(r.homeRegion(), account.credentials, r.timeouts.call)
+	config.RetryMaxAttempts = plansAttempts
 	client := savingsplans.NewFromConfig(config)
 	input := &savingsplans.DescribeSavingsPlansInput{States: []types.SavingsPlanState{
 		types.SavingsPlanStateActive, types.SavingsPlanStatePaymentPending, types.SavingsPlanStateQueued,

@@ -184,7 +184,7 @@ func TestQuotasAreTheAccountsOwnAndTheirLossIsOnlyANote(t *testing.T) {
 	if len(got.Notes) != 2 || len(got.Failures) != 0 || got.read(t, "orders").Quotas != (analyzer.Quotas{}) {
 		t.Fatalf("notes %q, failures %v", got.Notes, got.Failures)
 	}
-	mentions(t, got.Notes[0], "default quotas", "dynamodb:DescribeLimits")
+	mentions(t, got.Notes[0], "AWS denied", "dynamodb:DescribeLimits")
 	mentions(t, got.read(t, "shop.events").Notes[0], "size", "Forbidden")
 }
 

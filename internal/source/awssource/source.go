@@ -37,7 +37,9 @@ type Source struct {
 	pointsPerSecond   float64
 	logCallsPerSecond rate.Limit
 	hotKeys           bool
-	listOwners        OwnerLister
+	// denials is set only in the copy that a run has.
+	denials    *Denials
+	listOwners OwnerLister
 }
 
 // New returns a source that reads with the given credentials. It makes no call. The settings
@@ -63,20 +65,7 @@ func (s *Source) Observe(ctx context.Context, sink scan.Sink) error {
 		return cancelledOr(ctx, err)
 	}
 	run := s.newRun(working, caller, sink)
-	plan := run.plan(working)
-	for _, failure := range plan.Failures {
-		sink.Fail(failure)
-	}
-	var queues []*queue
-	_, hasDeadline := ctx.Deadline()
-	for _, shard := range plan.Shards {
-		run.noteRegions(shard.Account)
-		for _, service := range s.settings.Services {
-			scope := report.Scope{Account: shard.Account, Region: shard.Region, Service: service}
-			queues = append(queues, &queue{scope: scope, costliestFirst: hasDeadline})
-		}
-	}
-	awaitPlans := run.readPlans(working, plan.Shards...)
+	queues, awaitPlans := run.begin(working)
 	run.readQueues(working, queues)
 	awaitPlans()
 	run.noteDenials()
@@ -87,6 +76,23 @@ func (s *Source) Observe(ctx context.Context, sink scan.Sink) error {
 		run.reportRest(queue)
 	}
 	return nil
+}
+
+// begin gives a queue for each scope, and starts on what belongs to whole accounts.
+func (r *run) begin(ctx context.Context) (queues []*queue, wait func()) {
+	plan := r.plan(ctx)
+	for _, failure := range plan.Failures {
+		r.sink.Fail(failure)
+	}
+	_, hasDeadline := ctx.Deadline()
+	for _, shard := range plan.Shards {
+		r.noteRegions(shard.Account)
+		for _, service := range r.settings.Services {
+			scope := report.Scope{Account: shard.Account, Region: shard.Region, Service: service}
+			queues = append(queues, &queue{scope: scope, costliestFirst: hasDeadline})
+		}
+	}
+	return queues, r.readPlans(ctx, plan.Shards...)
 }
 
 // aheadOfDeadline ends early enough for the caller to publish what was found.

@@ -15,7 +15,6 @@ import (
 //
 // A table whose tags are missing is still read for its risks, unless tags choose the tables.
 func (r *run) readTags(ctx context.Context, t *table) {
-	chosenByTags := len(r.settings.Filter.IncludeTags)+len(r.settings.Filter.ExcludeTags) > 0
 	for i := range slices.Backward(t.copies) {
 		regional := &t.copies[i]
 		if regional.failure != "" {
@@ -33,7 +32,7 @@ func (r *run) readTags(ctx context.Context, t *table) {
 			maps.Copy(t.tags, tags)
 		case i == 0 && (gone(err) || denied(err)) && client.deleted(ctx, t.id.Name):
 			t.skip = deletedReason
-		case chosenByTags:
+		case r.chosenByTags():
 			t.failure = "tags choose the tables to scan, and its tags could not be read: " + client.explain(err)
 		case unserved(err):
 			// AWS serves the call everywhere, so this is an emulator that keeps no tags.
@@ -42,6 +41,10 @@ func (r *run) readTags(ctx context.Context, t *table) {
 			t.tagsFailure = client.explainRefusal(err)
 		}
 	}
+}
+
+func (s *Source) chosenByTags() bool {
+	return len(s.settings.Filter.IncludeTags)+len(s.settings.Filter.ExcludeTags) > 0
 }
 
 // deleted asks the service itself, since a call for tags may report a lost table as a denial.

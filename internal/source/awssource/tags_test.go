@@ -41,7 +41,7 @@ func TestTaggingAPIStandsInForTheFirstTablesToo(t *testing.T) {
 	fake := start(t, fakeaws.World{}, mixed()[:2]...)
 	fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Operation: "ListTagsOfResource"})
 	got := observe(t, source(fake, brief(config.Source{})))
-	if tags := got.read(t, "table-000").Table.Tags; tags["team"] != "search" || len(got.Notes) != 0 {
+	if tags := got.read(t, "table-000").Table.Tags; tags["team"] != "search" || len(got.Failures) != 0 {
 		t.Errorf("the tags are %v, with notes %q", tags, got.Notes)
 	}
 }

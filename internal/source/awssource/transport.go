@@ -87,7 +87,11 @@ func (s *Source) configIn(region string, credentials aws.CredentialsProvider, ti
 			options.Retryables = append(slices.Clone(options.Retryables), renewing(credentials))
 		})}
 	}
-	return config
+	if s.denials == nil {
+		return config
+	}
+	role, _ := credentials.(assumedRole)
+	return s.denials.Watch(config, role.account)
 }
 
 // retryer gives up sooner on a call that gets no answer at all, or whose credentials
@@ -124,7 +128,7 @@ func (s sparing) RetryDelay(attempt int, err error) (time.Duration, error) {
 // the cache expected.
 func renewing(credentials aws.CredentialsProvider) retry.IsErrorRetryableFunc {
 	return func(err error) aws.Ternary {
-		cache, cached := credentials.(*aws.CredentialsCache)
+		cache, cached := credentials.(interface{ Invalidate() })
 		if !cached || !expired(err) {
 			return aws.UnknownTernary
 		}
