@@ -1,4 +1,4 @@
-// Package e2e_test runs the function as Lambda does, against an AWS that we did not write.
+// Package e2e_test runs the function as Lambda does, against an AWS that we did not write where there is one.
 package e2e_test
 
 import (
