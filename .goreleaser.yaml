@@ -11,10 +11,10 @@ before:
     - sh -c 'for shell in bash zsh fish powershell; do
       go run -trimpath ./cmd/tablefit completion $shell > build/release/completions/tablefit.$shell || exit; done'
     - mv build/release/completions/tablefit.powershell build/release/completions/tablefit.ps1
-    # The functions are built as sam build builds them, but a release carries nobody's own prices.
-    - make build-AdvisorFunction ARTIFACTS_DIR=build/release/advisor PRICES=
-    - make build-SlackFunction ARTIFACTS_DIR=build/release/slack
-    - make build-WatchFunction ARTIFACTS_DIR=build/release/watch
+    # The functions are built as sam build builds them, but for either architecture and with nobody's own prices.
+    - env ARCHITECTURES="arm64 x86_64" make build-AdvisorFunction ARTIFACTS_DIR=build/release/advisor PRICES=
+    - env ARCHITECTURES="arm64 x86_64" make build-SlackFunction ARTIFACTS_DIR=build/release/slack
+    - env ARCHITECTURES="arm64 x86_64" make build-WatchFunction ARTIFACTS_DIR=build/release/watch
 
 builds:
   - main: ./cmd/tablefit

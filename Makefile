@@ -1,6 +1,8 @@
 # The Lambda functions, for sam build and for .goreleaser.yaml.
 
-ARCHITECTURES = arm64 x86_64
+# The template's default. SAM does not tell make the parameter Architecture (github.com/aws/aws-sam-cli/issues/3349),
+# but it passes on its environment. So for the other: ARCHITECTURES="arm64 x86_64" sam build
+ARCHITECTURES ?= arm64
 
 GO_BUILD = go build -trimpath -buildvcs=false
 export CGO_ENABLED = 0
@@ -17,9 +19,7 @@ build-SlackFunction: function-slack
 
 build-WatchFunction: function-watch
 
-# SAM gives make nothing but ARTIFACTS_DIR (github.com/aws/aws-sam-cli/issues/3349), and sam
-# deploy can change the architecture after the build. So a function holds a binary for each,
-# and its bootstrap picks one. Lambda runs them as another user, whatever the builder's umask.
+# A function's bootstrap picks the binary. Lambda runs them as another user, whatever the builder's umask.
 GOARCH_arm64 = arm64
 GOARCH_x86_64 = amd64
 

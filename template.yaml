@@ -132,7 +132,7 @@ Parameters:
     Type: String
     Default: arm64
     AllowedValues: [arm64, x86_64]
-    Description: arm64 costs less. For sam local, choose your own machine's. One build serves both.
+    Description: 'arm64 costs less. For x86_64, first build with: ARCHITECTURES="arm64 x86_64" sam build'
   MemorySize:
     Type: Number
     # Lambda gives one whole core at this size, and the replay is bound by the processor.
@@ -385,6 +385,8 @@ Resources:
       ServiceTimeout: 120
       # It is refused unless WatchFunction can read it.
       Schedule: !Ref Schedule
+      # A build that lacks this architecture cannot answer, and so is rolled back.
+      Architecture: !Ref Architecture
       # A change to any of these brings a new check. WatchFunction counts a new schedule from then.
       Parameters:
         - !Ref Settings

@@ -81,7 +81,20 @@ printf '#!/bin/sh\necho %s\n' "$GOOS/$GOARCH $3" > "$2"
 chmod +x "$2"
 `
 
-func TestOneBuildServesEitherArchitecture(t *testing.T) {
+func TestAPlainBuildHoldsOnlyTheDefaultArchitectureAndSaysHowToGetTheOther(t *testing.T) {
+	artifacts := t.TempDir()
+	run(t, root, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), tools.Need(t, "make"), "build-AdvisorFunction")
+	want := filepath.Join(artifacts, "bootstrap-"+newStack(t, mainTemplate, nil).values["Architecture"])
+	if binaries, _ := filepath.Glob(filepath.Join(artifacts, "bootstrap-*")); !slices.Equal(binaries, []string{want}) {
+		t.Errorf("the build holds %v, want %s", binaries, want)
+	}
+	said := run(t, artifacts, stubbed(t, "uname", "echo x86_64"), "sh", "-c", "! ./bootstrap 2>&1")
+	if !strings.Contains(said, `ARCHITECTURES="arm64 x86_64" sam build`) {
+		t.Errorf("on the other architecture it says %q", said)
+	}
+}
+
+func TestOneBuildCanServeEitherArchitecture(t *testing.T) {
 	makeProgram := tools.Need(t, "make")
 	s := newStack(t, mainTemplate, nil)
 	machines := map[string]struct{ uname, target string }{
@@ -96,7 +109,8 @@ func TestOneBuildServesEitherArchitecture(t *testing.T) {
 			continue
 		}
 		artifacts := filepath.Join(t.TempDir(), "a folder with spaces")
-		run(t, root, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), makeProgram, "build-"+id)
+		environ := append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts, "ARCHITECTURES=arm64 x86_64")
+		run(t, root, environ, makeProgram, "build-"+id)
 		for _, architecture := range s.Parameters["Architecture"].AllowedValues {
 			machine := machines[architecture]
 			got := run(t, artifacts, stubbed(t, "uname", "echo "+machine.uname), filepath.Join(artifacts, "bootstrap"))
@@ -120,7 +134,7 @@ func TestLambdaCanReadAllOfAPackageThatWasBuiltInPrivate(t *testing.T) {
 		}
 	}
 	run(t, source, append(stubbed(t, "go", compilerStub), "ARTIFACTS_DIR="+artifacts), "sh", "-c", `umask 077; "$0" build-AdvisorFunction`, makeProgram)
-	for name, want := range map[string]os.FileMode{prices: 0o644, "bootstrap": 0o755, "bootstrap-arm64": 0o755, "bootstrap-x86_64": 0o755} {
+	for name, want := range map[string]os.FileMode{prices: 0o644, "bootstrap": 0o755, "bootstrap-arm64": 0o755} {
 		info, err := os.Stat(filepath.Join(artifacts, name))
 		if err != nil {
 			t.Fatal(err)
