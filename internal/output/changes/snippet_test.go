@@ -220,6 +220,14 @@ func TestTerraformCoversIndexesAndDoesNotResetCapacity(t *testing.T) {
 	}
 }
 
+func TestTerraformRemovesAMaximumThatLeavingItOutWouldKeep(t *testing.T) {
+	capped := edited(onDemand(), func(s *settings) { s.OnDemandMax.Read = 50 })
+	if snippet := changes.For(advise(orders, capped, onDemand())).Apply.Terraform(); !strings.Contains(snippet,
+		"max_read_request_units = -1") {
+		t.Error(snippet)
+	}
+}
+
 func TestNoTerraformSnippetLetsWarmThroughputReplaceTheTable(t *testing.T) {
 	for name, procedure := range everyProcedure() {
 		values := parseHCL(t, procedure.Terraform())

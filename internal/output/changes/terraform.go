@@ -69,7 +69,7 @@ func (tf terraform) advice() []string {
 	}
 	if tf.switches() && tf.to.Mode == analyzer.Provisioned && len(tf.to.Replicas) > 0 && !tf.multiRegionKeyspaces() {
 		advice = append(advice, "At the switch, AWS may give the replicas scaling policies, and a metric can have only one.",
-			"Switch with the AWS CLI commands, scan again, and use that snippet: it takes the names that exist.")
+			"Run the AWS CLI commands first. They replace those policies with ones of the names used here.")
 	}
 	if !tf.switches() && tf.to.Mode == analyzer.Provisioned {
 		advice = append(advice, "Ignore changes to exactly the capacity listed here, and to no other.")

@@ -117,6 +117,9 @@ func TestResourceThatMayHoldATableIsInDoubt(t *testing.T) {
 			"after_unknown":{"desired_state":true}`, "doubt"},
 		{control, "create", `"after":{"type_name":"AWS::SNS::Topic","desired_state":"{}"}`, ""},
 		{"kubernetes_manifest", "delete", `"before":{"manifest":{"apiVersion":"dynamodb.services.k8s.aws/v1"}}`, "doubt"},
+		{"aws_keyspaces_keyspace", "update", `"before":{"name":"k"},"after":{"name":"k","tags":{"a":"b"}}`, ""},
+		{"aws_keyspaces_keyspace", "update", `"before":{"name":"k"},
+			"after":{"name":"k","replication_specification":[{"region_list":["eu-west-1"]}]}`, "doubt"},
 		{"aws_iam_policy", "create", `"after":{"policy":"dynamodb:DeleteTable"}`, ""},
 	} {
 		equal(t, c[0]+" "+c[2], verdicts(t, planOf([3]string{c[0], c[1], c[2]})), c[3])

@@ -103,6 +103,11 @@ func (p *planReader) whyUnread(c resourceChange) string {
 		return ""
 	case p.hasProvisioners && !actions.Update() && p.provisionsTables(c):
 		return "A provisioner runs a command that may change a table."
+	case c.Type == tfKeyspace && actions.Update():
+		if before, after := c.sides(); same(before, after) {
+			return ""
+		}
+		return "It changes a keyspace, and so may add or delete replicas of tables that the plan does not show."
 	case slices.Contains(planTypes, c.Type) || harmlessTypes.MatchString(c.Type):
 		return ""
 	case !tableFamily.MatchString(c.Type) && !scalingFamily.MatchString(c.Type) && !stackFamily.MatchString(c.Type) &&
