@@ -102,6 +102,9 @@ Conditions: {Live: !Equals [!Ref Stage, prod]}
 	}
 	check(exitFailed, "must be a list of", append(gutted, "--parameter-file", alone(t, staged))...)
 
+	check(exitUsage, "did you mean Stage", append(gutted, "--parameter-file", alone(t, "stage: prod"))...)
+	check(exitFailed, "it is empty", append(gutted, "--parameter-file", alone(t, ""))...)
+
 	sized := "Parameters: {Reads: {Type: Number}}\n" + resources + declared("Orders", "dev-orders", "!Ref Reads")
 	check(exitCheckFailed, "50% of reads", alone(t, sized), "--base", alone(t, sized), "--parameter", "Reads=50")
 }

@@ -144,7 +144,8 @@ func (f *templateFlags) listFolder(folder string, hasBases bool) (all []code, er
 			file.base = f.base
 		}
 		// The base may lie within the folder, and be found there too.
-		if f.base == "" || !strings.HasPrefix(file.path+"/", filepath.Clean(f.base)+"/") || filepath.Clean(f.base) == folder {
+		base, end := filepath.Clean(f.base), string(filepath.Separator)
+		if f.base == "" || base == folder || !strings.HasPrefix(file.path+end, base+end) {
 			all = append(all, file)
 		}
 	}
@@ -203,11 +204,8 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 	if !hasTemplate && r.given() {
 		return nil, usagef("%s is a plan, which takes no --base, --stack or --parameter", paths[0])
 	}
-	for _, key := range slices.Sorted(maps.Keys(r.parameters)) {
-		if names := slices.Concat(templates.Names, stack.PseudoParameters); !slices.Contains(names, key) {
-			return nil, usagef("--parameter: %s has no parameter %q%s",
-				strings.Join(paths, " "), key, config.Suggest(key, names))
-		}
+	if err := r.checkNames(templates.Parameters, slices.Concat(templates.Names, stack.PseudoParameters)); err != nil {
+		return nil, err
 	}
 	var changes []check.Change
 	for i, file := range files {
@@ -223,6 +221,18 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 		}
 	}
 	return changes, nil
+}
+
+// checkNames lets a file have parameters of other templates, unless one looks like a name that is left without a value.
+func (r *checkRun) checkNames(given map[string]string, names []string) error {
+	open := slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, has := given[name]; return has })
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		_, typed := r.parameters[key]
+		if hint := config.Suggest(key, open); !slices.Contains(names, key) && (typed || hint != "") {
+			return usagef("--parameter: no template has a parameter %q%s", key, hint)
+		}
+	}
+	return nil
 }
 
 func (r *checkRun) codeOptions(parameters map[string]string) iac.Options {
@@ -272,6 +282,12 @@ func (r *checkRun) savedFleet(ctx context.Context) (fleet stack.Fleet) {
 		replay.Passed = func(o analyzer.Observation) { fleet.Tables = append(fleet.Tables, o.Table) }
 		seen, err := scan.Collect(ctx, replay, scan.Options{})
 		fleet.Complete = err == nil && !replay.Partial && len(seen.Errors) == 0
+		// A table that was skipped is not new, and may show its stack by its name.
+		for _, skipped := range seen.Skipped {
+			if table := (analyzer.Table{TableID: skipped.TableID}); table.Stack().Name != "" {
+				fleet.Tables = append(fleet.Tables, table)
+			}
+		}
 	}
 	return fleet
 }

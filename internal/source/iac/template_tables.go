@@ -115,7 +115,7 @@ func (d *draft) eachDimension(visit func(index, word string, direction analyzer.
 
 // requiredUnits is zero where a provisioned table is given none, which AWS rejects.
 func (d *draft) requiredUnits(units field) *int {
-	if units.absent() && d.mode == analyzer.Provisioned {
+	if (units.absent() || known(units.value) && units.text == "") && d.mode == analyzer.Provisioned {
 		return new(0)
 	}
 	return units.whole()

@@ -2,6 +2,7 @@ package iac
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ var (
 		BillingMode ClientSideTimestampsEnabled ClusteringKeyColumns GlobalSecondaryIndexes GlobalTableSourceArn
 		ImportSourceSpecification KeySchema KeyspaceName LocalSecondaryIndexes MultiRegionConsistency OnDemandThroughput
 		PartitionKeyColumns PrimaryKey ProvisionedThroughput ReadOnDemandThroughputSettings
-		ReadProvisionedThroughputSettings Region ReplaceTableUponGsiUpdate ReplicaSpecifications Replicas TableClass TableName
-		VectorIndexes WarmThroughput WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
+		ReadProvisionedThroughputSettings Region ReplaceTableUponGsiUpdate ReplicaSpecifications Replicas TableClass
+		TableName VectorIndexes WarmThroughput WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
 )
 
 const expand = "Pass the template as `rain pkg` or `aws cloudformation get-template --template-stage Processed` gives it"
@@ -219,9 +220,9 @@ func (t *templateReader) noteMacros() {
 	}
 	whole := resource{inputs: t.restart()}
 	if !includesFile(t.root) && !hasModules {
-		whole.written = fmt.Sprint(t.options.Parameters) + spelled(t.root.rebuild(func(key string, section value) (string, value) {
-			return strings.TrimPrefix(strings.TrimPrefix(key, "Description"), "Outputs"), section
-		}))
+		sections := maps.Clone(t.root.fields)
+		delete(sections, "Description")
+		whole.written = fmt.Sprint(t.options.Parameters) + spelled(value{fields: sections})
 	}
 	t.resources[name] = whole
 	if len(t.drafts) == 0 {

@@ -205,7 +205,8 @@ func (t *Table) followAttachments(old Table) {
 		e := t.edit(at)
 		// Reads and writes are sent together. Amplify sends them with every update.
 		for _, direction := range analyzer.Directions {
-			now, was := t.edits[dimension{at.region, at.index, direction}], old.edits[dimension{at.region, at.index, direction}]
+			either := dimension{at.region, at.index, direction}
+			now, was := t.edits[either], old.edits[either]
 			e.edited = e.edited || isAmplify(t.Type) ||
 				now != nil && was != nil && now.units != nil && was.units != nil && *now.units != *was.units
 		}
@@ -239,7 +240,8 @@ func (t *Table) followAttachments(old Table) {
 			t.replicas.complete, t.replicas.dropped = false, without(old.replicas.present, t.replicas.present)
 		}
 	default:
-		t.replicas.dropped = without(old.replicas.present, slices.Concat(t.replicas.present, old.definition.retainedReplicas))
+		staying := slices.Concat(t.replicas.present, old.definition.retainedReplicas)
+		t.replicas.dropped = without(old.replicas.present, staying)
 	}
 }
 

@@ -61,6 +61,9 @@ func parseParameters(text []byte) (pairs [][2]string, err error) {
 		}
 		return pairs, nil
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("it is empty")
+	}
 	var lines []string
 	var list []struct {
 		Key   string  `yaml:"ParameterKey"`
@@ -90,7 +93,7 @@ func parseParameters(text []byte) (pairs [][2]string, err error) {
 		flat = wrapped.GitSync
 	case parses(&lines) && lines != nil, parses(&flat) && flat != nil:
 	default:
-		flat, lines = nil, strings.Split(string(text), "\n")
+		flat, lines = nil, strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	}
 	for _, line := range lines {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")

@@ -119,7 +119,8 @@ func read(ctx context.Context, config aws.Config, options iac.Options) (Stack, e
 		}
 		options.Account, options.StackName = id.AccountID, aws.ToString(stack.StackName)
 		// Such a stack has only a change set so far, or failed to be created.
-		if stack.StackStatus == types.StackStatusReviewInProgress || stack.StackStatus == types.StackStatusRollbackComplete {
+		if status := stack.StackStatus; status == types.StackStatusReviewInProgress ||
+			status == types.StackStatusRollbackComplete {
 			return undeployed(options), nil
 		}
 		for _, parameter := range stack.Parameters {
