@@ -21,7 +21,7 @@ func (c change) checks(findings []advice.Finding, notBefore time.Time) []Step {
 			steps = append(steps, Step{Summary: summary, check: true})
 		}
 	}
-	steps = slices.Concat(steps, c.accountCheck(), c.modeCheck())
+	steps = slices.Concat(steps, c.accountCheck())
 	if c.switches() && !notBefore.IsZero() {
 		// Rounded up, so that the time shown is never too early.
 		earliest := notBefore.Add(time.Minute - time.Nanosecond).Truncate(time.Minute)
@@ -68,22 +68,6 @@ func (c change) accountCheck() []Step {
 		commands: []string{
 			"account=" + aws("sts", "get-caller-identity", c.table.Region).output("Account"),
 			stopUnless(`[ "$account" = `+quote(c.table.Account)+" ]", "this is another account."),
-		},
-		check: true,
-	}}
-}
-
-// modeCheck guards the first step of going provisioned, which would strip the auto scaling
-// from a table that is provisioned already, as it is when a block is pasted twice.
-func (c change) modeCheck() []Step {
-	if !c.goesProvisioned() {
-		return nil
-	}
-	return []Step{{
-		Summary: "Check that the table is on-demand now.",
-		commands: []string{
-			"mode=" + c.service().describe(quote(c.table.Region)).output(c.service().modeQuery()),
-			stopUnless(`[ "$mode" = PAY_PER_REQUEST ]`, "it is provisioned. Scan it again."),
 		},
 		check: true,
 	}}

@@ -35,13 +35,17 @@ func (db dynamoDB) statusQuery() string {
 
 func (dynamoDB) modeQuery() string { return "Table.BillingModeSummary.BillingMode" }
 
-func (db dynamoDB) capacityQuery(part analyzer.Part) string {
-	holder := "Table"
-	if part.Index != "" {
-		holder += ".GlobalSecondaryIndexes[?IndexName==`" + strings.ReplaceAll(jsonString(part.Index), "`", `\u0060`) +
-			"`]|[0]"
+func (dynamoDB) capacityQuery(part analyzer.Part) string {
+	return queryOf(part) + ".ProvisionedThroughput.[ReadCapacityUnits,WriteCapacityUnits]"
+}
+
+// queryOf finds a part in the description that its region gives.
+func queryOf(part analyzer.Part) string {
+	if part.Index == "" {
+		return "Table"
 	}
-	return holder + ".ProvisionedThroughput.[ReadCapacityUnits,WriteCapacityUnits]"
+	name := strings.ReplaceAll(jsonString(part.Index), "`", `\u0060`)
+	return "(Table.GlobalSecondaryIndexes[?IndexName==`" + name + "`]|[0])"
 }
 
 func (db dynamoDB) updateTable(region string) command {
@@ -94,7 +98,8 @@ func (db dynamoDB) provision(part analyzer.Part, units analyzer.PerDirection[nod
 }
 
 func (db dynamoDB) warm(part analyzer.Part, units analyzer.PerDirection[int]) Step {
-	return Step{commands: []string{db.updatePart(part, "warm-throughput", warmThroughput(units)).String()}}
+	return Step{commands: db.unlessSet(part, reaches(queryOf(part), "WarmThroughput.%sUnitsPerSecond", ">=", units),
+		db.updatePart(part, "warm-throughput", warmThroughput(units)).String())}
 }
 
 // noMaximum is how UpdateTable is told to remove an on-demand maximum.
@@ -113,6 +118,10 @@ func (c change) capOnDemand(s *sequence) {
 			return to
 		}
 	}
+	set := func(part analyzer.Part, caps analyzer.PerDirection[int], commands ...string) {
+		done := reaches(queryOf(part), "OnDemandThroughput.Max%sRequestUnits", "==", caps)
+		c.update(s, Step{Summary: summariseCaps(part, caps), commands: c.unlessSet(part, done, commands...)})
+	}
 	for _, part := range c.homeParts() {
 		caps := analyzer.PerDirection[int]{Read: wanted(part, analyzer.Read), Write: wanted(part, analyzer.Write)}
 		copies := c.copiesOf(part.Index)
@@ -124,19 +133,13 @@ func (c change) capOnDemand(s *sequence) {
 			caps.Read = 0
 		}
 		if setting := onDemandThroughput(caps); setting.value != nil {
-			c.update(s, Step{
-				Summary:  summariseCaps(part, caps),
-				commands: []string{dynamoDB{c}.updatePart(part, "on-demand-throughput", setting).String()},
-			})
+			set(part, caps, dynamoDB{c}.updatePart(part, "on-demand-throughput", setting).String())
 		}
 		for _, part := range copies {
 			if units := wanted(part, analyzer.Read); byRegion && units != 0 {
-				c.update(s, Step{
-					Summary: summariseCaps(part, analyzer.PerDirection[int]{Read: units}),
-					commands: dynamoDB{c}.override(part, member{
-						"OnDemandThroughputOverride", object(member{"MaxReadRequestUnits", number(units)}),
-					}),
-				})
+				set(part, analyzer.PerDirection[int]{Read: units}, dynamoDB{c}.override(part, member{
+					"OnDemandThroughputOverride", object(member{"MaxReadRequestUnits", number(units)}),
+				})...)
 			}
 		}
 	}
@@ -159,16 +162,18 @@ func summariseCaps(part analyzer.Part, caps analyzer.PerDirection[int]) string {
 func (c change) changeClass(s *sequence) {
 	together := sameEverywhere(c, c.copiesOf(""), classOf)
 	for _, part := range c.classChanges() {
-		step := Step{Summary: fmt.Sprintf("Change the class of %s to %s.", part, c.to.In(part.Replica).Class.Title())}
+		class := classOf(c.to, part)
+		commands := []string{dynamoDB{c}.updateTable(c.table.Region).with("table-class", class).String()}
+		if !together {
+			commands = dynamoDB{c}.override(part, member{"TableClassOverride", text(class)})
+		}
+		c.update(s, Step{
+			Summary:  fmt.Sprintf("Change the class of %s to %s.", part, c.to.In(part.Replica).Class.Title()),
+			commands: c.unlessSet(part, "Table.TableClassSummary.TableClass == '"+class+"'", commands...),
+		})
 		if together {
-			step.commands = []string{
-				dynamoDB{c}.updateTable(c.table.Region).with("table-class", classOf(c.to, part)).String(),
-			}
-			c.update(s, step)
 			return
 		}
-		step.commands = dynamoDB{c}.override(part, member{"TableClassOverride", text(classOf(c.to, part))})
-		c.update(s, step)
 	}
 }
 

@@ -62,11 +62,12 @@ func replicaScaling(capacity analyzer.Capacity) node {
 }
 
 func (db dynamoDB) overrideReads(d dimension) Step {
+	done := reaches(queryOf(d.Part), "ProvisionedThroughput.%sCapacityUnits", "==", analyzer.PerDirection[int]{Read: d.to.Min})
 	return Step{
 		Summary: fmt.Sprintf("Fix %s at %s.", d, human.Quantity(d.to.Min)),
-		commands: db.override(d.Part, member{
+		commands: db.unlessSet(d.Part, done, db.override(d.Part, member{
 			"ProvisionedThroughputOverride", object(member{"ReadCapacityUnits", number(d.to.Min)}),
-		}),
+		})...),
 	}
 }
 

@@ -103,10 +103,11 @@ func (ks keyspaces) scale(dimensions []dimension) Step {
 }
 
 func (ks keyspaces) warm(_ analyzer.Part, units analyzer.PerDirection[int]) Step {
+	done := strings.NewReplacer("Read", "read", "Write", "write").
+		Replace(reaches("warmThroughputSpecification", "%sUnitsPerSecond", ">=", units))
 	return Step{
-		commands: []string{
-			ks.updateTable().withJSON("warm-throughput-specification", camelCase(warmThroughput(units).value)).String(),
-		},
+		commands: ks.unlessSet(analyzer.Part{}, done,
+			ks.updateTable().withJSON("warm-throughput-specification", camelCase(warmThroughput(units).value)).String()),
 		cql: ks.alter(customProperties(member{"warm_throughput", withCQLKeys(warmThroughput(units).value)})),
 	}
 }

@@ -20,7 +20,8 @@ type sequence struct {
 // steps puts the whole change in order. Whatever AWS is most likely to refuse comes
 // first, and what cannot be undone comes last.
 func (c change) steps() []Step {
-	s := &sequence{busy: slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return hasTarget(d.from) })}
+	// Auto scaling may be at work, or an update from a run that stopped.
+	s := &sequence{busy: true}
 	switch {
 	case c.to.Mode == analyzer.OnDemand:
 		c.goOnDemand(s)
@@ -61,7 +62,7 @@ func (s *sequence) scale(summary string, commands ...string) {
 func (c change) goOnDemand(s *sequence) {
 	if c.switches() {
 		step := c.service().switchMode()
-		step.Summary = "Switch to on-demand mode. This takes a few minutes."
+		step.Summary, step.commands = "Switch to on-demand mode. This takes a few minutes.", c.inOldMode(step.commands...)
 		c.update(s, step)
 	}
 	c.capOnDemand(s)
@@ -73,6 +74,7 @@ func (c change) goOnDemand(s *sequence) {
 func (c change) goProvisioned(s *sequence) {
 	c.removeAllScaling(s, "Remove any auto scaling left from earlier, which the switch would revive.")
 	step := c.service().switchMode()
+	step.commands = c.inOldMode(step.commands...)
 	step.Summary = "Switch to provisioned mode at " + describe.Units(c.initialCapacity(""))
 	if len(c.to.Indexes) > 0 {
 		step.Summary += ", with every index in the same call"
@@ -98,9 +100,14 @@ func (c change) removeAllScaling(s *sequence, summary string) {
 			commands = append(commands, removeScalingFunctionName+" "+quote(region)+" "+quote(c.resourceID(part)))
 		}
 	}
-	if len(commands) > 0 {
-		s.steps = append(s.steps, Step{Summary: summary, commands: commands})
+	if len(commands) == 0 {
+		return
 	}
+	// After a switch to provisioned mode, the scaling that is there is the new one.
+	if c.goesProvisioned() {
+		commands = c.inOldMode(commands...)
+	}
+	s.steps = append(s.steps, Step{Summary: summary, commands: commands})
 }
 
 // reprovision changes a provisioned table. What would undo the new capacity goes first.
@@ -111,7 +118,7 @@ func (c change) reprovision(s *sequence) {
 	for _, d := range c.dimensions() {
 		for _, action := range d.obsoleteActions() {
 			deletions = append(deletions,
-				c.target("delete-scheduled-action", d).with("scheduled-action-name", action.Name).String())
+				ifThere(c.target("delete-scheduled-action", d).with("scheduled-action-name", action.Name)))
 		}
 	}
 	s.scale("Delete the scheduled actions that no longer apply.", deletions...)
@@ -149,13 +156,13 @@ func (c change) dropTargets(s *sequence) {
 			d.to = analyzer.Capacity{}
 			own = append(own, d)
 		} else {
-			s.scale(fmt.Sprintf("Turn off auto scaling of %s.", d), c.target("deregister-scalable-target", d).String())
+			s.scale(fmt.Sprintf("Turn off auto scaling of %s.", d), ifThere(c.target("deregister-scalable-target", d)))
 		}
 	}
 	c.scaleThroughService(s, "Turn off auto scaling of ", own)
 	for _, d := range where(c.dimensions(), func(d dimension) bool { return d.dropsPolicy() && d.keepsTarget() }) {
 		s.scale(fmt.Sprintf("Delete the scaling policy of %s.", d),
-			c.target("delete-scaling-policy", d).with("policy-name", d.from.PolicyName).String())
+			ifThere(c.target("delete-scaling-policy", d).with("policy-name", d.from.PolicyName)))
 	}
 }
 

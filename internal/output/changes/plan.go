@@ -59,7 +59,7 @@ func For(advised advice.Recommendation) Plan {
 	back.startAtPeak()
 	if steps := back.steps(); len(steps) > 0 {
 		plan.Back = Procedure{
-			Notes: back.notes(), Steps: slices.Concat(back.accountCheck(), back.modeCheck(), steps), change: back,
+			Notes: back.notes(), Steps: slices.Concat(back.accountCheck(), steps), change: back,
 		}
 	}
 	if len(forward.partsToPrewarm()) > 0 {

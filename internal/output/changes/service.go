@@ -1,6 +1,12 @@
 package changes
 
-import "tablefit/analyzer"
+import (
+	"fmt"
+	"strings"
+
+	"tablefit/analyzer"
+	"tablefit/human"
+)
 
 // service spells the calls that both databases have. Steps come without a summary.
 type service interface {
@@ -32,6 +38,36 @@ const waitFunctionName = "wait_until_active"
 // waitIn waits for the table as one region sees it, which covers the status of its replicas.
 func waitIn(region string) string {
 	return waitFunctionName + " " + quote(region)
+}
+
+// unlessSet skips commands whose result a region already shows, so that a procedure can be run again. AWS
+// refuses many updates that change nothing, and rations others. The condition is in JMESPath.
+func (c change) unlessSet(part analyzer.Part, condition string, commands ...string) []string {
+	return []string{
+		"found=" + c.service().describe(quote(c.table.RegionOf(part))).output(condition),
+		block(`if [ "$found" != True ]; then`, commands, "fi"),
+	}
+}
+
+// inOldMode runs commands only if the switch of mode is still to come.
+func (c change) inOldMode(commands ...string) []string {
+	// A table that has always been provisioned reports no mode.
+	test := map[analyzer.Mode]string{analyzer.OnDemand: "!=", analyzer.Provisioned: "="}[c.to.Mode]
+	return []string{
+		"mode=" + c.service().describe(quote(c.table.Region)).output(c.service().modeQuery()),
+		block(`if [ "$mode" `+test+` PAY_PER_REQUEST ]; then`, commands, "fi"),
+	}
+}
+
+// reaches is a condition on an object's reads and writes, whose keys have a format such as "Max%sRequestUnits".
+func reaches(object, format, comparison string, units analyzer.PerDirection[int]) string {
+	var conditions []string
+	for _, direction := range analyzer.Directions {
+		if key := fmt.Sprintf(format, human.Sentence(string(direction))); units.Get(direction) != 0 {
+			conditions = append(conditions, fmt.Sprintf("%s.%s %s `%d`", object, key, comparison, units.Get(direction)))
+		}
+	}
+	return strings.Join(conditions, " && ")
 }
 
 // waitFunction polls until nothing is UPDATING or CREATING. The CLI's own waiter overlooks

@@ -12,8 +12,9 @@ import (
 const lineWidth = 88
 
 // partWayTrap follows the checks. AWS's own error does not say that earlier steps stand.
-const partWayTrap = `trap '[ $? = 0 ] || ` +
-	`echo "Stopped, and the table may be half changed. Scan it again now." >&2' EXIT`
+const partWayTrap = `trap '[ $? = 0 ] || echo "Stopped, and the table may be half changed.` +
+	` Fix the cause, then run the same commands again to finish." >&2' EXIT
+trap 'exit 1' INT TERM HUP`
 
 // Shell writes the procedure as AWS CLI commands for sh, bash or zsh. The brackets make a
 // pasted block stop at the first failure without closing the terminal. It explains itself
@@ -67,15 +68,14 @@ func (p Procedure) script(opening []string) string {
 	for _, line := range opening {
 		lines = append(lines, say(line))
 	}
-	functions := []shellFunction{p.change.waitFunction(), p.change.removeScalingFunction(), duringFunction}
+	functions := []shellFunction{p.change.waitFunction(), p.change.removeScalingFunction(), ifThereFunction, duringFunction}
 	for _, function := range functions {
 		if slices.ContainsFunc(p.Steps, function.calledIn) {
 			lines = append(lines, block(function.name+"() {", function.body, "}"))
 		}
 	}
-	changing := where(p.Steps, func(step Step) bool { return !step.check })
 	for i, step := range p.Steps {
-		if len(changing) > 1 && i == slices.IndexFunc(p.Steps, func(step Step) bool { return !step.check }) {
+		if i == slices.IndexFunc(p.Steps, func(step Step) bool { return !step.check }) {
 			lines = append(lines, partWayTrap)
 		}
 		lines = append(lines, "", say(fmt.Sprintf("%d. %s", i+1, step.Summary)))
@@ -91,8 +91,17 @@ type shellFunction struct {
 
 func (f shellFunction) calledIn(step Step) bool {
 	return slices.ContainsFunc(step.commands, func(command string) bool {
-		return strings.HasPrefix(strings.TrimPrefix(command, "if "), f.name+" ")
+		return strings.Contains(command, f.name+" ")
 	})
+}
+
+// ifThereFunction runs a deletion, which an earlier run may have made already.
+var ifThereFunction = shellFunction{name: "if_there", body: []string{
+	`answer=$("$@" 2>&1) || case "$answer" in *ObjectNotFoundException*) ;; *) echo "$answer" >&2; return 1 ;; esac`,
+}}
+
+func ifThere(deletion command) string {
+	return ifThereFunction.name + " " + deletion.String()
 }
 
 // say doubles backslashes, which the echo of some shells turns into control characters.
