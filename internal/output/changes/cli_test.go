@@ -21,13 +21,13 @@ import (
 // descriptions have a different word in each place that a command may look.
 var descriptions = map[string]string{
 	".DescribeTable": `{"Table": {"TableStatus": "table", "BillingModeSummary": {"BillingMode": "billing"},
-		"WarmThroughput": {"Status": "warm"}, "Replicas": [{"ReplicaStatus": "replica"}],
+		"WarmThroughput": {"Status": "warm", "ReadUnitsPerSecond": 30000}, "Replicas": [{"ReplicaStatus": "replica"}],
 		"ProvisionedThroughput": {"ReadCapacityUnits": 1, "WriteCapacityUnits": 2},
 		"GlobalSecondaryIndexes": [
 			{"IndexName": "other", "IndexStatus": "index", "ProvisionedThroughput": {"ReadCapacityUnits": 3, "WriteCapacityUnits": 4}},
 			{"IndexName": "a'` + "`" + `\"b", "WarmThroughput": {"Status": "warm-index"},
 			 "ProvisionedThroughput": {"ReadCapacityUnits": 5, "WriteCapacityUnits": 6}}]}}`,
-	".GetTable": `{"status": "table", "warmThroughputSpecification": {"status": "warm"}, "replicaSpecifications": [{"status": "replica"}],
+	".GetTable": `{"status": "table", "warmThroughputSpecification": {"status": "warm", "readUnitsPerSecond": 30000}, "replicaSpecifications": [{"status": "replica"}],
 		"capacitySpecification": {"throughputMode": "throughput", "readCapacityUnits": 7, "writeCapacityUnits": 8}}`,
 	".DescribeScalableTargets": `{"ScalableTargets": [{"SuspendedState": {"ScheduledScalingSuspended": true}}]}`,
 }
@@ -116,6 +116,8 @@ func TestQueriesFindWhatTheCommandsExpect(t *testing.T) {
 		{events, changeWritesOnly().Current, rescheduled, "Suspended", "True"},
 		{orders, onDemand(), rescheduled, "Mode", "billing"},
 		{events, onDemand(), rescheduled, "Mode", "throughput"},
+		{orders, onDemand(), warmer(onDemand()), "PerSecond", "True"},
+		{events, onDemand(), warmer(onDemand()), "PerSecond", "True"},
 	} {
 		t.Run(test.want, func(t *testing.T) {
 			t.Parallel()

@@ -11,6 +11,16 @@ import (
 	"tablefit/analyzer"
 )
 
+// CloudFormation's types of resource.
+const (
+	TemplateTable          = "AWS::DynamoDB::Table"
+	TemplateGlobalTable    = "AWS::DynamoDB::GlobalTable"
+	TemplateSimpleTable    = "AWS::Serverless::SimpleTable"
+	TemplateKeyspacesTable = "AWS::Cassandra::Table"
+	TemplateTarget         = "AWS::ApplicationAutoScaling::ScalableTarget"
+	TemplatePolicy         = "AWS::ApplicationAutoScaling::ScalingPolicy"
+)
+
 // keyParameter stands where only the owner knows the value. It accepts no name for a key,
 // so a resource that is pasted whole fails to deploy instead of replacing the table.
 const keyParameter = "KeepYourOwn"
@@ -30,8 +40,8 @@ func (b Batch) CloudFormation() string {
 	deployable := false
 	for _, p := range b {
 		c := p.change
-		cfn := cloudFormation{change: c, taken: taken}
-		cfn.id = cfn.newID(c.logicalID(len(b) == 1))
+		cfn := cloudFormation{c, labeller{taken: taken}}
+		cfn.Label = cfn.newID(Role{}, c.logicalID(len(b) == 1))
 		sections = append(sections, prefixed("# ", b.snippetHeading(p, c.cloudFormationAdvice())...))
 		for _, declared := range cfn.declarations() {
 			sections, deployable = append(sections, declared.write("# ")), deployable || declared.lacks == ""
@@ -54,11 +64,14 @@ func (b Batch) CloudFormation() string {
 	) + "Resources:\n" + prefixed("  ", resources)
 }
 
-func toYAML(members ...member) string {
+func toYAML(members ...member) string { return YAML(object(members...), 2) }
+
+// YAML writes a tree with so many spaces to a level.
+func YAML(value *yaml.Node, indent int) string {
 	var written strings.Builder
 	encoder := yaml.NewEncoder(&written)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(object(members...)); err != nil {
+	encoder.SetIndent(indent)
+	if err := encoder.Encode(value); err != nil {
 		panic(fmt.Sprintf("changes: a tree of printable text did not encode: %v", err))
 	}
 	return written.String()
@@ -66,13 +79,11 @@ func toYAML(members ...member) string {
 
 type cloudFormation struct {
 	change
-	// id is the table's logical ID.
-	id    string
-	taken identifiers
+	labeller
 }
 
-func (cfn cloudFormation) newID(stem string) string {
-	return strings.ReplaceAll(cfn.taken.unique(stem), "_", "")
+func (cfn cloudFormation) newID(role Role, stem string) string {
+	return strings.ReplaceAll(cfn.labelOf(role, stem), "_", "")
 }
 
 // usableID is a logical ID that leaves room for the name of an index after it.
@@ -91,28 +102,89 @@ func (c change) logicalID(alone bool) string {
 
 // declarations offers every type that may declare the table, since nothing in AWS tells which does.
 func (cfn cloudFormation) declarations() []declaration {
-	if cfn.table.Service == analyzer.Keyspaces {
-		table := member{cfn.id, cfn.cassandraTableResource()}
-		if !cfn.needsScalableTargets() {
-			return []declaration{{code: toYAML(table), lacks: cfn.suspension()}}
+	declare := func(kind string, advice ...string) declaration {
+		var members []member
+		for _, resource := range cfn.resources(kind) {
+			members = append(members, member{resource.Label, resource.Body})
 		}
-		return []declaration{cfn.withScaling(table,
-			"If yours has AutoScalingSpecifications, use the AWS CLI commands instead.")}
+		if len(members) > 1 {
+			advice = append(advice,
+				"Add the scaling resources, with your table's logical ID where they refer to "+cfn.Label+".",
+				"If you have one for the same dimension, keep its logical ID and merge into it.")
+		}
+		return declaration{advice: advice, code: toYAML(members...), lacks: cfn.beyondTemplate(kind)}
 	}
-	global := declaration{lacks: cfn.beyondGlobalTable(), advice: append(
-		[]string{"If yours is an AWS::DynamoDB::GlobalTable, as CDK's TableV2 is even in one region:"},
-		cfn.seedAdvice()...)}
-	if cfn.replicated() {
-		global.advice[0] = "This is for an AWS::DynamoDB::GlobalTable. For any other type, use the AWS CLI commands."
-		global.code = toYAML(member{cfn.id, cfn.globalTableResource()})
-		return []declaration{global}
+	global := func(lead string) declaration {
+		return declare(TemplateGlobalTable, append([]string{lead}, cfn.seedAdvice()...)...)
 	}
-	global.code = toYAML(member{cfn.newID(cfn.id + "AsGlobalTable"), cfn.globalTableResource()})
+	switch {
+	case cfn.table.Service == analyzer.Keyspaces && cfn.needsScalableTargets():
+		return []declaration{
+			declare(TemplateKeyspacesTable, "If yours has AutoScalingSpecifications, use the AWS CLI commands instead."),
+		}
+	case cfn.table.Service == analyzer.Keyspaces:
+		return []declaration{declare(TemplateKeyspacesTable)}
+	case cfn.replicated():
+		return []declaration{
+			global("This is for an AWS::DynamoDB::GlobalTable. For any other type, use the AWS CLI commands."),
+		}
+	}
 	lead := "If yours is an AWS::DynamoDB::Table:"
 	if len(cfn.to.Indexes) == 0 {
 		lead = "If yours is an AWS::DynamoDB::Table (for an AWS::Serverless::SimpleTable, leave out BillingMode):"
 	}
-	return []declaration{cfn.withScaling(member{cfn.id, cfn.tableResource()}, lead), global}
+	table := declare(TemplateTable, lead)
+	cfn.Label = cfn.newID(Role{}, cfn.Label+"AsGlobalTable")
+	return []declaration{table, global("If yours is an AWS::DynamoDB::GlobalTable, as CDK's TableV2 is even in one region:")}
+}
+
+// resources are a table of one type, and the scaling resources that go with it.
+func (cfn cloudFormation) resources(kind string) []Resource {
+	table := Resource{Role: Role{Type: kind}, Label: cfn.Label}
+	switch kind {
+	case TemplateGlobalTable:
+		table.Body = cfn.globalTableResource()
+		return []Resource{table}
+	case TemplateKeyspacesTable:
+		if table.Body = cfn.cassandraTableResource(); !cfn.needsScalableTargets() {
+			return []Resource{table}
+		}
+	case TemplateSimpleTable:
+		table.Body = resource(kind, cfn.templateThroughput(analyzer.Part{}))
+	default:
+		table.Body = cfn.tableResource()
+	}
+	return append([]Resource{table}, cfn.scalingResources()...)
+}
+
+// beyondTemplate names the part of the change that a type of resource cannot hold, if there is one.
+func (c change) beyondTemplate(kind string) string {
+	switch {
+	case kind == TemplateGlobalTable:
+		return c.beyondGlobalTable()
+	case kind == TemplateKeyspacesTable && !c.needsScalableTargets():
+		return c.suspension()
+	case kind != TemplateKeyspacesTable && c.replicated():
+		return "the settings of replicas"
+	case kind == TemplateSimpleTable && (len(c.classChanges())+len(c.partsToPrewarm()) > 0 ||
+		c.to.Mode == analyzer.OnDemand && c.to.OnDemandMax != c.from.OnDemandMax):
+		return "a class, warm throughput or an on-demand maximum"
+	default:
+		return ""
+	}
+}
+
+// templateThroughput is sent for reads and writes together. So while either has to be sent, the other
+// must carry the traffic of any hour.
+func (c change) templateThroughput(part analyzer.Part) member {
+	sent := c.switches() || slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
+		return d.Part == part && d.setsExactly()
+	})
+	var units analyzer.PerDirection[node]
+	for _, direction := range analyzer.Directions {
+		*units.At(direction) = moving(!sent && hasTarget(c.to.Of(part).Get(direction)), number(c.declared(part).Get(direction)))
+	}
+	return provisionedThroughput(units)
 }
 
 // needsScalableTargets is true of a Keyspaces table with a schedule, for which its own resource has no room.
@@ -120,16 +192,6 @@ func (c change) needsScalableTargets() bool {
 	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
 		return len(d.from.Schedule)+len(d.to.Schedule) > 0
 	})
-}
-
-func (cfn cloudFormation) withScaling(table member, lead string) declaration {
-	advice, scaling := []string{lead}, cfn.scalingResources()
-	if len(scaling) > 0 {
-		advice = append(advice,
-			"Add the scaling resources, with your table's logical ID where they refer to "+cfn.id+".",
-			"If you have one for the same dimension, keep its logical ID and merge into it.")
-	}
-	return declaration{advice: advice, code: toYAML(append([]member{table}, scaling...)...)}
 }
 
 func (c change) cloudFormationAdvice() []string {
@@ -152,7 +214,7 @@ func ref(name string) node {
 
 // yours is a placeholder, on one line so that the comment covers all of it.
 func yours(value node) node {
-	value.LineComment = "yours"
+	value.LineComment = Yours
 	if value.Kind != yaml.ScalarNode {
 		value.Style = yaml.FlowStyle
 	}
@@ -195,11 +257,11 @@ func (c change) tableResource() node {
 	throughput := func(index string) []member {
 		part := analyzer.Part{Index: index}
 		return []member{
-			provisionedThroughput(numbers(c.declared(part))), onDemandThroughput(c.to.Of(part).OnDemandMax),
+			c.templateThroughput(part), onDemandThroughput(c.to.Of(part).OnDemandMax),
 			warmThroughput(c.warmTarget(part)),
 		}
 	}
-	return resource("AWS::DynamoDB::Table", slices.Concat(
+	return resource(TemplateTable, slices.Concat(
 		dynamoDBPlaceholders(),
 		[]member{{"BillingMode", text(billingMode(c.to.Mode))}, c.classProperty(analyzer.Part{})},
 		throughput(""),
@@ -209,16 +271,16 @@ func (c change) tableResource() node {
 	)...)
 }
 
-func (cfn cloudFormation) scalingResources() []member {
-	var resources []member
+func (cfn cloudFormation) scalingResources() []Resource {
+	var resources []Resource
 	c := cfn.change
 	for _, d := range where(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) }) {
-		stem := cfn.id + pascalCase(d.label())
-		if cfn.id == "Table" && d.Index != "" {
+		stem := cfn.Label + pascalCase(d.label())
+		if cfn.Label == "Table" && d.Index != "" {
 			stem = pascalCase(d.label())
 		}
-		id := cfn.newID(stem + "Target")
-		target := resource("AWS::ApplicationAutoScaling::ScalableTarget",
+		id := cfn.newID(d.role(TemplateTarget), stem+"Target")
+		target := resource(TemplateTarget,
 			member{"ServiceNamespace", text(c.namespace())},
 			member{"ResourceId", cfn.resourceIDProperty(d.Part)},
 			member{"ScalableDimension", text(c.scalableDimension(d))},
@@ -239,12 +301,11 @@ func (cfn cloudFormation) scalingResources() []member {
 			})},
 		)
 		if c.table.Service == analyzer.Keyspaces {
-			target.Content = append(target.Content, text("DependsOn"), text(cfn.id))
+			target.Content = append(target.Content, text("DependsOn"), text(cfn.Label))
 		}
-		resources = append(resources, member{id, target})
-		if d.to.Target > 0 {
-			policy := cfn.newID(stem + "Policy")
-			resources = append(resources, member{policy, resource("AWS::ApplicationAutoScaling::ScalingPolicy",
+		resources = append(resources, Resource{Role: d.role(TemplateTarget), Label: id, Body: target})
+		if role := d.role(TemplatePolicy); d.to.Target > 0 {
+			resources = append(resources, Resource{Role: role, Label: cfn.newID(role, stem+"Policy"), Body: resource(TemplatePolicy,
 				member{"PolicyName", literal(d.to.PolicyName)},
 				member{"PolicyType", text("TargetTrackingScaling")},
 				member{"ScalingTargetId", ref(id)},
@@ -260,7 +321,7 @@ func (cfn cloudFormation) resourceIDProperty(part analyzer.Part) node {
 	if cfn.table.Service == analyzer.Keyspaces {
 		return literal(cfn.resourceID(part))
 	}
-	path := []node{text("table"), ref(cfn.id)}
+	path := []node{text("table"), ref(cfn.Label)}
 	if part.Index != "" {
 		path = append(path, text("index"), literal(part.Index))
 	}

@@ -37,7 +37,7 @@ func (c change) globalTableResource() node {
 			})}},
 		)...)
 	}
-	return resource("AWS::DynamoDB::GlobalTable", slices.Concat(
+	return resource(TemplateGlobalTable, slices.Concat(
 		dynamoDBPlaceholders(),
 		[]member{
 			{"StreamSpecification",
@@ -77,16 +77,15 @@ func (c change) cassandraTableResource() node {
 		return &capacity
 	}
 	home := analyzer.Part{}
-	units := c.declared(home)
 	mode := "PROVISIONED"
 	if c.to.Mode == analyzer.OnDemand {
 		mode = "ON_DEMAND"
 	}
-	return resource("AWS::Cassandra::Table",
+	return resource(TemplateKeyspacesTable,
 		member{"KeyspaceName", yours(ref(keyParameter))},
 		member{"PartitionKeyColumns",
 			yours(list(object(member{"ColumnName", ref(keyParameter)}, member{"ColumnType", text("text")})))},
-		member{"BillingMode", object(member{"Mode", text(mode)}, provisionedThroughput(numbers(units)))},
+		member{"BillingMode", object(member{"Mode", text(mode)}, c.templateThroughput(home))},
 		member{"AutoScalingSpecifications", autoScalingSpecification(analyzer.PerDirection[*analyzer.Capacity]{
 			Read: scaling(home, analyzer.Read), Write: scaling(home, analyzer.Write),
 		})},

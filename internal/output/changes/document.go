@@ -68,6 +68,10 @@ func number[N int | float64](value N) node {
 	return when(value != 0, &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatFloat(float64(value), 'f', -1, 64)})
 }
 
+func whole(value int) node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(value)}
+}
+
 func boolean(value bool) node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatBool(value)}
 }
@@ -79,7 +83,8 @@ func variable(name string) node {
 // variableMark brackets a variable's name in JSON text, where a real NUL is always escaped.
 const variableMark = "\x00"
 
-func toJSON(value node) string {
+// JSON writes a tree on one line, with CloudFormation's functions in their long form.
+func JSON(value *yaml.Node) string {
 	return inline(value, jsonString, ":", ",")
 }
 
@@ -95,6 +100,10 @@ func inline(value node, quote func(string) string, colon, comma string) string {
 		items = append(items, inline(child, quote, colon, comma))
 	}
 	switch {
+	case value.Tag == "!Ref":
+		return `{"Ref"` + colon + quote(value.Value) + "}"
+	case value.Tag == "!Join":
+		return `{"Fn::Join"` + colon + "[" + strings.Join(items, comma) + "]}"
 	case value.Kind == yaml.MappingNode:
 		var pairs []string
 		for pair := range slices.Chunk(items, 2) {

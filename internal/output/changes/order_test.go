@@ -1,6 +1,7 @@
 package changes_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -99,6 +100,29 @@ func TestRefusedScheduleLeavesNoPolicyToLowerCapacityAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestScriptThatStoppedAfterTheSwitchFinishesWhenRunAgain(t *testing.T) {
+	apply := example("to-provisioned").Apply
+	stopped := stub{answers: "*register-scalable-target*) return 254 ;;"}.run(t, apply)
+	if !stopped.failed || !strings.Contains(stopped.output, "run the same commands again") {
+		t.Errorf("the stop does not say how to go on:\n%s", stopped.output)
+	}
+	// The targets that are there now are the new ones, and must stay.
+	again := stub{answers: leftover + " *Mode) echo PROVISIONED ;;"}.succeed(t, apply)
+	expectChanges(t, again, stub{}.succeed(t, apply).changes()[1:]...)
+}
+
+func TestWhatAnEarlierRunReachedIsNotSentAgain(t *testing.T) {
+	reached := stub{answers: `*'Table.TableClassSummary'* | *PerSecond\ \>* | *RequestUnits\ ==*) echo True ;;`}
+	expectChanges(t, reached.succeed(t, example("prewarm").Apply))
+
+	const deletion = `*delete-scheduled-action* | *deregister*) echo "An error occurred (%s)" >&2; return 254 ;;`
+	stub{answers: fmt.Sprintf(deletion, "ObjectNotFoundException")}.succeed(t, example("rescale").Apply)
+	if denied := (stub{answers: fmt.Sprintf(deletion, "AccessDenied")}).run(t, example("rescale").Apply); !denied.failed ||
+		!strings.Contains(denied.output, "AccessDenied") {
+		t.Errorf("a denied deletion passed for one that was made already:\n%s", denied.output)
+	}
+}
+
 func TestNothingChangesWhenACheckFails(t *testing.T) {
 	early := examples()["to-on-demand"]
 	early.NotBefore = launch.Add(30 * time.Second)
@@ -113,9 +137,7 @@ func TestNothingChangesWhenACheckFails(t *testing.T) {
 		"expired credentials": {stub{answers: "'sts '*) return 254 ;;"}, examples()["rescale"], "1. Check"},
 		"too early":           {stub{now: launch.Add(29 * time.Second)}, early, "3 Mar 2031 09:01 UTC"},
 		"suspended schedule":  {stub{answers: "*Suspended) echo True ;;"}, rescheduled, "resume scheduled scaling"},
-		"targets unreadable":  {stub{answers: "*describe-scalable-targets*) return 254 ;;"}, examples()["to-provisioned"], "3. Remove"},
-		"pasted twice":        {stub{answers: leftover + " *Mode) echo PROVISIONED ;;"}, examples()["to-provisioned"], "it is provisioned"},
-		"never on-demand":     {stub{answers: "*Mode) echo None ;;"}, examples()["keyspaces-to-provisioned"], "it is provisioned"},
+		"targets unreadable":  {stub{answers: "*describe-scalable-targets*) return 254 ;;"}, examples()["to-provisioned"], "2. Remove"},
 		"capacity unreadable": {stub{answers: `*CapacityUnits\]) return 254 ;;`}, changeWritesOnly(), "2. Give"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -194,8 +216,8 @@ func TestNextUpdateWaitsForIndexesAndWarmThroughput(t *testing.T) {
 		"update-table {ReadUnitsPerSecond:30000}",
 		"update-table [{Update:{IndexName:by-user,WarmThroughput:{WriteUnitsPerSecond:9000}}}]",
 	)
-	if looks := len(result.calls) - 1 - 4; looks != 8 {
-		t.Errorf("looked at the table %d times, want twice for each of 4 updates", looks)
+	if looks := len(result.calls) - 1 - 4; looks != 1+3*4 {
+		t.Errorf("looked at the table %d times, want once, and then once before and twice after each of 4 updates", looks)
 	}
 }
 

@@ -157,7 +157,7 @@ func (c command) withJSON(option string, value node) command {
 	if value == nil {
 		return c
 	}
-	pieces := strings.Split(toJSON(value), variableMark)
+	pieces := strings.Split(JSON(value), variableMark)
 	for i, piece := range pieces {
 		pieces[i] = quote(piece)
 		if i%2 == 1 {

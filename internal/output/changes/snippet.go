@@ -12,9 +12,14 @@ import (
 	"tablefit/internal/output/difference"
 )
 
-// snippetHeading adds the checks, which a snippet can only list, and a form's own advice.
+// snippetHeading adds the cautions and a form's own advice.
 func (b Batch) snippetHeading(p Procedure, advice []string) []string {
-	lines := b.heading(p)
+	return slices.Concat(b.heading(p), p.cautions(), advice, p.change.leftoverAdvice())
+}
+
+// cautions are what the commands see to by themselves, and code cannot.
+func (p Procedure) cautions() []string {
+	var lines []string
 	for _, step := range p.Steps {
 		if step.check {
 			lines = append(lines, step.Summary)
@@ -23,7 +28,10 @@ func (b Batch) snippetHeading(p Procedure, advice []string) []string {
 	if slices.ContainsFunc(p.change.dimensions(), dimension.missesActions) {
 		lines = append(lines, "Deploy outside the scheduled periods: an action takes effect only when it next runs.")
 	}
-	return slices.Concat(lines, advice, p.change.leftoverAdvice())
+	if p.change.goesProvisioned() && !p.change.multiRegionKeyspaces() {
+		lines = append(lines, "First remove any auto scaling left from earlier, which the switch would revive.")
+	}
+	return lines
 }
 
 // missesActions reports whether the change may undo or miss the effect of an action that has just run.
@@ -103,10 +111,7 @@ func (c change) seedAdvice() []string {
 
 // leftoverAdvice covers what a declaration of the end state cannot do.
 func (c change) leftoverAdvice() []string {
-	switch {
-	case c.goesProvisioned() && !c.multiRegionKeyspaces():
-		return []string{"First remove any auto scaling left from earlier, as the AWS CLI commands do."}
-	case c.switches():
+	if c.switches() {
 		return nil
 	}
 	var advice []string
@@ -124,11 +129,15 @@ func (c change) leftoverAdvice() []string {
 			advice = append(advice, fmt.Sprintf("Then set the range of %s to %d–%d, which an action may have moved.",
 				d, d.to.Min, d.to.Max))
 		}
-		if c.from.Of(d.Part).OnDemandMax.Get(d.direction) > 0 && c.to.Of(d.Part).OnDemandMax.Get(d.direction) == 0 {
+		if c.dropsMaximum(d) {
 			advice = append(advice, fmt.Sprintf("Set the on-demand maximum for %s to -1, which removes it.", d))
 		}
 	}
 	return advice
+}
+
+func (c change) dropsMaximum(d dimension) bool {
+	return c.from.Of(d.Part).OnDemandMax.Get(d.direction) > 0 && c.to.Of(d.Part).OnDemandMax.Get(d.direction) == 0
 }
 
 // schedules reports whether the change adds or alters a scheduled action.

@@ -166,7 +166,7 @@ func parseHCL(t *testing.T, snippet string) map[string]string {
 				values[path+name] = value.AsString()
 			}
 			for _, reference := range attribute.Expr.Variables() {
-				if root := reference.RootName(); name != "ignore_changes" && root != "data" && root != "self" && !strings.HasPrefix(root, "aws_") {
+				if root := reference.RootName(); name != "ignore_changes" && !strings.HasPrefix(root, "aws_") {
 					t.Errorf("%s%s refers to %s", path, name, root)
 				}
 			}
@@ -191,22 +191,20 @@ func TestTerraformCoversIndexesAndDoesNotResetCapacity(t *testing.T) {
 	const table, target = "aws_dynamodb_table.table_orders.", "aws_appautoscaling_target.table_orders_"
 	wants := map[string]map[string]string{
 		"to-provisioned": {
-			table + "lifecycle.ignore_changes": "[read_capacity, global_secondary_index, warm_throughput]",
-			table + "write_capacity":           "40",
 			// Under ignore_changes, the provider would switch at 1 unit.
-			table + "lifecycle.precondition.condition": `data.aws_dynamodb_table.table_orders.billing_mode != "PAY_PER_REQUEST"`,
-			target + "read.lifecycle.ignore_changes":   "[min_capacity]",
-			target + "index_by_user_read.resource_id":  `"table/${aws_dynamodb_table.table_orders.name}/index/by-user"`,
-			// The index's block is ignored, so a target holds its fixed writes.
-			target + "index_by_user_write.max_capacity": "20",
-			"aws_appautoscaling_policy.table_orders_index_by_user_read.target_tracking_scaling_policy_configuration.target_value": "60",
-			"aws_appautoscaling_scheduled_action.table_orders_read_tablefit_read_54a41a51.scalable_target_action.min_capacity":    "6200",
+			table + "lifecycle.ignore_changes":              "[warm_throughput]",
+			table + "write_capacity":                        "40",
+			target + "read.lifecycle.ignore_changes":        "[min_capacity]",
+			target + "index_by_user_read.resource_id":       `"table/${aws_dynamodb_table.table_orders.name}/index/by-user"`,
+			table + "global_secondary_index.write_capacity": "20",
+			"aws_appautoscaling_policy.table_orders_index_by_user_read_policy.target_tracking_scaling_policy_configuration.target_value": "60",
+			"aws_appautoscaling_scheduled_action.table_orders_read_tablefit_read_54a41a51.scalable_target_action.min_capacity":           "6200",
 			table + "name": "",
 		},
 		"to-on-demand": {table + "billing_mode": "PAY_PER_REQUEST", table + "read_capacity": "", target + "read.min_capacity": ""},
 		"rescale": {
 			table + "lifecycle.ignore_changes": "[read_capacity, warm_throughput]", table + "global_secondary_index.read_capacity": "200",
-			"aws_appautoscaling_policy.table_orders_read.name": "our policy",
+			"aws_appautoscaling_policy.table_orders_read_policy.name": "our policy",
 		},
 		"prewarm":               {table + "on_demand_throughput.max_read_request_units": "36000"},
 		"global-to-provisioned": {target + "eu_west_1_write.region": "eu-west-1", target + "eu_west_1_write.min_capacity": "100"},

@@ -33,7 +33,7 @@ aws() {
     'sts '*) echo 123456789012 ;;
     *CapacityUnits\]) echo 100 400 ;;
     *Suspended) echo False ;;
-    *Mode) echo PAY_PER_REQUEST ;;
+    *Mode) echo %s ;;
     *' describe-table '* | *' get-table '*) echo ACTIVE ;;
   esac
 }
@@ -76,7 +76,9 @@ func (s stub) run(t testing.TB, procedure script) outcome {
 	now := cmp.Or(s.now, time.Date(2031, time.January, 1, 12, 0, 0, 0, time.UTC))
 	shell := exec.Command(tools.Need(t, cmp.Or(s.shell, "sh")))
 	shell.Dir = t.TempDir()
-	shell.Stdin = strings.NewReader(fmt.Sprintf(stubFunctions, now.Unix(), s.answers) + procedure.Shell())
+	// The table is in the mode that the commands would take it out of.
+	mode := map[bool]string{true: "PROVISIONED", false: "PAY_PER_REQUEST"}[strings.Contains(procedure.Shell(), "Switch to on-demand")]
+	shell.Stdin = strings.NewReader(fmt.Sprintf(stubFunctions, now.Unix(), s.answers, mode) + procedure.Shell())
 	output, err := shell.CombinedOutput()
 	result := outcome{output: string(output), failed: err != nil}
 

@@ -1,14 +1,22 @@
 package changes
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
-
 	"tablefit/analyzer"
+	"tablefit/internal/output/difference"
+	"tablefit/internal/source/awsname"
+)
+
+// Terraform's types of resource.
+const (
+	TerraformTable          = "aws_dynamodb_table"
+	TerraformKeyspacesTable = "aws_keyspaces_table"
+	TerraformTarget         = "aws_appautoscaling_target"
+	TerraformPolicy         = "aws_appautoscaling_policy"
+	TerraformAction         = "aws_appautoscaling_scheduled_action"
 )
 
 // Terraform writes the settings that the procedure ends with, for version 6.13 or later of the
@@ -22,7 +30,8 @@ func (b Batch) Terraform() string {
 		return ""
 	}
 	opening := append(b.overview(), "",
-		"Merge a table's block into your own resource, and keep its label, name, keys and all else.")
+		"Merge a table's block into your own resource, and keep its label, name, keys and all else.",
+		"Ignore changes to exactly the capacity listed here, and to no other.")
 	if len(b.of(analyzer.DynamoDB)) > 0 {
 		opening = append(opening,
 			"Keep warm_throughput in ignore_changes, and delete any warm_throughput block, in indexes too.",
@@ -30,18 +39,16 @@ func (b Batch) Terraform() string {
 	}
 	sections, taken := []string{prefixed("# ", opening...)}, identifiers{}
 	for _, p := range b {
-		tf := terraform{change: p.change, file: hclwrite.NewEmptyFile(), taken: taken}
-		tf.label = taken.unique(identifier("table", tf.table.Name))
-		if tf.table.Service == analyzer.Keyspaces {
-			tf.keyspacesTable()
-		} else {
-			tf.dynamoDBTable()
+		tf := terraform{p.change, labeller{Code{Label: taken.unique(identifier("table", p.change.table.Name))}, taken}}
+		resources, code := tf.resources(), ""
+		if tf.table.Service == analyzer.DynamoDB {
+			resources[0].Ignored = append(resources[0].Ignored, "warm_throughput")
 		}
-		if !tf.multiRegionKeyspaces() {
-			tf.scaling()
+		for _, resource := range resources {
+			code += "\n" + HCL(resource.Block())
 		}
 		sections = append(sections, declaration{
-			advice: b.snippetHeading(p, tf.advice()), code: string(tf.file.Bytes()), lacks: tf.lacks(),
+			advice: b.snippetHeading(p, tf.advice(len(resources) > 1)), code: code, lacks: tf.beyondTerraform(),
 		}.write("# "))
 	}
 	return strings.Join(sections, "\n")
@@ -49,170 +56,244 @@ func (b Batch) Terraform() string {
 
 type terraform struct {
 	change
-	file  *hclwrite.File
-	label string
-	taken identifiers
+	labeller
 }
 
-func (tf terraform) advice() []string {
+func (tf terraform) advice(scales bool) []string {
 	var advice []string
-	if len(tf.file.Body().Blocks()) > 1 {
+	if scales {
 		advice = append(advice,
-			"Add the other blocks, with your resource's label in place of "+tf.label+" where they refer to it.",
+			"Add the other blocks, with your resource's label in place of "+tf.Label+" where they refer to it.",
 			"If you have one for the same dimension, or an action of the same name, keep its label and merge into it.")
 	}
 	if tf.switches() && tf.to.Mode == analyzer.OnDemand {
-		advice = append(advice,
-			"Delete all read and write capacity, from ignore_changes too, and the aws_appautoscaling resources.")
+		advice = append(advice, "Delete all read and write capacity, and the aws_appautoscaling resources.")
 	} else if tf.switches() && tf.table.Service == analyzer.DynamoDB {
 		advice = append(advice, "Delete any on_demand_throughput blocks.")
 	}
-	if tf.switches() && tf.to.Mode == analyzer.Provisioned && len(tf.to.Replicas) > 0 && !tf.multiRegionKeyspaces() {
+	if tf.goesProvisioned() && tf.replicated() && !tf.multiRegionKeyspaces() {
 		advice = append(advice, "At the switch, AWS may give the replicas scaling policies, and a metric can have only one.",
 			"Run the AWS CLI commands first. They replace those policies with ones of the names used here.")
-	}
-	if !tf.switches() && tf.to.Mode == analyzer.Provisioned {
-		advice = append(advice, "Ignore changes to exactly the capacity listed here, and to no other.")
 	}
 	if len(tf.partsToPrewarm()) > 0 {
 		advice = append(advice, "The provider cannot set warm throughput safely. Use the AWS CLI commands for that.")
 	}
-	return advice
+	return append(advice, tf.afterwards()...)
 }
 
-func (tf terraform) lacks() string {
-	if tf.multiRegionKeyspaces() && tf.to.Mode == analyzer.Provisioned {
+// afterwards names what can be ignored only once it has been sent. Terraform does not send an ignored value.
+func (tf terraform) afterwards() []string {
+	var notes []string
+	if scaled := tf.scaledAttributes(); tf.switches() && len(scaled) > 0 {
+		notes = append(notes, "Once this is applied, add "+strings.Join(scaled, ", ")+" to the table's ignore_changes, "+
+			"or each later apply resets its capacity. Do not add them sooner: the switch would provision 1 unit.")
+	}
+	for _, d := range tf.dimensions() {
+		if _, sent := d.scheduledBounds(); len(sent) > 0 {
+			notes = append(notes, fmt.Sprintf("Once this is applied, add %s to ignore_changes of the target for %s, "+
+				"or each later apply undoes its scheduled actions.", strings.Join(sent, ", "), d))
+		}
+	}
+	return notes
+}
+
+func (c change) beyondTerraform() string {
+	if c.multiRegionKeyspaces() && c.to.Mode == analyzer.Provisioned {
 		return "a multi-Region table's auto scaling or a replica's reads"
 	}
 	differs := func(part analyzer.Part) bool {
 		home := analyzer.Part{Index: part.Index}
-		return classOf(tf.to, part) != classOf(tf.to, home) || tf.to.Of(part).OnDemandMax != tf.to.Of(home).OnDemandMax
+		return classOf(c.to, part) != classOf(c.to, home) || c.to.Of(part).OnDemandMax != c.to.Of(home).OnDemandMax
 	}
-	if slices.ContainsFunc(tf.parts(), differs) {
+	if slices.ContainsFunc(c.parts(), differs) {
 		return "one replica's class or on-demand maximum"
 	}
 	return ""
 }
 
-func (tf terraform) block(kind, resourceType, label string) *hclwrite.Body {
-	tf.file.Body().AppendNewline()
-	return tf.file.Body().AppendNewBlock(kind, []string{resourceType, label}).Body()
+// beyondTerraformEdit adds what a snippet leaves to its reader.
+func (c change) beyondTerraformEdit() string {
+	switch {
+	case len(c.partsToPrewarm()) > 0:
+		return "warm throughput without the risk of replacing the table"
+	case c.replicated() && (c.switches() || c.to.Mode == analyzer.Provisioned):
+		// DynamoDB makes scaling policies of its own for replicas, which clash with declared ones.
+		return "a global table's provisioned capacity safely"
+	default:
+		return c.beyondTerraform()
+	}
 }
 
-// ignoresIndexes reports whether Terraform has to leave the index blocks alone. They form
+// scalesIndexes reports whether Terraform has to leave the index blocks alone. They form
 // a set, so it cannot ignore the capacity of just one.
-func (tf terraform) ignoresIndexes() bool {
-	return slices.ContainsFunc(tf.dimensions(), func(d dimension) bool {
+func (c change) scalesIndexes() bool {
+	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
 		return d.Index != "" && d.Replica == "" && hasTarget(d.to)
 	})
 }
 
-// ignored lists the table's own capacity that scaling moves, in a format such as "%s_capacity".
-func (tf terraform) ignored(format string) []string {
+// scaledAttributes are those of the table's resource that auto scaling moves.
+func (tf terraform) scaledAttributes() []string {
+	format := "%s_capacity"
+	if tf.table.Service == analyzer.Keyspaces {
+		format = "capacity_specification[0].%s_capacity_units"
+	}
 	var attributes []string
 	for _, direction := range analyzer.Directions {
 		if hasTarget(tf.to.Get(direction)) {
-			attributes = append(attributes, strings.Replace(format, "%s", string(direction), 1))
+			attributes = append(attributes, fmt.Sprintf(format, direction))
 		}
+	}
+	if tf.scalesIndexes() {
+		attributes = append(attributes, "global_secondary_index")
 	}
 	return attributes
 }
 
-func (tf terraform) dynamoDBTable() {
-	table := tf.block("resource", "aws_dynamodb_table", tf.label)
-	setText(table, "billing_mode", billingMode(tf.to.Mode))
-	if tf.showsClass(analyzer.Part{}) {
-		setText(table, "table_class", classOf(tf.to, analyzer.Part{}))
+// both has a member for reads and one for writes, with keys in a format such as "%s_capacity".
+func both(format string, value func(analyzer.Direction) node) []member {
+	return []member{
+		{fmt.Sprintf(format, analyzer.Read), value(analyzer.Read)},
+		{fmt.Sprintf(format, analyzer.Write), value(analyzer.Write)},
 	}
-	for _, part := range tf.homeParts() {
-		body := table
-		if part.Index != "" {
-			body = nested(table, "global_secondary_index")
-			setText(body, "name", part.Index)
+}
+
+func (c change) terraformCapacity(format string, part analyzer.Part) []member {
+	return both(format, func(direction analyzer.Direction) node {
+		return moving(hasTarget(c.to.Of(part).Get(direction)) && !c.switches(), number(c.declared(part).Get(direction)))
+	})
+}
+
+func (c change) terraformMaximum(part analyzer.Part) node {
+	return object(both("max_%s_request_units", func(direction analyzer.Direction) node {
+		// The provider sends nothing for one that is left out.
+		if c.to.Mode == analyzer.OnDemand && c.dropsMaximum(c.dimension(part, direction)) {
+			return number(noMaximum)
 		}
-		setPair(body, "%s_capacity", tf.declared(part))
-		if caps := tf.maximums(part); caps != (analyzer.PerDirection[int]{}) {
-			setPair(nested(body, "on_demand_throughput"), "max_%s_request_units", caps)
+		return number(c.to.Of(part).OnDemandMax.Get(direction))
+	})...)
+}
+
+func (c change) terraformMode() []member {
+	return []member{
+		{"billing_mode", text(billingMode(c.to.Mode))}, {"table_class", c.classProperty(analyzer.Part{}).value},
+	}
+}
+
+func (tf terraform) resources() []Resource {
+	home := analyzer.Part{}
+	table := Resource{Role: Role{Type: TerraformTable}, Label: tf.Label}
+	throughput := func(part analyzer.Part) []member {
+		return append(tf.terraformCapacity("%s_capacity", part), member{"on_demand_throughput", tf.terraformMaximum(part)})
+	}
+	if tf.table.Service == analyzer.Keyspaces {
+		mode := []member{{"throughput_mode", text(billingMode(tf.to.Mode))}}
+		table.Type, table.Body = TerraformKeyspacesTable, object(member{
+			"capacity_specification", object(append(mode, tf.terraformCapacity("%s_capacity_units", home)...)...),
+		})
+	} else {
+		table.Body = object(slices.Concat(tf.terraformMode(), throughput(home), []member{{
+			"global_secondary_index", listOf(tf.homeParts()[1:], func(part analyzer.Part) node {
+				return object(append([]member{{"name", text(part.Index)}}, throughput(part)...)...)
+			}),
+		}})...)
+	}
+	if !tf.switches() {
+		table.Ignored = tf.scaledAttributes()
+	}
+	resources := []Resource{table}
+	for _, d := range tf.dimensions() {
+		// New fixed capacity that the table's block cannot send is held by a target instead.
+		pinned := d.Replica != "" && d.direction == analyzer.Read ||
+			d.Index != "" && d.Replica == "" && tf.scalesIndexes() && !tf.switches()
+		if tf.to.Mode == analyzer.Provisioned && !tf.multiRegionKeyspaces() && (hasTarget(d.to) || pinned && d.rescaled()) {
+			resources = append(resources, tf.scaling(d)...)
 		}
 	}
-
-	ignored := tf.ignored("%s_capacity")
-	if tf.ignoresIndexes() {
-		ignored = append(ignored, "global_secondary_index")
-	}
-	// Any rise in capacity or traffic raises warm throughput. Providers from before July 2026
-	// replace a table whose declared value is then the lower one.
-	lifecycle := ignoreChanges(table, append(ignored, "warm_throughput"))
-	if len(ignored) == 0 || !tf.switches() {
-		return
-	}
-	// A switch under ignore_changes has no capacity to send, and the provider sends 1.
-	precondition := nested(lifecycle, "precondition")
-	setCode(precondition, "condition", "data.aws_dynamodb_table."+tf.label+`.billing_mode != "PAY_PER_REQUEST"`)
-	setText(precondition, "error_message",
-		"Apply once with only ignore_changes = [warm_throughput] in this block, then add the rest. "+
-			"With capacity ignored, the switch would provision 1 unit.")
-	setText(tf.block("data", "aws_dynamodb_table", tf.label), "name", tf.table.Name)
+	return resources
 }
 
-// maximums has -1 for one that is removed, since the provider sends nothing for one that is left out.
-func (tf terraform) maximums(part analyzer.Part) analyzer.PerDirection[int] {
-	caps := tf.to.Of(part).OnDemandMax
-	for _, direction := range analyzer.Directions {
-		if tf.to.Mode == analyzer.OnDemand && caps.Get(direction) == 0 && tf.from.Of(part).OnDemandMax.Get(direction) > 0 {
-			*caps.At(direction) = -1
+// scheduledBounds are the bounds of a target that its actions rewrite. Those that this change
+// has to send to a target that exists cannot be ignored yet.
+func (d dimension) scheduledBounds() (ignored, sent []string) {
+	add := func(attribute string, changes bool, sets func(analyzer.ScheduledAction) bool) {
+		if scheduled := slices.ContainsFunc(d.to.Schedule, sets); scheduled && changes && hasTarget(d.from) {
+			sent = append(sent, attribute)
+		} else if scheduled {
+			ignored = append(ignored, attribute)
 		}
 	}
-	return caps
+	add("min_capacity", d.from.Min != d.to.Min, func(a analyzer.ScheduledAction) bool { return a.Min > 0 })
+	add("max_capacity", d.from.Max != d.to.Max, func(a analyzer.ScheduledAction) bool { return a.Max > 0 })
+	return ignored, sent
 }
 
-func (tf terraform) keyspacesTable() {
-	table := tf.block("resource", "aws_keyspaces_table", tf.label)
-	capacity := table.AppendNewBlock("capacity_specification", nil).Body()
-	setText(capacity, "throughput_mode", billingMode(tf.to.Mode))
-	setPair(capacity, "%s_capacity_units", tf.declared(analyzer.Part{}))
-	lifecycle := ignoreChanges(table, tf.ignored("capacity_specification[0].%s_capacity_units"))
-	if lifecycle != nil && tf.switches() {
-		comment(lifecycle, "Apply once without this block, then add it. With it, the switch has no capacity to send.")
+func (tf terraform) scaling(d dimension) []Resource {
+	region := member{"region", when(d.Replica != "", text(d.Replica))}
+	label := tf.labelOf(d.role(TerraformTarget), tf.Label+"_"+d.label())
+	ignored, _ := d.scheduledBounds()
+	resources := []Resource{{Role: d.role(TerraformTarget), Label: label, Ignored: ignored, Body: object(region,
+		member{"service_namespace", text(tf.namespace())},
+		member{"resource_id", tf.resourceIDExpression(d.Part)},
+		member{"scalable_dimension", text(tf.scalableDimension(d))},
+		member{"min_capacity", number(d.to.Min)},
+		member{"max_capacity", number(d.to.Max)},
+		member{"suspended_state", object(
+			member{"dynamic_scaling_in_suspended", when(difference.InSuspension(d.from, d.to), boolean(false))},
+			member{"dynamic_scaling_out_suspended", when(d.to.NoScaleOut || d.from.NoScaleOut, boolean(d.to.NoScaleOut))},
+		)},
+	)}}
+	attach := func(role Role, own, name string, settings ...member) {
+		members := []member{region, {"name", text(name)}}
+		for _, attribute := range []string{"service_namespace", "resource_id", "scalable_dimension"} {
+			members = append(members, member{attribute, Expression(TerraformTarget + "." + label + "." + attribute)})
+		}
+		resources = append(resources, Resource{Role: role, Label: own, Body: object(append(members, settings...)...)})
+	}
+	if role := d.role(TerraformPolicy); d.to.Target > 0 {
+		attach(role, tf.labelOf(role, label+"_policy"), d.to.PolicyName,
+			member{"policy_type", text("TargetTrackingScaling")},
+			member{"target_tracking_scaling_policy_configuration", object(append(d.terraformTracking(),
+				member{"disable_scale_in", when(d.to.NoScaleIn, boolean(true))},
+				member{"predefined_metric_specification", object(member{"predefined_metric_type", text(tf.metricType(d))})},
+			)...)})
+	}
+	var previous node
+	for _, action := range d.to.Schedule {
+		role := d.role(TerraformAction)
+		role.Action = action.Name
+		// A label that followed the order would move to another action, and Terraform would replace both.
+		own := tf.labelOf(role, identifier(label, action.Name))
+		attach(role, own, action.Name,
+			member{"schedule", text(expression(action))},
+			member{"timezone", text(zoneOf(action))},
+			member{"start_time", when(!action.Start.IsZero(), text(timestamp(action.Start)))},
+			member{"end_time", when(!action.End.IsZero(), text(timestamp(action.End)))},
+			// AWS refuses concurrent changes to one target's actions.
+			member{"depends_on", previous},
+			member{"scalable_target_action",
+				object(member{"min_capacity", number(action.Min)}, member{"max_capacity", number(action.Max)})})
+		previous = Expression("[" + TerraformAction + "." + own + "]")
+	}
+	return resources
+}
+
+// terraformTracking spells out a cooldown that ends, since a module may have a default for it.
+func (d dimension) terraformTracking() []member {
+	cooldown := func(from, to int) node { return when(from+to > 0, whole(to)) }
+	return []member{
+		{"target_value", number(d.to.Target)},
+		{"scale_in_cooldown", cooldown(d.from.ScaleInSeconds, d.to.ScaleInSeconds)},
+		{"scale_out_cooldown", cooldown(d.from.ScaleOutSeconds, d.to.ScaleOutSeconds)},
 	}
 }
 
-func nested(parent *hclwrite.Body, kind string) *hclwrite.Body {
-	parent.AppendNewline()
-	return parent.AppendNewBlock(kind, nil).Body()
-}
-
-// ignoreChanges returns the lifecycle block, or nil if there is nothing to ignore.
-func ignoreChanges(resource *hclwrite.Body, attributes []string) *hclwrite.Body {
-	if len(attributes) == 0 {
-		return nil
+// resourceIDExpression refers to the table's resource, so that scaling waits for the table.
+func (tf terraform) resourceIDExpression(part analyzer.Part) node {
+	if tf.table.Service == analyzer.Keyspaces {
+		return Expression(fmt.Sprintf(`"keyspace/${%[1]s.keyspace_name}/table/${%[1]s.table_name}"`,
+			TerraformKeyspacesTable+"."+tf.Label))
 	}
-	lifecycle := nested(resource, "lifecycle")
-	setCode(lifecycle, "ignore_changes", "["+strings.Join(attributes, ", ")+"]")
-	return lifecycle
-}
-
-func setText(body *hclwrite.Body, name, value string) {
-	body.SetAttributeValue(name, cty.StringVal(value))
-}
-
-func setNumber[N int | float64](body *hclwrite.Body, name string, value N) {
-	if value != 0 {
-		body.SetAttributeValue(name, cty.NumberFloatVal(float64(value)))
-	}
-}
-
-func setPair(body *hclwrite.Body, format string, units analyzer.PerDirection[int]) {
-	for _, direction := range analyzer.Directions {
-		setNumber(body, strings.Replace(format, "%s", string(direction), 1), units.Get(direction))
-	}
-}
-
-// setCode is for expressions, which must hold no name that has not been escaped.
-func setCode(body *hclwrite.Body, name, code string) {
-	body.SetAttributeRaw(name, hclwrite.Tokens{{Type: hclsyntax.TokenIdent, Bytes: []byte(code)}})
-}
-
-func comment(body *hclwrite.Body, remark string) {
-	body.AppendUnstructuredTokens(hclwrite.Tokens{{Type: hclsyntax.TokenComment, Bytes: []byte("# " + remark + "\n")}})
+	return Expression(`"table/${` + TerraformTable + "." + tf.Label + ".name}" +
+		strings.TrimPrefix(hclString(awsname.IndexSuffix(part.Index)), `"`))
 }
