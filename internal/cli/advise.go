@@ -55,6 +55,15 @@ type input struct {
 	aws *aws.Config
 }
 
+func (in input) options(ctx context.Context, settings config.Config) (scan.Options, error) {
+	options, err := setup.Options(ctx, settings, in.at, in.aws)
+	options.Demo, options.Holdings.PartialScan = in.demo, in.partial
+	if in.replay != nil && err == nil {
+		in.replay.Prices = options.Prices.(*pricebook.Book)
+	}
+	return options, err
+}
+
 // inputOpener is the part in which those commands differ.
 type inputOpener func(ctx context.Context, settings config.Config, args []string) (input, error)
 
@@ -95,11 +104,10 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 	if err != nil {
 		return err
 	}
-	options, err := setup.Options(ctx, settings, input.at, input.aws)
+	options, err := input.options(ctx, settings)
 	if err != nil {
 		return err
 	}
-	options.Demo, options.Holdings.PartialScan = input.demo, input.partial
 	// The demo shows people its teams, unless a plan for a peak needs the room.
 	forPeople := out.format != render.JSON && out.format != render.CSV
 	if input.demo && options.GroupBy == "" && forPeople && len(options.Request.Peaks) == 0 {
@@ -108,14 +116,10 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 	if options.Earlier, err = earlierAdvice(flags.since, input); err != nil {
 		return err
 	}
-	prices := options.Prices.(*pricebook.Book)
-	if input.replay != nil {
-		input.replay.Prices = prices
-	}
 	var saveErr error
 	if saved != nil {
 		input.source = snapshot.Recording{
-			Source: input.source, To: saved, Prices: prices,
+			Source: input.source, To: saved, Prices: options.Prices.(*pricebook.Book),
 			Taken: input.at, Demo: input.demo, Partial: input.partial, Anonymize: flags.anonymize,
 			Failed: func(err error) {
 				// The report may need the room.
@@ -152,14 +156,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 
 // present writes the report, and then fails if a table that was asked for by name is not in it.
 func (a *app) present(out output, result report.Report, named []string, view render.Options, asCode changeFlags) error {
-	var missing error
-	for _, name := range named {
-		taken := slices.ContainsFunc(result.Tables, func(t advice.Recommendation) bool { return t.Name == name })
-		// In an incomplete report, the table may be among what could not be read.
-		if !taken && result.Complete() {
-			missing = errors.Join(missing, whyMissing(result, name))
-		}
-	}
+	missing := missingTables(result, named)
 	if missing != nil && len(result.Tables) == 0 {
 		return missing
 	}
@@ -196,6 +193,18 @@ func (a *app) write(out output, result report.Report, view render.Options, asCod
 		_, err := io.WriteString(w, code)
 		return err
 	})
+}
+
+func missingTables(result report.Report, named []string) error {
+	var missing error
+	for _, name := range named {
+		taken := slices.ContainsFunc(result.Tables, func(t advice.Recommendation) bool { return t.Name == name })
+		// In an incomplete report, the table may be among what could not be read.
+		if !taken && result.Complete() {
+			missing = errors.Join(missing, whyMissing(result, name))
+		}
+	}
+	return missing
 }
 
 // whyMissing looks among the skipped tables, which is where --table puts all the others.

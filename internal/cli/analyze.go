@@ -52,20 +52,24 @@ tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
 	// Beside --service, a --services that only filters would be taken for it.
 	takes := func(setting config.Setting) bool { return offline(setting) && setting.Name != "services" }
 	a.makeAdvisory(command, takes, func(_ context.Context, settings config.Config, paths []string) (input, error) {
-		limitHeap()
-		options.Timezone = settings.Zone
-		source, err := filesource.Open(paths, options)
-		if err != nil {
-			return input{}, err
-		}
-		if replay, isSnapshot := source.(*snapshot.Replay); isSnapshot {
-			makeRoomFor(replay.Tables())
-			return input{explainsOne: true, source: setup.Narrow(replay, settings), at: replay.Taken, demo: replay.Demo,
-				partial: replay.Partial, replay: replay}, nil
-		}
-		return input{explainsOne: true, source: setup.Narrow(source, settings), at: a.now, partial: true}, nil
+		return a.savedInput(settings, paths, options)
 	})
 	return command
+}
+
+func (a *app) savedInput(settings config.Config, paths []string, options filesource.Options) (input, error) {
+	limitHeap()
+	options.Timezone = settings.Zone
+	source, err := filesource.Open(paths, options)
+	if err != nil {
+		return input{}, err
+	}
+	if replay, isSnapshot := source.(*snapshot.Replay); isSnapshot {
+		makeRoomFor(replay.Tables())
+		return input{explainsOne: true, source: setup.Narrow(replay, settings), at: replay.Taken, demo: replay.Demo,
+			partial: replay.Partial, replay: replay}, nil
+	}
+	return input{explainsOne: true, source: setup.Narrow(source, settings), at: a.now, partial: true}, nil
 }
 
 // limitHeap makes Go collect garbage sooner as the heap grows large. By default it lets the heap

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
@@ -37,6 +38,7 @@ type changeFlags struct {
 	form    string
 	wayBack bool
 	forPeak bool
+	limit   int
 }
 
 func (f *changeFlags) addTo(group flagGroup) {
@@ -45,6 +47,16 @@ func (f *changeFlags) addTo(group flagGroup) {
 	group.toggle(&f.wayBack, "way-back",
 		"with --changes, print the code that undoes them; get it before you apply them")
 	group.toggle(&f.forPeak, "for-peak", "with --changes, print only those that prepare for an announced peak")
+	addLimit(group, &f.limit, "with --changes, print only the first N, in the order of what to do")
+}
+
+func addLimit(group flagGroup, limit *int, help string) {
+	group.add("limit", help, parsedValue(limit, "N", func(text string) (int, error) {
+		if n, err := strconv.Atoi(text); err == nil && n > 0 {
+			return n, nil
+		}
+		return 0, errors.New("give a whole number of tables, from 1")
+	}))
 }
 
 func (f *changeFlags) check(output *outputFlags) error {
@@ -53,6 +65,8 @@ func (f *changeFlags) check(output *outputFlags) error {
 		return usagef("--way-back needs --changes")
 	case f.form == "" && f.forPeak:
 		return usagef("--for-peak needs --changes")
+	case f.form == "" && f.limit > 0:
+		return usagef("--limit needs --changes")
 	case f.form != "" && output.formatChosen():
 		return usagef("--changes prints code instead of the report, so it takes no --format")
 	}
@@ -71,6 +85,18 @@ func (f *changeFlags) code(result report.Report) (code string, remarks []string,
 		}
 	}
 	form := changeForms[f.form]
+	if f.limit > 0 {
+		// A change that the form cannot hold must not take the place of one that it can.
+		ordered := slices.DeleteFunc(outline.ChangesInOrder(result), func(table advice.Recommendation) bool {
+			return form.only != "" && table.Service != form.only
+		})
+		if later := ordered[min(f.limit, len(ordered)):]; len(later) > 0 {
+			remarks = append(remarks, "--limit leaves "+human.Count(len(later), "change")+" for later.")
+			result.Tables = slices.DeleteFunc(slices.Clone(result.Tables), func(table advice.Recommendation) bool {
+				return slices.ContainsFunc(later, func(other advice.Recommendation) bool { return other.TableID == table.TableID })
+			})
+		}
+	}
 	apply, back := changes.ForAll(result.Tables)
 	batch := apply
 	if f.wayBack {

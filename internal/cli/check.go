@@ -81,13 +81,17 @@ func (f *checkFlags) addWhatIf(group flagGroup) {
 	}
 }
 
-func (f *checkFlags) addTraffic(group flagGroup) {
+func addFrom(group flagGroup, from *[]string) {
 	group.add("from", "take traffic from a snapshot or an export, and not from AWS; repeat it for one table's files",
 		flagValue{placeholder: "FILE", set: func(path string) error {
-			f.from = append(f.from, expandPatterns([]string{path})...)
+			*from = append(*from, expandPatterns([]string{path})...)
 			return nil
 		}})
 	group.offersFiles("from")
+}
+
+func (f *checkFlags) addTraffic(group flagGroup) {
+	addFrom(group, &f.from)
 	group.text(&f.profile, "profile", "NAME", "profile in the AWS configuration files")
 	addRegion(group, &f.region, "the region, where the code names none")
 	group.add("account", "the account's id, where the code names none",

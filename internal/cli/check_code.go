@@ -51,16 +51,20 @@ func (f *templateFlags) addTemplates(group flagGroup) {
 			if strings.HasPrefix(text, "file://") {
 				return addFile(text)
 			}
-			key, value, found := strings.Cut(text, "=")
-			if _, repeated := f.parameters[key]; !found || repeated {
-				return errors.New("give each parameter once, as KEY=VALUE, or a file of them with --parameter-file")
-			}
-			f.parameters[key] = value
-			return nil
+			return addParameter(f.parameters, text)
 		}})
 	group.add("parameter-file", "parameters as the AWS CLI, CodePipeline, Git sync or samconfig.toml has them",
 		flagValue{placeholder: "FILE", set: addFile})
 	group.offersFiles("parameter-file")
+}
+
+func addParameter(parameters map[string]string, text string) error {
+	key, value, found := strings.Cut(text, "=")
+	if _, repeated := parameters[key]; !found || repeated {
+		return errors.New("give each parameter once, as KEY=VALUE")
+	}
+	parameters[key] = value
+	return nil
 }
 
 func (f *templateFlags) given() bool {

@@ -39,7 +39,7 @@ tablefit analyze orders.csv`,
 	root.SetHelpFunc(a.writeHelp)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.AddCommand(a.demoCommand(), a.scanCommand(), a.analyzeCommand(), a.checkCommand(), a.estimateCommand(),
+	root.AddCommand(a.demoCommand(), a.scanCommand(), a.analyzeCommand(), a.fixCommand(), a.checkCommand(), a.estimateCommand(),
 		a.doctorCommand(), a.backtestCommand(), thresholdsTopic())
 	addCompletion(root)
 	root.InitDefaultHelpCmd()

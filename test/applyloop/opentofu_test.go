@@ -2,7 +2,6 @@ package applyloop_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -55,12 +54,7 @@ resource "aws_appautoscaling_target" "table_sale_read" {
 }
 `
 
-var (
-	tableBlock = regexp.MustCompile(`(?m)^resource "aws_dynamodb_table" "table_(\w+)" \{\n`)
-	// The blocks that a snippet asks to leave out of the first apply.
-	switchGuard = regexp.MustCompile(`(?s)ignore_changes = \[[^\]]*\]\s+precondition \{.*?\n    \}`)
-	rangeGuard  = regexp.MustCompile(`(?s)lifecycle \{\s+ignore_changes = \[[^\]]*\]\s+postcondition \{.*?\n  \}`)
-)
+var tableBlock = regexp.MustCompile(`(?m)^resource "aws_dynamodb_table" "table_(\w+)" \{\n`)
 
 // withKeys adds what the owner keeps: each table's name and keys.
 func withKeys(configuration string) string {
@@ -76,7 +70,7 @@ attribute {
 // planned gives the actions of a plan, such as "update" or "delete create", by address.
 func planned(t *testing.T, tofu tools.OpenTofu, configuration string) (planJSON string, actions map[string]string) {
 	t.Helper()
-	planJSON, err := tofu.Plan(withKeys(configuration))
+	planJSON, err := tofu.Plan(configuration)
 	if err != nil {
 		t.Fatalf("%v\nin:\n%s", err, configuration)
 	}
@@ -139,15 +133,7 @@ func TestOpenTofuTakesTheSnippetWithoutReplacingATableAndThenPlansNothing(t *tes
 	batch, _ := changes.ForAll(tables)
 	snippet := batch.Terraform()
 
-	_, err := tofu.Plan(withKeys(snippet))
-	for _, stop := range []string{"precondition failed", "postcondition failed"} {
-		if !strings.Contains(fmt.Sprint(err), stop) {
-			t.Errorf("a plan that ignores the new capacity should stop with %q, but gave: %v", stop, err)
-		}
-	}
-
-	first := rangeGuard.ReplaceAllString(switchGuard.ReplaceAllString(snippet, "ignore_changes = [warm_throughput]"), "")
-	planJSON, actions := planned(t, tofu, first)
+	planJSON, actions := planned(t, tofu, withKeys(snippet))
 	for address, action := range actions {
 		if action != "create" && action != "update" || strings.HasPrefix(address, "aws_dynamodb_table.") && action != "update" {
 			t.Errorf("%s plans to %s %s", planJSON, action, address)
@@ -172,7 +158,7 @@ func TestOpenTofuTakesTheSnippetWithoutReplacingATableAndThenPlansNothing(t *tes
 	}); err != nil {
 		t.Fatal(err)
 	}
-	if _, actions := planned(t, tofu, snippet); len(actions) > 0 {
+	if _, actions := planned(t, tofu, withKeys(snippet)); len(actions) > 0 {
 		t.Errorf("after applying, the plan is still %v", actions)
 	}
 
@@ -180,7 +166,7 @@ func TestOpenTofuTakesTheSnippetWithoutReplacingATableAndThenPlansNothing(t *tes
 	const block = "resource \"aws_dynamodb_table\" \"table_sale\" {\n"
 	unguarded := strings.NewReplacer(", warm_throughput]", "]",
 		block, block+"warm_throughput {\nread_units_per_second = 12000\nwrite_units_per_second = 4000\n}\n").Replace(snippet)
-	planJSON, actions = planned(t, tofu, unguarded)
+	planJSON, actions = planned(t, tofu, withKeys(unguarded))
 	wantCheck(t, checked(t, account.Server, planJSON)["sale"], iac.Replace, advice.Fail)
 	if !slices.Contains(strings.Fields(actions["aws_dynamodb_table.table_sale"]), "delete") {
 		t.Errorf("a declared warm throughput should have replaced the table, but the plan is %v", actions)

@@ -11,8 +11,10 @@ import (
 
 // OpenTofu is a working directory with the AWS provider, which calls only the test's endpoint.
 type OpenTofu struct {
-	t       testing.TB
-	dir     string
+	t testing.TB
+	// Dir holds the configuration, as main.tf.
+	Dir     string
+	plugins string
 	environ []string
 }
 
@@ -34,10 +36,10 @@ provider "aws" {
 func StartOpenTofu(t testing.TB, endpoint string) OpenTofu {
 	t.Helper()
 	plugins := NeedBeside(t, "tofu", "../plugins")
-	tofu := OpenTofu{t: t, dir: t.TempDir()}
+	tofu := OpenTofu{t: t, Dir: t.TempDir(), plugins: plugins}
 	tofu.environ = append(Environ(endpoint),
-		"HOME="+tofu.dir, "TF_CLI_CONFIG_FILE="+os.DevNull, "TF_CLI_ARGS=-no-color")
-	writeFile(t, filepath.Join(tofu.dir, "provider.tf"), providerConfiguration)
+		"HOME="+tofu.Dir, "TF_CLI_CONFIG_FILE="+os.DevNull, "TF_CLI_ARGS=-no-color")
+	writeFile(t, filepath.Join(tofu.Dir, "provider.tf"), providerConfiguration)
 	tofu.must("init", "-plugin-dir="+plugins)
 	return tofu
 }
@@ -45,7 +47,7 @@ func StartOpenTofu(t testing.TB, endpoint string) OpenTofu {
 // Plan plans a configuration, and returns the path of the plan as JSON.
 func (o OpenTofu) Plan(configuration string) (string, error) {
 	o.t.Helper()
-	writeFile(o.t, filepath.Join(o.dir, "main.tf"), configuration)
+	writeFile(o.t, filepath.Join(o.Dir, "main.tf"), configuration)
 	if _, err := output(o.command("plan", "-input=false", "-out=plan")); err != nil {
 		return "", err
 	}
@@ -63,13 +65,16 @@ func (o OpenTofu) ApplyPlan() {
 // Apply applies a configuration at once.
 func (o OpenTofu) Apply(configuration string) {
 	o.t.Helper()
-	writeFile(o.t, filepath.Join(o.dir, "main.tf"), configuration)
+	writeFile(o.t, filepath.Join(o.Dir, "main.tf"), configuration)
+	if strings.Contains(configuration, `module "`) {
+		o.must("init", "-plugin-dir="+o.plugins)
+	}
 	o.must("apply", "-input=false", "-auto-approve")
 }
 
 func (o OpenTofu) command(arguments ...string) *exec.Cmd {
 	command := exec.CommandContext(o.t.Context(), "tofu", arguments...)
-	command.Dir, command.Env = o.dir, o.environ
+	command.Dir, command.Env = o.Dir, o.environ
 	return command
 }
 

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -205,7 +206,9 @@ func (c change) cloudFormationAdvice() []string {
 }
 
 func resource(kind string, properties ...member) node {
-	return object(member{"Type", text(kind)}, member{"Properties", object(properties...)})
+	// Properties that were left out would be taken out of the owner's resource, with its name and keys.
+	all := cmp.Or(object(properties...), &yaml.Node{Kind: yaml.MappingNode})
+	return object(member{"Type", text(kind)}, member{"Properties", all})
 }
 
 func ref(name string) node {

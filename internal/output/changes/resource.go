@@ -91,7 +91,11 @@ func (p Procedure) Switch() string {
 	if !p.change.switches() {
 		return ""
 	}
-	return p.change.service().switchMode().commands[0] + "\n"
+	// Whenever it is run, it has to carry the traffic.
+	c := p.change
+	c.to = c.to.Clone()
+	c.startAtPeak()
+	return c.service().switchMode().commands[0] + "\n"
 }
 
 // labeller gives each resource the label that the code has for it, or else a new one.

@@ -21,7 +21,8 @@ func (b Batch) snippetHeading(p Procedure, advice []string) []string {
 func (p Procedure) cautions() []string {
 	var lines []string
 	for _, step := range p.Steps {
-		if step.check {
+		// Code is deployed to its own account.
+		if step.check && !slices.ContainsFunc(p.change.accountCheck(), func(s Step) bool { return s.Summary == step.Summary }) {
 			lines = append(lines, step.Summary)
 		}
 	}

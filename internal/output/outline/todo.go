@@ -103,6 +103,29 @@ func InOrder(r report.Report) []*advice.Recommendation {
 	return tables
 }
 
+// ChangesInOrder has the changes as InOrder does, but each after those that have to free its quota.
+func ChangesInOrder(r report.Report) []advice.Recommendation {
+	tables, waiting := InOrder(r), map[analyzer.TableID]*advice.Recommendation{}
+	for _, table := range tables {
+		waiting[table.TableID] = table
+	}
+	var ordered []advice.Recommendation
+	var take func(id analyzer.TableID)
+	take = func(id analyzer.TableID) {
+		if table := waiting[id]; table != nil && table.Verdict == advice.Change {
+			delete(waiting, id)
+			for _, first := range table.After {
+				take(*first)
+			}
+			ordered = append(ordered, *table)
+		}
+	}
+	for _, table := range tables {
+		take(table.TableID)
+	}
+	return ordered
+}
+
 func tasksOf(r report.Report) []task {
 	var tasks []task
 	for _, table := range pressing(r) {

@@ -48,6 +48,14 @@ func writeMarkdown(w io.Writer, r report.Report, names describe.Names, inFull bo
 	return err
 }
 
+// Document is Markdown with a title.
+func Document(title string, sections []outline.Section) string {
+	var m markdown
+	m.heading(1, title)
+	m.sections(2, sections...)
+	return strings.TrimSuffix(m.String(), "\n")
+}
+
 type markdown struct{ strings.Builder }
 
 // commands come last, because their length would bury the advice.

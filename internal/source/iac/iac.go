@@ -140,6 +140,21 @@ func (t Table) Planned() bool {
 	return slices.Contains(planTypes, t.Type)
 }
 
+// Scaler is a scalable target or a policy that a template attaches to a table.
+type Scaler struct {
+	Address, Type, Index string
+	Direction            analyzer.Direction
+}
+
+// Scalers come in no order.
+func (t Table) Scalers() []Scaler {
+	var scalers []Scaler
+	for of, logicalID := range t.definition.scalers {
+		scalers = append(scalers, Scaler{logicalID, of.kind, of.index, of.direction})
+	}
+	return scalers
+}
+
 // PhysicalID is what CloudFormation calls the table.
 func (t Table) PhysicalID() string {
 	if t.Service == analyzer.Keyspaces {

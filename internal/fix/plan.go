@@ -1,0 +1,48 @@
+package fix
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tablefit/internal/source/iac"
+)
+
+// Plan is what a Terraform plan tells about names that the code alone does not.
+type Plan struct {
+	Tables    []iac.Table
+	Variables map[string]cty.Value
+}
+
+// instanceKeys are what a count or a for_each adds to an address.
+var instanceKeys = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+
+// ReadPlan reads the output of `terraform show -json`.
+func ReadPlan(path string) (Plan, error) {
+	file, err := iac.ReadFile(path, iac.Options{})
+	if err != nil {
+		return Plan{}, err
+	}
+	var document struct {
+		Variables map[string]struct{ Value ctyjson.SimpleJSONValue }
+	}
+	content, err := os.ReadFile(path)
+	if err != nil || file.Kind != iac.Plan ||
+		json.NewDecoder(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop))).Decode(&document) != nil {
+		return Plan{}, fmt.Errorf("%s is not a file with a Terraform or OpenTofu plan", path)
+	}
+	plan := Plan{Tables: append([]iac.Table{}, file.Tables...), Variables: map[string]cty.Value{}}
+	for name, variable := range document.Variables {
+		if plan.Variables[name] = variable.Value.Value; variable.Value.Type() == cty.NilType {
+			plan.Variables[name] = cty.NullVal(cty.DynamicPseudoType)
+		}
+	}
+	return plan, nil
+}
