@@ -34,10 +34,12 @@ type Report struct {
 type Table struct {
 	analyzer.TableID
 	// File and Address are where the code declares it.
-	File    string        `json:"file,omitempty"`
-	Address string        `json:"address,omitempty"`
-	Action  iac.Action    `json:"action"`
-	Result  advice.Result `json:"result"`
+	File    string `json:"file,omitempty"`
+	Address string `json:"address,omitempty"`
+	// Position is the file and the line of its source, if that was found.
+	Position string        `json:"position,omitempty"`
+	Action   iac.Action    `json:"action"`
+	Result   advice.Result `json:"result"`
 	// Accepted means that the result is shown, but holds nothing up.
 	Accepted bool `json:"accepted,omitempty"`
 	// Current is nil for a table that is new or was not read, and Proposed for one that is deleted or was not read.

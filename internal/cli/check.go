@@ -138,6 +138,7 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
+	locate(result.Tables)
 	result.Accept(flags.gate.accepted)
 	err = out.write(func(w io.Writer) error { return render.WriteCheck(w, out.format, result, out.screen) })
 	if err != nil {

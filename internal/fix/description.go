@@ -33,10 +33,13 @@ func (r Result) Description() []outline.Section {
 	names := describe.NamesIn(r.report)
 	sections := []outline.Section{{Text: r.remarks(names)}}
 	for _, o := range r.where(func(o Outcome) bool { return o.Edited }) {
-		section := outline.Recap(o.Recommendation)
-		section.Title = names.Of(o.TableID) + ", at " + o.Position
-		section.Text = slices.Concat(outline.Brief(o.Recommendation)[0].Text, r.withoutSchedule(o.TableID))
-		sections = append(sections, section, o.deploying(), o.goingBack())
+		sections = append(sections, outline.Section{Title: names.Of(o.TableID), Text: []string{"Declared at " + o.Position + "."}})
+		for _, section := range outline.SafetyCase(o.Recommendation) {
+			// Only tables get headings.
+			section.Title = ""
+			sections = append(sections, section)
+		}
+		sections = append(sections, outline.Section{Text: r.withoutSchedule(o.TableID)}, o.deploying(), o.goingBack())
 	}
 	left := outline.Section{Title: "Left as they are", Text: []string{"Make these changes by hand. --changes gives them as code."}}
 	for _, o := range r.where(func(o Outcome) bool { return o.Left != "" && o.Position != "" }) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/myers"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
@@ -217,5 +218,8 @@ func (f File) Diff() string {
 		}
 		return side + f.name
 	}
-	return udiff.Unified(label("a/"), label("b/"), f.Before, f.After)
+	// The library's default is quicker, but shows lines that stay as changed around a long insertion.
+	// Edits that were computed from the text always fit it.
+	diff, _ := udiff.ToUnified(label("a/"), label("b/"), f.Before, myers.ComputeEdits(f.Before, f.After), udiff.DefaultContextLines)
+	return diff
 }

@@ -247,3 +247,21 @@ func TestGeneratedNameIsMatchedByLogicalIDOnlyWhereThatIsSure(t *testing.T) {
 		}
 	}
 }
+
+func TestAddressesAreLocatedInTemplatesAndThroughLocalModules(t *testing.T) {
+	t.Chdir(folderWith(t, map[string]string{
+		"infra/main.tf":   "module \"near\" { source = \"./t\" }\nmodule \"far\" { source = \"acme/table/aws\" }\n",
+		"infra/t/main.tf": "\n\n" + table("orders"),
+		"t.yaml":          "Resources:\n  Orders:\n    Type: AWS::DynamoDB::Table\n",
+	}))
+	for _, test := range [][3]string{
+		{"infra/plan.json", `module.near["a.b"].aws_dynamodb_table.orders[0]`, "infra/t/main.tf:3"},
+		{"infra/plan.json", "module.far.aws_dynamodb_table.this", "infra/main.tf:2"},
+		{"infra/plan.json", "aws_dynamodb_table.deleted", ""},
+		{"t.yaml", "Orders", "t.yaml:2"},
+	} {
+		if got := Locator(test[0])(test[1]); got != test[2] {
+			t.Errorf("%s is at %q, want %q", test[1], got, test[2])
+		}
+	}
+}

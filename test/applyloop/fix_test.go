@@ -38,7 +38,6 @@ func (a account) fix(t *testing.T, tofu tools.OpenTofu) (edited, diff, descripti
 	if err = cmp.Or(err, readErr); err != nil {
 		t.Fatalf("%v\n%s", err, printed.String())
 	}
-	t.Logf("%s\n%s", output, printed.String())
 	return string(content), string(output), printed.String()
 }
 

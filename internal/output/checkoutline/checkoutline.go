@@ -303,7 +303,7 @@ func origin(table check.Table) outline.Section {
 		facts = append(facts, outline.Identity(table.TableID)+".")
 	}
 	if table.Address != "" {
-		facts = append(facts, "Declared as "+table.Address+" in "+table.File+".")
+		facts = append(facts, "Declared as "+table.Address+" in "+cmp.Or(table.Position, table.File)+".")
 	}
 	if facts == nil {
 		return outline.Section{}

@@ -22,3 +22,9 @@ resource "aws_appautoscaling_policy" "this" {
     predefined_metric_specification { predefined_metric_type = "DynamoDB${each.key}CapacityUtilization" }
   }
 }
+
+terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws" }
+  }
+}

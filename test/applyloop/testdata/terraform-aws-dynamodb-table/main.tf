@@ -44,3 +44,9 @@ module "scaling" {
     Write = { min = var.write_capacity, max = lookup(var.autoscaling_write, "max_capacity", 0), target = lookup(var.autoscaling_write, "target_value", 70) }
   } : direction => range if var.autoscaling_enabled && range.max > 0 }
 }
+
+terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws" }
+  }
+}

@@ -31,3 +31,9 @@ module "scaling" {
     Write = { min = var.autoscale_min_write_capacity, max = var.autoscale_max_write_capacity, target = var.autoscale_write_target }
   } : direction => range if var.enable_autoscaler && var.billing_mode == "PROVISIONED" }
 }
+
+terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws" }
+  }
+}
