@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (r Result) Description() []outline.Section {
 	}
 	left := outline.Section{Title: "Left as they are", Text: []string{"Make these changes by hand. --changes gives them as code."}}
 	for _, o := range r.where(func(o Outcome) bool { return o.Left != "" && o.Position != "" }) {
-		left.Items = append(left.Items, human.Say("%s, at %s: %s. The change %s. %s.", names.Of(o.TableID), o.Position, o.Left,
+		left.Items = append(left.Items, fmt.Sprintf("%s, at %s: %s. The change %s. %s.", names.Of(o.TableID), o.Position, o.Left,
 			human.Effect(o.Saving()), strings.Join(describe.Changes(o.Current, o.Recommended), "; ")))
 	}
 	if len(left.Items) > 0 {
