@@ -13,7 +13,7 @@ import (
 var (
 	// exportedName is as YACE and the CloudWatch exporter spell it.
 	exportedName = regexp.MustCompile(
-		`aws_(dynamodb|cassandra)_(\w+?)_(sum|average|maximum|minimum|sample_count|p\d+)\b`)
+		`(?i)aws_(dynamodb|cassandra)_(\w+?)_(sum|average|maximum|minimum|sample_count|p\d+)\b`)
 	exportedLabel = regexp.MustCompile(`(\w+) ?= ?"([^"]*)"`)
 	labelSet      = regexp.MustCompile(`\{ ?\w+ ?= ?".*\}`)
 	// arithmetic is any query whose values are no longer the gauge's.
@@ -31,7 +31,7 @@ func fromPrometheus(text string) (_ string, sampled bool) {
 		words = append(words, statisticRate)
 	}
 	for _, pair := range exportedLabel.FindAllStringSubmatch(text, -1) {
-		key, isDimension := strings.CutPrefix(pair[1], "dimension_")
+		key, isDimension := strings.CutPrefix(strings.ToLower(pair[1]), "dimension_")
 		switch value := pair[2]; {
 		case value == "":
 		case key == "region":
