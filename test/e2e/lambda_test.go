@@ -4,6 +4,7 @@ package e2e_test
 import (
 	"encoding/json"
 	"io"
+	"io/fs"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,13 @@ type function string
 // build makes the function's package as sam build does, for this machine alone.
 func build(t *testing.T) string {
 	t.Helper()
+	// go test knows nothing of what make compiles, and would reuse a pass after that has changed. It does
+	// keep track of the folders that a test reads.
+	for _, folder := range []string{"advice", "analyzer", "functions", "human", "internal", "recommender"} {
+		if err := filepath.WalkDir("../../"+folder, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
 	artifacts := t.TempDir()
 	command := exec.CommandContext(t.Context(), tools.Need(t, "make"), "-C", "../..", "build-AdvisorFunction",
 		"ARTIFACTS_DIR="+artifacts, "ARCHITECTURES="+tools.LambdaArchitecture(t))

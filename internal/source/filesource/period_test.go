@@ -247,11 +247,11 @@ func TestSkippedHourIsNotIdle(t *testing.T) {
 func TestASumThatPrometheusRepeatsCountsOnce(t *testing.T) {
 	const name = "aws_dynamodb_consumed_read_capacity_units_sum"
 	export := func(header string, step time.Duration) string {
-		text := `Time,"` + strings.ReplaceAll(header, `"`, `""`) + "\"\n"
+		lines := []string{`Time,"` + strings.ReplaceAll(header, `"`, `""`) + `"`}
 		for at := minute(0); at.Before(minute(600)); at = at.Add(step) {
-			text += at.Format(time.RFC3339) + ",60000\n"
+			lines = append(lines, at.Format(time.RFC3339)+",60000")
 		}
-		return text
+		return strings.Join(lines, "\n") + "\n"
 	}
 	yace := name + `{account_id="111122223333", dimension_GlobalSecondaryIndexName="", ` +
 		`dimension_TableName="orders", name="arn:aws:dynamodb:eu-west-1:111122223333:table/orders", region="eu-west-1"}`
