@@ -152,8 +152,9 @@ func (t *Table) noteRemoval(change Change, part analyzer.Part, use advice.Remark
 	}
 	deed, summary := "It deletes "+what+". ", "deleted"
 	if cause := change.Rebuilds[name]; cause != "" {
-		deed = fmt.Sprintf("The new %s of %s makes the provider rebuild it, and it cannot be read until then. ", cause, what)
-		summary = "rebuilt for its new " + cause
+		deed = fmt.Sprintf("A change to the %s of %s makes the provider rebuild it, with no reads meanwhile. ",
+			cause, what)
+		summary = "rebuilt for a change to its " + cause
 	}
 	t.Removals = append(t.Removals, human.Sentence(what)+": "+summary)
 	t.remark(use.Result, deed+use.Message)

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"tablefit/analyzer"
 	"tablefit/test/fakeaws"
 )
 
@@ -63,14 +62,14 @@ func TestOldSnapshotDoesNotPass(t *testing.T) {
 	}
 	raise, nothing := planFile(t, readsTo("orders", "201")), planFile(t, readsTo("orders", "200"))
 	for _, c := range []struct {
-		days        time.Duration
+		days        int
 		plan, words string
 	}{
 		{13, raise, "1 table passes"}, {15, raise, "Warning: The snapshot is 15 days old"},
 		{59, raise, "has a warning"}, {61, raise, "Unknown: The snapshot is 61 days old"}, {365, nothing, "no change"},
 	} {
 		var printed strings.Builder
-		a := &app{stdout: &printed, stderr: &printed, now: time.Now().Add(c.days * analyzer.Day)}
+		a := &app{stdout: &printed, stderr: &printed, now: time.Now().UTC().AddDate(0, 0, c.days)}
 		code := a.run(t.Context(), []string{"check", "--from", saved, c.plan})
 		if !strings.Contains(printed.String(), c.words) || (code != exitComplete) != (c.days == 61) {
 			t.Errorf("after %d days, exit %d: %s", c.days, code, &printed)

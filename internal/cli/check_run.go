@@ -77,6 +77,7 @@ func (r *checkRun) changes(ctx context.Context, paths []string) ([]check.Change,
 	// A plan's text stays in memory while it is read, and Go would let as much garbage pile up beside it.
 	const whileReading = 200 << 20
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), whileReading)))
+	defer debug.FreeOSMemory()
 	if r.readsStacks() && r.region == "" {
 		return nil, errNoRegion
 	}

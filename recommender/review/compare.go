@@ -34,7 +34,7 @@ func (c comparison) pairs() []pair {
 	for _, after := range limitTrials(c.proposed) {
 		p := pair{Dimension: after.Dimension, comparison: c, after: after}
 		at := slices.IndexFunc(earlier, func(t recommender.Trial) bool {
-			return t.Dimension.Part == p.Part && t.Dimension.Direction == p.Direction
+			return t.Part == p.Part && t.Direction == p.Direction
 		})
 		if p.added = at < 0; !p.added {
 			p.before = earlier[at]
@@ -173,7 +173,7 @@ func (p pair) peaks() []advice.Remark {
 	if p.missesAnnouncedPeak() {
 		remarks = append(remarks, remark(advice.Warn, missesPeak, p.Announced.Rate, p.Dimension, sayPeakDate(p.Announced)))
 	} else if settings.Mode == analyzer.OnDemand {
-		warm := max(p.Dimension.ServesAtOnce(settings.Mode), settings.Of(p.Part).Warm.Get(p.Direction))
+		warm := max(p.ServesAtOnce(settings.Mode), settings.Of(p.Part).Warm.Get(p.Direction))
 		highest := recommender.Dimensions{p.Dimension}.Highest(recommender.Ceilings)
 		if highest.Rate > float64(warm) && (highest.Name == recommender.AnnouncedScenario || p.switchesMode()) {
 			remarks = append(remarks, remark(advice.Warn, passesWarm, p.Dimension, highest.Rate, warm))

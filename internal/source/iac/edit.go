@@ -269,7 +269,7 @@ type draft struct {
 
 // finish returns the tables, or the first error in any of them.
 func finish(drafts []*draft) ([]Table, error) {
-	var tables []Table
+	tables := slices.Grow([]Table(nil), len(drafts))
 	for _, d := range drafts {
 		if d.err != nil {
 			return nil, d.err

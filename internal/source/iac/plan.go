@@ -105,7 +105,6 @@ func readPlan(text []byte, options Options) (File, error) {
 		p.dropDefaults(r)
 	}
 	p.readInstances()
-	p.readPriors()
 	for _, d := range p.drafts {
 		if d.Action == Unchanged && (d.changesAnything() || len(d.unknown)+len(d.Doubts)+len(d.Faults) > 0) {
 			d.Action = Update
@@ -120,6 +119,7 @@ func readPlan(text []byte, options Options) (File, error) {
 			d.unknown = []string{d.Address + ".name"}
 		}
 	}
+	p.readPriors()
 	tables, err := finish(p.drafts)
 	return File{Kind: Plan, Tables: tables}, err
 }
@@ -137,10 +137,13 @@ func (p *planReader) readInstances() {
 	}
 }
 
-// readPriors declares each table as the plan found it, by reading a plan that would create what is there.
+// readPriors declares each table that changes as the plan found it, by reading a plan that would create what is there.
 func (p *planReader) readPriors() {
 	prior := planReader{planDocument: p.planDocument, options: p.options, seen: p.seen, byName: map[string][]*draft{}}
 	for _, r := range p.instances {
+		if r.table != nil && r.table.Action == Unchanged {
+			continue
+		}
 		prior.instances = append(prior.instances, &instance{
 			Address: r.Address, Type: r.Type, actions: tfjson.Actions{tfjson.ActionCreate}, config: r.config, after: r.before,
 		})

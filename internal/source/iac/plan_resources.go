@@ -316,7 +316,9 @@ func (d *draft) readThroughput(index string, c change, mode analyzer.Mode) {
 		if maximum := c.get("on_demand_throughput", "max_"+word+"_request_units"); maximum.differs() {
 			e.maximum = maximum.whole()
 		}
-		if warm := c.get("warm_throughput", word+"_units_per_second"); warm.differs() && warm.text != "0" {
+		// A lower value is not rejected if the index is rebuilt for it.
+		warm := c.get("warm_throughput", word+"_units_per_second")
+		if warm.differs() && warm.text != "0" && d.Rebuilds[index] != "warm_throughput" {
 			e.warm = warm.whole()
 		}
 	}
