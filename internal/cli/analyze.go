@@ -28,7 +28,8 @@ func (a *app) analyzeCommand() *cobra.Command {
 			"A CSV file has a timestamp column and any of read, write, read_throttles and write_throttles, " +
 			"as sums per period. " +
 			"It also reads the CloudWatch console's download, the JSON of get-metric-data and " +
-			"get-metric-statistics, and the JSON that describes the table and its auto scaling.\n\n" +
+			"get-metric-statistics, and the JSON that describes the table and its auto scaling. " +
+			"'tablefit help files' has the rules.\n\n" +
 			"Unless the files or flags say otherwise, the table is an on-demand DynamoDB table in us-east-1.",
 		Example: `tablefit analyze orders.csv
 # A table that has 400 read and 100 write units now

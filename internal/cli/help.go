@@ -20,9 +20,9 @@ const groupAnnotation = "group"
 func (a *app) writeHelp(command *cobra.Command, _ []string) {
 	p := newPage(a.stdout, terminal.Detect(a.stdout, a.getenv).Width)
 	p.prose("", cmp.Or(command.Long, command.Short+"."))
-	if command.IsAdditionalHelpTopicCommand() {
+	if command.Name() == "thresholds" {
 		p.thresholdsInFull()
-	} else {
+	} else if !command.IsAdditionalHelpTopicCommand() {
 		p.heading("Usage")
 		p.lines("  ", command.UseLine())
 	}

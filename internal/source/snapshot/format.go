@@ -34,6 +34,8 @@ const (
 func trafficName(table int) string { return fmt.Sprintf("tables/%d.jsonl", table) }
 func valuesName(table int) string  { return fmt.Sprintf("tables/%d.values", table) }
 
+// header is the archive's first file, though an archive that was unpacked and zipped again still opens.
+// Demo marks generated traffic, and Partial one table's exports.
 type header struct {
 	Format  string    `json:"format"`
 	Version int       `json:"version"`
@@ -42,7 +44,8 @@ type header struct {
 	Partial bool      `json:"partial,omitempty"`
 }
 
-// record has exactly one field set.
+// record has exactly one field set. The prices of a service and region come ahead of its tables.
+// In traffic, a series' step is in nanoseconds, and series.go gives the layout of its values.
 type record struct {
 	Expect  *int                 `json:"expect,omitempty"`
 	Prices  *pricebook.Listing   `json:"prices,omitempty"`
@@ -63,7 +66,7 @@ type tableRecord struct {
 	Parts int `json:"parts"`
 }
 
-// endRecord is written only after the source has finished.
+// endRecord is written only after the source has finished. A snapshot without it was cut short.
 type endRecord struct {
 	Tables int `json:"tables"`
 }
