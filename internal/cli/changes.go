@@ -92,9 +92,12 @@ func (f *changeFlags) code(result report.Report) (code string, remarks []string,
 		})
 		if later := ordered[min(f.limit, len(ordered)):]; len(later) > 0 {
 			remarks = append(remarks, "--limit leaves "+human.Count(len(later), "change")+" for later.")
-			result.Tables = slices.DeleteFunc(slices.Clone(result.Tables), func(table advice.Recommendation) bool {
-				return slices.ContainsFunc(later, func(other advice.Recommendation) bool { return other.TableID == table.TableID })
-			})
+			waits := map[analyzer.TableID]bool{}
+			for _, table := range later {
+				waits[table.TableID] = true
+			}
+			result.Tables = slices.DeleteFunc(slices.Clone(result.Tables),
+				func(table advice.Recommendation) bool { return waits[table.TableID] })
 		}
 	}
 	apply, back := changes.ForAll(result.Tables)

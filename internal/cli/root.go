@@ -39,8 +39,8 @@ tablefit analyze orders.csv`,
 	root.SetHelpFunc(a.writeHelp)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.AddCommand(a.demoCommand(), a.scanCommand(), a.analyzeCommand(), a.fixCommand(), a.checkCommand(), a.estimateCommand(),
-		a.doctorCommand(), a.backtestCommand(), thresholdsTopic(), filesTopic())
+	root.AddCommand(a.demoCommand(), a.scanCommand(), a.analyzeCommand(), a.fixCommand(), a.checkCommand(),
+		a.estimateCommand(), a.doctorCommand(), a.backtestCommand(), thresholdsTopic(), filesTopic())
 	addCompletion(root)
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"}) // It was added just above.

@@ -16,8 +16,10 @@ import (
 type editor struct {
 	// switches is true of a change of mode.
 	switches bool
-	refusal  error
-	notes    []string
+	// spellsOut adds figures that stay too, since a module's default need not be what the table has.
+	spellsOut bool
+	refusal   error
+	notes     []string
 	// switchFirst means that the mode has to be switched by hand, and moved that the table's address changes.
 	switchFirst, moved bool
 

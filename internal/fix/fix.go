@@ -52,7 +52,7 @@ type Code struct {
 
 	mutex sync.Mutex
 	// seen are the tables that were advised on, even in the background.
-	seen []analyzer.Table
+	seen map[analyzer.TableID]analyzer.Table
 	// scheduledSaving is what a table would save with a schedule that its code cannot hold.
 	scheduledSaving map[analyzer.TableID]float64
 }
@@ -64,7 +64,10 @@ func Read(paths []string, options Options) (*Code, error) {
 		return nil, err
 	}
 	terraform := readConfiguration(all, options.Plan)
-	code := &Code{files: all, declarations: terraform.declarations(), scheduledSaving: map[analyzer.TableID]float64{}}
+	code := &Code{
+		files: all, declarations: terraform.declarations(),
+		seen: map[analyzer.TableID]analyzer.Table{}, scheduledSaving: map[analyzer.TableID]float64{},
+	}
 	code.Unread = terraform.err
 	for _, f := range all.sorted() {
 		if isTemplate(f) {
@@ -85,7 +88,7 @@ func (c *Code) Advise(
 ) advice.Recommendation {
 	advised := explain.Advise(observation, request, prices)
 	c.mutex.Lock()
-	c.seen = append(c.seen, observation.Table)
+	c.seen[observation.Table.TableID] = observation.Table
 	found := c.declaring(observation.Table)
 	c.mutex.Unlock()
 	if len(found) != 1 || found[0].kind() == "" || changes.CanSchedule(found[0].kind()) || advised.Verdict != advice.Change ||
@@ -132,8 +135,8 @@ type Result struct {
 func (c *Code) Fix(r report.Report, limit int) Result {
 	result := Result{report: r, scheduledSaving: c.scheduledSaving}
 	for _, skipped := range r.Skipped {
-		if !slices.ContainsFunc(c.seen, func(table analyzer.Table) bool { return table.TableID == skipped.TableID }) {
-			c.seen = append(c.seen, analyzer.Table{TableID: skipped.TableID})
+		if _, seen := c.seen[skipped.TableID]; !seen {
+			c.seen[skipped.TableID] = analyzer.Table{TableID: skipped.TableID}
 		}
 	}
 	done := map[analyzer.TableID]bool{}
@@ -157,10 +160,7 @@ func (c *Code) Fix(r report.Report, limit int) Result {
 
 func (c *Code) fixTable(table advice.Recommendation, done map[analyzer.TableID]bool) Outcome {
 	outcome := Outcome{Recommendation: table}
-	var found []declaration
-	if at := slices.IndexFunc(c.seen, func(seen analyzer.Table) bool { return seen.TableID == table.TableID }); at >= 0 {
-		found = c.declaring(c.seen[at])
-	}
+	found := c.declaring(c.seen[table.TableID])
 	if len(found) == 0 {
 		outcome.Position, outcome.Left = c.mention(table.Name), "it is not declared in a form that can be edited"
 		return outcome
@@ -168,13 +168,19 @@ func (c *Code) fixTable(table advice.Recommendation, done map[analyzer.TableID]b
 	d, procedure := found[0], changes.For(table).Apply
 	outcome.Position = d.position()
 	_, outcome.terraform = d.(terraformTable)
-	twin := slices.IndexFunc(c.seen, func(other analyzer.Table) bool { return other.TableID != table.TableID && d.matches(other) })
+	var twins []analyzer.TableID
+	for id, other := range c.seen {
+		if id != table.TableID && d.matches(other) {
+			twins = append(twins, id)
+		}
+	}
 	awaited := slices.IndexFunc(table.After, func(id *analyzer.TableID) bool { return !done[*id] })
 	switch {
 	case len(found) > 1 && found[1].position() != outcome.Position:
 		outcome.Left = "it is also declared at " + found[1].position()
-	case twin >= 0:
-		outcome.Left = fmt.Sprintf("the same code may also deploy %s (%s)", c.seen[twin].Name, outline.Identity(c.seen[twin].TableID))
+	case len(twins) > 0:
+		twin := slices.MinFunc(twins, analyzer.TableID.Compare)
+		outcome.Left = fmt.Sprintf("the same code may also deploy %s (%s)", twin.Name, outline.Identity(twin))
 	case awaited >= 0:
 		outcome.Left = "it needs the quota that the change to " + table.After[awaited].Name + " frees"
 	case len(procedure.Steps) > 0:

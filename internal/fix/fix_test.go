@@ -106,9 +106,9 @@ func run(t *testing.T, path string, options Options, limit int, tables ...advice
 		t.Fatal(cmp.Or(err, code.Unread))
 	}
 	for _, table := range tables {
-		code.seen = append(code.seen, analyzer.Table{TableID: table.TableID, Settings: table.Current, Tags: map[string]string{
+		code.seen[table.TableID] = analyzer.Table{TableID: table.TableID, Settings: table.Current, Tags: map[string]string{
 			"aws:cloudformation:stack-name": table.Stack.Name, "aws:cloudformation:logical-id": table.Stack.LogicalID,
-		}})
+		}}
 	}
 	return code.Fix(report.Report{Tables: tables}, limit)
 }
@@ -262,6 +262,29 @@ func TestAddressesAreLocatedInTemplatesAndThroughLocalModules(t *testing.T) {
 	} {
 		if got := Locator(test[0])(test[1]); got != test[2] {
 			t.Errorf("%s is at %q, want %q", test[1], got, test[2])
+		}
+	}
+}
+
+func TestPlanSettlesANameAndShowsThatADefaultIsNotWhatIsDeployed(t *testing.T) {
+	for units, left := range map[string]string{"800": "", "801": "set outside these files"} {
+		folder := folderWith(t, map[string]string{
+			"main.tf": "variable \"units\" { default = 800 }\n" +
+				strings.NewReplacer(`= "orders"`, "= terraform.workspace", "= 800", "= var.units").Replace(table("orders")),
+			"plan.json": `{"format_version": "1.2", "variables": {"units": {"value": "` + units + `"}}, "resource_changes": [{
+				"address": "aws_dynamodb_table.orders", "mode": "managed", "type": "aws_dynamodb_table", "name": "orders",
+				"change": {"actions": ["no-op"], "before": {"name": "orders"}, "after": {"name": "orders"}}}]}`,
+		})
+		plan, err := ReadPlan(filepath.Join(folder, "plan.json"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		smaller := change(t, "orders", "fixed", "smaller")
+		if got := run(t, folder, Options{Plan: plan}, 0, smaller).Tables[0]; got.Edited != (left == "") || !strings.Contains(got.Left, left) {
+			t.Errorf("planned with %s, left because %q", units, got.Left)
+		}
+		if run(t, folder, Options{}, 0, smaller).Tables[0].Edited {
+			t.Error("without the plan, the name was guessed")
 		}
 	}
 }

@@ -82,8 +82,9 @@ func (e *editor) mergeMember(parent *place, key string, was, want node) {
 // supply adds what the code leaves out. A value that stays as it was must be a default, and so is false.
 func (e *editor) supply(parent *place, key string, was, want node) {
 	switch {
-	case want == nil, want.Value == "false", want.Kind != yaml.ScalarNode && len(want.Content) == 0,
-		same(was, want) && want.Value != "true", was != nil && isMoving(want):
+	case want == nil, want.Value == "false", want.Kind != yaml.ScalarNode && len(want.Content) == 0:
+	case was != nil && isMoving(want):
+	case same(was, want) && want.Value != "true" && (!e.spellsOut || want.Kind != yaml.ScalarNode || want.Tag != ""):
 	case was != nil && want.Kind != yaml.ScalarNode && len(was.Content) > 0 && (!e.switches || want.Kind == yaml.SequenceNode):
 		e.refuse("the table has %s that %s does not declare", key, parent.member)
 	default:

@@ -80,15 +80,13 @@ func (in instance) variant() string {
 func (t terraformTable) finishModule(e *editor, table advice.Recommendation, procedure changes.Procedure) {
 	in := t.now()
 	own, ignoresCapacity := in.place(t.shared), true
+	if !t.wasScaled && !e.switches && hasCapacity(table.Current, func(c analyzer.Capacity) bool { return !c.IsFixed() }) {
+		e.refuse("its auto scaling is not declared in the module")
+	}
 	if from, to := t.wasVariant, in.variant(); t.kind() == changes.CommunityModule {
-		ignoresCapacity = to != "this"
-		scaled := hasCapacity(table.Current, func(c analyzer.Capacity) bool { return !c.IsFixed() })
-		switch {
-		case to == "":
+		if ignoresCapacity = to != "this"; to == "" {
 			e.refuse("whether the module scales it cannot be worked out")
-		case from == "this" && scaled && !e.switches:
-			e.refuse("its auto scaling is not declared in the module")
-		case from != to:
+		} else if from != to {
 			t.move(e, own, from, to)
 		}
 	}

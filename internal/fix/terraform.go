@@ -23,8 +23,9 @@ type terraformTable struct {
 	instance
 	c  *configuration
 	id analyzer.TableID
-	// wasVariant is the module's variant before any edit.
+	// wasVariant and wasScaled describe a module's call before any edit.
 	wasVariant string
+	wasScaled  bool
 	// sharers counts the tables that each end of a trail leads to.
 	sharers map[string]int
 }
@@ -48,6 +49,7 @@ func (c *configuration) declarations() []declaration {
 					sharers[t.key(depth)]++
 				}
 				t.sharers, t.wasVariant = sharers, t.variant()
+				t.wasScaled = t.string("autoscaling_enabled") == "true" || t.string("enable_autoscaler") == "true"
 				found = append(found, t)
 			}
 		}
@@ -248,6 +250,7 @@ func (t terraformTable) edit(e *editor, table advice.Recommendation, procedure c
 	if in.each != nil && in.Type == "resource" {
 		code.Label += "[0]"
 	}
+	e.spellsOut = isModule(t.kind())
 	added, removed := e.mergeResources(procedure.In(code), own, attached)
 	for _, resource := range added {
 		t.addResource(e, own, resource)

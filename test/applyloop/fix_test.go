@@ -121,7 +121,11 @@ func TestFixedModulesNeitherReplaceATableNorStartItAtOneUnit(t *testing.T) {
 		fmt.Sprintf(community, "nightly", "") +
 		fmt.Sprintf(cloudPosse, "posse-fixed", "autoscale_min_read_capacity = 6000\nautoscale_min_write_capacity = 4000") +
 		fmt.Sprintf(cloudPosse, "posse-even", `billing_mode = "PAY_PER_REQUEST"`))
-	tables := map[string][]fakeaws.Traffic{"fixed": {even}, "nightly": {nightly}, "posse-fixed": {even}, "posse-even": {even}}
+	tables := map[string][]fakeaws.Traffic{
+		"fixed": {even}, "posse-fixed": {even}, "posse-even": {even},
+		// This is worth provisioning even without a schedule.
+		"nightly": {traffic(spikes(2500, 5000, 24*time.Hour, time.Hour), fakeaws.Steady(900))},
+	}
 	account.serve(tables)
 	edited, _, description := account.fix(t, tofu)
 	if !strings.Contains(description, "cannot hold a schedule") {
