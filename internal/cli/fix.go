@@ -52,7 +52,9 @@ tablefit fix infra --plan plan.json --limit 5 --write --description pull-request
 	names.offersFiles("plan")
 	names.text(&flags.options.Stack, "stack", "NAME", "the stack that the templates deploy")
 	names.add("parameter", "the value that a template's parameter is deployed with; may be repeated",
-		flagValue{placeholder: "KEY=VALUE", set: func(text string) error { return addParameter(flags.options.Parameters, text) }})
+		flagValue{placeholder: "KEY=VALUE", set: func(text string) error {
+			return addParameter(flags.options.Parameters, text)
+		}})
 	traffic := flagGroup{command, "Where the traffic is"}
 	addFrom(traffic, &flags.from)
 	traffic.text(&flags.profile, "profile", "NAME", "profile in the AWS configuration files")
@@ -85,7 +87,8 @@ func (a *app) fix(ctx context.Context, flags *fixFlags, paths []string) error {
 	}
 	var source input
 	if len(flags.from) > 0 {
-		source, err = a.savedInput(settings, flags.from, filesource.Options{Stdin: a.stdin, Now: a.now, Region: flags.region})
+		source, err = a.savedInput(settings, flags.from,
+			filesource.Options{Stdin: a.stdin, Now: a.now, Region: flags.region})
 	} else {
 		source, err = a.liveTables(ctx, settings, flags.profile, flags.region, false)
 	}

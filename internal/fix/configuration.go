@@ -42,7 +42,8 @@ func (m *module) blocks(kind string, labels ...string) []block {
 	var found []block
 	for _, f := range m.files {
 		for _, b := range f.body.Blocks {
-			if kind == "" || b.Type == kind && len(b.Labels) >= len(labels) && slices.Equal(b.Labels[:len(labels)], labels) {
+			if kind == "" || b.Type == kind && len(b.Labels) >= len(labels) &&
+				slices.Equal(b.Labels[:len(labels)], labels) {
 				found = append(found, block{f, b})
 			}
 		}
@@ -180,7 +181,8 @@ func (c *configuration) deployments(root *module) []*scope {
 	})
 	var scopes []*scope
 	add := func(name string, varFiles []*file) {
-		scopes = append(scopes, &scope{module: root, varFiles: varFiles, trail: []string{name}, memo: map[string]cty.Value{}})
+		scopes = append(scopes, &scope{module: root, varFiles: varFiles, trail: []string{name},
+			memo: map[string]cty.Value{}})
 	}
 	for _, f := range root.vars {
 		if !slices.Contains(always, f) {
@@ -189,10 +191,11 @@ func (c *configuration) deployments(root *module) []*scope {
 	}
 	add("", always)
 	variables := root.blocks("variable")
-	if c.plan.Tables == nil || len(variables) != len(c.plan.Variables) || slices.ContainsFunc(variables, func(b block) bool {
-		_, planned := c.plan.Variables[b.Labels[0]]
-		return !planned
-	}) {
+	if c.plan.Tables == nil || len(variables) != len(c.plan.Variables) ||
+		slices.ContainsFunc(variables, func(b block) bool {
+			_, planned := c.plan.Variables[b.Labels[0]]
+			return !planned
+		}) {
 		return scopes
 	}
 	// The plan is that of the first deployment whose own file agrees with it.

@@ -34,7 +34,8 @@ func (r Result) Description() []outline.Section {
 	names := describe.NamesIn(r.report)
 	sections := []outline.Section{{Text: r.remarks(names)}}
 	for _, o := range r.where(func(o Outcome) bool { return o.Edited }) {
-		sections = append(sections, outline.Section{Title: names.Of(o.TableID), Text: []string{"Declared at " + o.Position + "."}})
+		sections = append(sections, outline.Section{Title: names.Of(o.TableID),
+			Text: []string{"Declared at " + o.Position + "."}})
 		for _, section := range outline.SafetyCase(o.Recommendation) {
 			// Only tables get headings.
 			section.Title = ""
@@ -42,9 +43,11 @@ func (r Result) Description() []outline.Section {
 		}
 		sections = append(sections, outline.Section{Text: r.withoutSchedule(o.TableID)}, o.deploying(), o.goingBack())
 	}
-	left := outline.Section{Title: "Left as they are", Text: []string{"Make these changes by hand. --changes gives them as code."}}
+	left := outline.Section{Title: "Left as they are",
+		Text: []string{"Make these changes by hand. --changes gives them as code."}}
 	for _, o := range r.where(func(o Outcome) bool { return o.Left != "" && o.Position != "" }) {
-		left.Items = append(left.Items, fmt.Sprintf("%s, at %s: %s. The change %s. %s.", names.Of(o.TableID), o.Position, o.Left,
+		left.Items = append(left.Items, fmt.Sprintf("%s, at %s: %s. The change %s. %s.", names.Of(o.TableID),
+			o.Position, o.Left,
 			human.Effect(o.Saving()), strings.Join(describe.Changes(o.Current, o.Recommended), "; ")))
 	}
 	if len(left.Items) > 0 {
@@ -93,8 +96,9 @@ func (r Result) withoutSchedule(id analyzer.TableID) []string {
 func (o Outcome) deploying() outline.Section {
 	section := outline.Section{Items: o.notes}
 	if o.switchFirst {
-		section.Items = append(slices.Clone(o.notes), "The module would switch the table at 1 unit, so the plan stops until "+
-			"you have switched it with this command. Merge and apply straight afterwards.")
+		section.Items = append(slices.Clone(o.notes),
+			"The module would switch the table at 1 unit, so the plan stops until "+
+				"you have switched it with this command. Merge and apply straight afterwards.")
 		section.Code = outline.Code{Language: "sh", Text: changes.For(o.Recommendation).Apply.Switch()}
 	}
 	if len(section.Items) > 0 {
@@ -111,11 +115,14 @@ func (o Outcome) goingBack() outline.Section {
 	}
 	section := outline.Section{Text: []string{"To go back, revert this edit."}}
 	if o.moved {
-		section.Items = append(section.Items, "Keep the moved block, with from and to swapped. Without it, the table is replaced.")
+		section.Items = append(section.Items,
+			"Keep the moved block, with from and to swapped. Without it, the table is replaced.")
 	}
-	if o.Current.Mode == o.Recommended.Mode && (o.Current.Class != o.Recommended.Class || o.Current.Mode == analyzer.OnDemand) {
-		section.Items = append(section.Items, "A setting that is only deleted may stay in force. Write the old class out, "+
-			"and set an on-demand maximum to its old value, or to -1 for none.")
+	if o.Current.Mode == o.Recommended.Mode &&
+		(o.Current.Class != o.Recommended.Class || o.Current.Mode == analyzer.OnDemand) {
+		section.Items = append(section.Items,
+			"A setting that is only deleted may stay in force. Write the old class out, "+
+				"and set an on-demand maximum to its old value, or to -1 for none.")
 	}
 	if fixed := analyzer.Capacity.IsFixed; back.Switch() == "" && o.Current.Mode == analyzer.Provisioned &&
 		slices.ContainsFunc(o.Current.Parts(), func(part analyzer.Part) bool {

@@ -153,7 +153,8 @@ func isFolder(path string) bool {
 // read returns nil for a file that cannot declare a table.
 func (all *files) read(path string) (*file, error) {
 	terraform := terraformFile.MatchString(path)
-	if !terraform && !templateFile.MatchString(path) && !programFile.MatchString(path) && !slices.Contains(all.roots, path) {
+	if !terraform && !templateFile.MatchString(path) && !programFile.MatchString(path) &&
+		!slices.Contains(all.roots, path) {
 		return nil, nil
 	}
 	resolved, err := realPath(path)
@@ -220,6 +221,7 @@ func (f File) Diff() string {
 	}
 	// The library's default is quicker, but shows lines that stay as changed around a long insertion.
 	// Edits that were computed from the text always fit it.
-	diff, _ := udiff.ToUnified(label("a/"), label("b/"), f.Before, myers.ComputeEdits(f.Before, f.After), udiff.DefaultContextLines)
+	diff, _ := udiff.ToUnified(label("a/"), label("b/"), f.Before, myers.ComputeEdits(f.Before, f.After),
+		udiff.DefaultContextLines)
 	return diff
 }

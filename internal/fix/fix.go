@@ -91,7 +91,8 @@ func (c *Code) Advise(
 	c.seen[observation.Table.TableID] = observation.Table
 	found := c.declaring(observation.Table)
 	c.mutex.Unlock()
-	if len(found) != 1 || found[0].kind() == "" || changes.CanSchedule(found[0].kind()) || advised.Verdict != advice.Change ||
+	if len(found) != 1 || found[0].kind() == "" || changes.CanSchedule(found[0].kind()) ||
+		advised.Verdict != advice.Change ||
 		!hasCapacity(advised.Recommended, analyzer.Capacity.Recurs) {
 		return advised
 	}
@@ -231,7 +232,8 @@ func edit(d declaration, procedure changes.Procedure, outcome *Outcome) (err err
 	if again, err := run(d.edit); err != nil || !again.idle() {
 		return cmp.Or(err, errors.New("one value in the code stands for settings that would now differ"))
 	}
-	outcome.Edited, outcome.notes, outcome.switchFirst, outcome.moved = true, slices.Compact(first.notes), last.switchFirst, last.moved
+	outcome.Edited, outcome.notes = true, slices.Compact(first.notes)
+	outcome.switchFirst, outcome.moved = last.switchFirst, last.moved
 	return nil
 }
 
@@ -240,7 +242,8 @@ func (c *Code) mention(name string) string {
 	naming := regexp.MustCompile(`(?im)(name|table)\w*["']?[ \t]*[:=(][ \t]*[\w.(]*?["'` + "`" + `]?` +
 		regexp.QuoteMeta(name[strings.LastIndex(name, ".")+1:]) + `(["'` + "`" + `]|[ \t]*\r?$)`)
 	for _, f := range c.files.sorted() {
-		if at := naming.FindStringIndex(f.text); at != nil && aboutTables.MatchString(f.text) && !strings.HasSuffix(f.path, ".json") {
+		if at := naming.FindStringIndex(f.text); at != nil && aboutTables.MatchString(f.text) &&
+			!strings.HasSuffix(f.path, ".json") {
 			return span{f, at[0], at[1]}.String()
 		}
 	}

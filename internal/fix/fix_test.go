@@ -170,7 +170,7 @@ func TestCfnLintAcceptsEveryEditedTemplate(t *testing.T) {
 			}
 		}
 	}
-	command := exec.Command(lint, append([]string{"--non-zero-exit-code", "error", "--region", "us-east-1", "--"}, names...)...)
+	command := exec.Command(lint, append([]string{"--region", "us-east-1", "--"}, names...)...)
 	command.Dir = folderWith(t, templates)
 	if output, err := command.CombinedOutput(); err != nil || len(names) < 4 {
 		t.Errorf("%v, of %d templates:\n%s", err, len(names), output)

@@ -22,7 +22,8 @@ func (e *editor) layOut() {
 	// The list grows, since what loses all of its members goes too.
 	for i := 0; i < len(e.removed); i++ {
 		parent := e.removed[i].parent
-		if len(e.kept(parent))+len(e.additionsTo(parent)) == 0 && parent.parent != nil && !slices.Contains(e.removed, parent) {
+		if len(e.kept(parent))+len(e.additionsTo(parent)) == 0 && parent.parent != nil &&
+			!slices.Contains(e.removed, parent) {
 			e.removed = append(e.removed, parent)
 		}
 		parents = append(parents, parent)
@@ -157,7 +158,8 @@ func endOfSettings(parent *place) *place {
 		}
 	}
 	for ; at+1 < len(parent.members); at++ {
-		if next := parent.members[at+1]; lines(next).start != lines(parent.members[at]).end || strings.Contains(next.text(), "\n") {
+		if next := parent.members[at+1]; lines(next).start != lines(parent.members[at]).end ||
+			strings.Contains(next.text(), "\n") {
 			break
 		}
 	}
@@ -178,7 +180,9 @@ func aligned(attributes string, above *place) string {
 }
 
 func reindented(text, unit string) string {
-	return leadingSpace.ReplaceAllStringFunc(text, func(spaces string) string { return strings.Repeat(unit, len(spaces)/2) })
+	return leadingSpace.ReplaceAllStringFunc(text, func(spaces string) string {
+		return strings.Repeat(unit, len(spaces)/2)
+	})
 }
 
 // layOutCommas is for members that commas separate, on one line or many.

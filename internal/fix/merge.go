@@ -85,7 +85,8 @@ func (e *editor) supply(parent *place, key string, was, want node) {
 	case want == nil, want.Value == "false", want.Kind != yaml.ScalarNode && len(want.Content) == 0:
 	case was != nil && isMoving(want):
 	case same(was, want) && want.Value != "true" && (!e.spellsOut || want.Kind != yaml.ScalarNode || want.Tag != ""):
-	case was != nil && want.Kind != yaml.ScalarNode && len(was.Content) > 0 && (!e.switches || want.Kind == yaml.SequenceNode):
+	case was != nil && want.Kind != yaml.ScalarNode && len(was.Content) > 0 &&
+		(!e.switches || want.Kind == yaml.SequenceNode):
 		e.refuse("the table has %s that %s does not declare", key, parent.member)
 	default:
 		e.add(parent, key, want)
@@ -181,7 +182,8 @@ func same(was, want node) bool {
 	if was == nil || want == nil {
 		return was == want
 	}
-	return isMoving(want) || !isMoving(was) && was.Value == want.Value && slices.EqualFunc(was.Content, want.Content, same)
+	return isMoving(want) || !isMoving(was) && was.Value == want.Value &&
+		slices.EqualFunc(was.Content, want.Content, same)
 }
 
 // equal takes 70 and 70.0 for the same.

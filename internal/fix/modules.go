@@ -38,13 +38,15 @@ func (in instance) cloudPosseName() string {
 	if !in.value("table_name").IsNull() {
 		return in.string("table_name")
 	}
-	for _, input := range []string{"context", "delimiter", "label_order", "label_value_case", "id_length_limit", "tenant"} {
+	for _, input := range []string{"context", "delimiter", "label_order", "label_value_case", "id_length_limit",
+		"tenant"} {
 		if !in.value(input).IsNull() {
 			return ""
 		}
 	}
 	parts := []cty.Value{in.value("namespace"), in.value("environment"), in.value("stage"), in.value("name")}
-	if attributes := in.value("attributes"); attributes.IsKnown() && !attributes.IsNull() && attributes.CanIterateElements() {
+	if attributes := in.value("attributes"); attributes.IsKnown() && !attributes.IsNull() &&
+		attributes.CanIterateElements() {
 		parts = append(parts, attributes.AsValueSlice()...)
 	} else {
 		parts = append(parts, attributes)
@@ -80,7 +82,8 @@ func (in instance) variant() string {
 func (t terraformTable) finishModule(e *editor, table advice.Recommendation, procedure changes.Procedure) {
 	in := t.now()
 	own, ignoresCapacity := in.place(t.shared), true
-	if !t.wasScaled && !e.switches && hasCapacity(table.Current, func(c analyzer.Capacity) bool { return !c.IsFixed() }) {
+	if !t.wasScaled && !e.switches && hasCapacity(table.Current,
+		func(c analyzer.Capacity) bool { return !c.IsFixed() }) {
 		e.refuse("its auto scaling is not declared in the module")
 	}
 	if from, to := t.wasVariant, in.variant(); t.kind() == changes.CommunityModule {
@@ -122,7 +125,8 @@ func (t terraformTable) move(e *editor, own *place, from, to string) {
 	for _, b := range in.blocks("moved") {
 		// An earlier move out of the new resource would make a cycle.
 		earlier := instance{scope: in.scope, block: b}.place(t.shared)
-		if source := earlier.get("from"); source != nil && instanceKeys.ReplaceAllString(source.text(), "") == address(to) {
+		if source := earlier.get("from"); source != nil &&
+			instanceKeys.ReplaceAllString(source.text(), "") == address(to) {
 			e.remove(earlier)
 		}
 	}

@@ -34,8 +34,8 @@ func ReadPlan(path string) (Plan, error) {
 		Variables map[string]struct{ Value ctyjson.SimpleJSONValue }
 	}
 	content, err := os.ReadFile(path)
-	if err != nil || file.Kind != iac.Plan ||
-		json.NewDecoder(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop))).Decode(&document) != nil {
+	decoder := json.NewDecoder(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop)))
+	if err != nil || file.Kind != iac.Plan || decoder.Decode(&document) != nil {
 		return Plan{}, fmt.Errorf("%s is not a file with a Terraform or OpenTofu plan", path)
 	}
 	plan := Plan{Tables: append([]iac.Table{}, file.Tables...), Variables: map[string]cty.Value{}}

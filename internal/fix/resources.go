@@ -41,7 +41,8 @@ func (e *editor) mergeResources(
 		p := attached[role]
 		_, existed := withRole(was, role)
 		_, stays := withRole(want, role)
-		_, targetStays := withRole(want, changes.Role{Type: changes.TerraformTarget, Part: role.Part, Direction: role.Direction})
+		_, targetStays := withRole(want, changes.Role{Type: changes.TerraformTarget, Part: role.Part,
+			Direction: role.Direction})
 		// A scan leaves out the actions that will not run again.
 		if over := strings.HasPrefix(p.get("schedule").string(), "at(") && !existed && targetStays; !stays && !over {
 			e.remove(p)

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	hasResources = regexp.MustCompile(`(?m)^["']?Resources["']?:|"Resources"\s*:`)
+	hasResources = regexp.MustCompile(`(?m)(^|\r)["']?Resources["']?:|"Resources"\s*:`)
 	tableType    = regexp.MustCompile(`AWS::(DynamoDB::(Global)?Table|Serverless::SimpleTable|Cassandra::Table)`)
 )
 
@@ -69,7 +69,8 @@ func (t templateTable) optionsFor(id analyzer.TableID, stack analyzer.Stack) iac
 // matches goes by the name, or where that is not literal, by the logical ID in the table's tags.
 func (t templateTable) matches(table analyzer.Table) bool {
 	stack := table.Stack()
-	if table.Service != t.declared.Service || t.options.Stack != "" && stack.Name != "" && stack.Name != t.options.Stack ||
+	if table.Service != t.declared.Service ||
+		t.options.Stack != "" && stack.Name != "" && stack.Name != t.options.Stack ||
 		stack.LogicalID != "" && stack.LogicalID != t.declared.Address {
 		return false
 	}
@@ -121,7 +122,8 @@ func (t templateTable) edit(e *editor, table advice.Recommendation, procedure ch
 	// Another template may well have a table of the same logical ID.
 	case t.declared.Name != table.Name && t.options.Stack == "" && !t.gives(declared, table, table.Current) &&
 		!t.gives(declared, table, table.Recommended):
-		e.refuse("only its logical ID matches, and the settings differ; add --stack %s if this is its template", table.Stack.Name)
+		e.refuse("only its logical ID matches, and the settings differ; add --stack %s if this is its template",
+			table.Stack.Name)
 	case t.kind() == changes.TemplateKeyspacesTable && (len(declared.Scalers()) > 0 || schedules(table)):
 		e.refuse("an AWS::Cassandra::Table cannot hold scheduled actions or separate scaling resources")
 	}
@@ -145,6 +147,7 @@ func (t templateTable) edit(e *editor, table advice.Recommendation, procedure ch
 	for _, p := range removed {
 		e.needed = append(e.needed, &reference{name: p.key, uses: usesOf(p.key, root, p)})
 	}
+	e.dropUnusedParameters(root)
 	for _, p := range attached {
 		if p.start > last.start && !slices.Contains(removed, p) {
 			last = p
@@ -156,6 +159,22 @@ func (t templateTable) edit(e *editor, table advice.Recommendation, procedure ch
 		}
 		e.add(resources, resource.Label, resource.Body)
 		e.added[len(e.added)-1].after = last
+	}
+}
+
+// dropUnusedParameters removes those whose last use goes, which cfn-lint would warn of.
+func (e *editor) dropUnusedParameters(root *place) {
+	stays := func(use span) bool {
+		return !slices.ContainsFunc(e.removed, func(p *place) bool { return p.member.holds(use) })
+	}
+	if root.get("Metadata", "AWS::CloudFormation::Interface") != nil {
+		return
+	}
+	for _, parameter := range membersOf(root.get("Parameters")) {
+		if uses := usesOf(parameter.key, root, parameter); len(uses) > 0 && !slices.ContainsFunc(uses, stays) {
+			e.remove(parameter)
+			e.notes = append(e.notes, "The parameter "+parameter.key+" is gone, so stop passing it.")
+		}
 	}
 }
 
@@ -201,7 +220,8 @@ func (t templateTable) resolveParameters(root, p *place, region string) {
 
 // usesOf finds a parameter or a resource by its name, wherever a value may mean it.
 func usesOf(name string, root, definition *place) []span {
-	mention := regexp.MustCompile(`^["']?` + regexp.QuoteMeta(name) + `(\.[\w.]+)?["']?$|\$\{` + regexp.QuoteMeta(name) + `[.}]`)
+	mention := regexp.MustCompile(`^["']?` + regexp.QuoteMeta(name) + `(\.[\w.]+)?["']?$|\$\{` +
+		regexp.QuoteMeta(name) + `[.}]`)
 	var uses []span
 	var visit func(*place)
 	visit = func(p *place) {
@@ -231,8 +251,10 @@ func allows(parameter *place, value string) bool {
 	highest, noHighest := strconv.ParseFloat(parameter.get("MaxValue").string(), 64)
 	choices, pattern := membersOf(parameter.get("AllowedValues")), parameter.get("AllowedPattern")
 	fits, _ := regexp.MatchString("^(?:"+pattern.string()+")$", value) // A pattern that Go cannot read does not fit.
-	return (noLowest != nil || number >= lowest) && (noHighest != nil || number <= highest) && (pattern == nil || fits) &&
-		(choices == nil || slices.ContainsFunc(choices, func(choice *place) bool { return equal(choice.string(), value) }))
+	return (noLowest != nil || number >= lowest) && (noHighest != nil || number <= highest) &&
+		(pattern == nil || fits) &&
+		(choices == nil || slices.ContainsFunc(choices,
+			func(choice *place) bool { return equal(choice.string(), value) }))
 }
 
 // finish reads the edited template as check does, so that a second reader has to agree with the edit.

@@ -68,7 +68,8 @@ func (t terraformTable) key(depth int) string {
 }
 
 func (s *scope) enter(call instance, m *module) *scope {
-	return &scope{module: m, call: &call, trail: append(slices.Clone(s.trail), call.step()), memo: map[string]cty.Value{}}
+	return &scope{module: m, call: &call, trail: append(slices.Clone(s.trail), call.step()),
+		memo: map[string]cty.Value{}}
 }
 
 func (c *configuration) tablesIn(s *scope, prefix string, planned bool) []terraformTable {
@@ -76,7 +77,8 @@ func (c *configuration) tablesIn(s *scope, prefix string, planned bool) []terraf
 	for _, b := range slices.Concat(s.blocks("resource", changes.TerraformTable),
 		s.blocks("resource", changes.TerraformKeyspacesTable), s.blocks("module")) {
 		for _, in := range s.instances(b) {
-			t := terraformTable{instance: in, c: c, id: analyzer.TableID{Service: analyzer.DynamoDB, Region: in.region()}}
+			t := terraformTable{instance: in, c: c,
+				id: analyzer.TableID{Service: analyzer.DynamoDB, Region: in.region()}}
 			if child := c.source(s.module, b); b.Type == "module" && child != nil && t.kind() == "" {
 				if len(s.trail) < deepestCall {
 					tables = append(tables, c.tablesIn(s.enter(in, child), prefix+in.address()+".", planned)...)
@@ -89,7 +91,8 @@ func (c *configuration) tablesIn(s *scope, prefix string, planned bool) []terraf
 			var fromPlan []terraformTable
 			for _, table := range c.plan.Tables {
 				address := instanceKeys.ReplaceAllString(table.Address, "") + "."
-				if planned && table.DeclaresTable() && table.Name != "" && strings.HasPrefix(address, prefix+in.address()+".") {
+				if planned && table.DeclaresTable() && table.Name != "" &&
+					strings.HasPrefix(address, prefix+in.address()+".") {
 					fromPlan = append(fromPlan, terraformTable{instance: in, c: c, id: table.TableID})
 				}
 			}
@@ -180,7 +183,8 @@ func (s *scope) exported(kind, label string) cty.Value {
 
 func (t terraformTable) matches(table analyzer.Table) bool {
 	fits := func(declared, actual string) bool { return declared == "" || actual == "" || declared == actual }
-	inReplica := slices.ContainsFunc(table.Settings.Replicas, func(r analyzer.Replica) bool { return r.Region == t.id.Region })
+	inReplica := slices.ContainsFunc(table.Settings.Replicas,
+		func(r analyzer.Replica) bool { return r.Region == t.id.Region })
 	return t.id.Name == table.Name && t.id.Service == table.Service && table.Stack().Name == "" &&
 		(fits(t.id.Region, table.Region) || inReplica) && fits(t.id.Account, table.Account)
 }
@@ -217,6 +221,7 @@ func (t terraformTable) edit(e *editor, table advice.Recommendation, procedure c
 	for in := &t.instance; in != nil; in = in.call {
 		if in.doubt != "" {
 			e.refuse("%s", in.doubt)
+			return
 		}
 	}
 	if t.kind() == "" {
@@ -237,7 +242,8 @@ func (t terraformTable) edit(e *editor, table advice.Recommendation, procedure c
 			if !found {
 				continue
 			}
-			if attached[role] != nil || isModule(t.kind()) || followsCapacity.MatchString(spanOf(b.file, b.Range()).text()) {
+			if attached[role] != nil || isModule(t.kind()) ||
+				followsCapacity.MatchString(spanOf(b.file, b.Range()).text()) {
 				e.refuse("%s scales it in a way that is not followed", b.position())
 			}
 			shared := func(depth int) string { return cmp.Or(scaling.repetition(), t.shared(depth)) }
@@ -273,7 +279,8 @@ func (in instance) roleFor(table advice.Recommendation, declaredName string) (ch
 			id.Name = declaredName
 			resource := in.string("resource_id")
 			if part.Replica == "" && cmp.Or(in.region(), id.Region) == id.Region &&
-				(resource == awsname.ResourceID(id, part.Index) || resource == awsname.ResourceID(table.TableID, part.Index)) &&
+				(resource == awsname.ResourceID(id, part.Index) ||
+					resource == awsname.ResourceID(table.TableID, part.Index)) &&
 				in.string("scalable_dimension") == awsname.ScalableDimension(id.Service, part.Index, direction) {
 				role := changes.Role{Type: in.kind(), Part: part, Direction: direction}
 				if role.Type == changes.TerraformAction {
@@ -352,7 +359,8 @@ func (t terraformTable) finish(e *editor, table advice.Recommendation, procedure
 	for in := &now; in != nil; in = in.call {
 		for _, variable := range in.blocks("variable") {
 			for _, rule := range variable.Body.Blocks {
-				if rule := (block{variable.file, rule}); (instance{scope: in.scope, block: rule}).string("condition") == "false" {
+				rule := instance{scope: in.scope, block: block{variable.file, rule}}
+				if rule.string("condition") == "false" {
 					e.refuse("the validation at %s does not allow the new value", rule.position())
 				}
 			}

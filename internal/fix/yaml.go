@@ -28,7 +28,8 @@ type yamlReader struct {
 func readYAML(f *file) (*place, error) {
 	var document yaml.Node
 	// The library's own message can quote the input.
-	if yaml.Unmarshal([]byte(f.text), &document) != nil || len(document.Content) == 0 || otherBreaks.MatchString(f.text) {
+	if yaml.Unmarshal([]byte(f.text), &document) != nil || len(document.Content) == 0 ||
+		otherBreaks.MatchString(f.text) {
 		return nil, errors.New("its text cannot be edited line by line")
 	}
 	r := yamlReader{file: f, lineStarts: []int{0}, json: strings.HasPrefix(strings.TrimSpace(f.text), "{")}

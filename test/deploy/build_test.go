@@ -31,7 +31,7 @@ func TestFunctionsHoldNoTerminalOrTestLibrary(t *testing.T) {
 	unwanted := []string{
 		"charm.land/", "github.com/charmbracelet/", "github.com/muesli/", "github.com/schollz/", "github.com/spf13/", "golang.org/x/term",
 		"testing", "net/http/httptest", "tablefit/test/", "github.com/chromedp/", goCmp, "github.com/rogpeppe/", "pgregory.net/",
-		"tablefit/internal/source/iac", "github.com/hashicorp/terraform-json",
+		"tablefit/internal/source/iac", "tablefit/internal/fix", "github.com/hashicorp/terraform-json",
 	}
 	hasZones := false
 	for line := range strings.Lines(packages) {

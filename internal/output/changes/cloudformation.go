@@ -183,7 +183,8 @@ func (c change) templateThroughput(part analyzer.Part) member {
 	})
 	var units analyzer.PerDirection[node]
 	for _, direction := range analyzer.Directions {
-		*units.At(direction) = moving(!sent && hasTarget(c.to.Of(part).Get(direction)), number(c.declared(part).Get(direction)))
+		*units.At(direction) = moving(!sent &&
+			hasTarget(c.to.Of(part).Get(direction)), number(c.declared(part).Get(direction)))
 	}
 	return provisionedThroughput(units)
 }
@@ -308,7 +309,8 @@ func (cfn cloudFormation) scalingResources() []Resource {
 		}
 		resources = append(resources, Resource{Role: d.role(TemplateTarget), Label: id, Body: target})
 		if role := d.role(TemplatePolicy); d.to.Target > 0 {
-			resources = append(resources, Resource{Role: role, Label: cfn.newID(role, stem+"Policy"), Body: resource(TemplatePolicy,
+			policy := cfn.newID(role, stem+"Policy")
+			resources = append(resources, Resource{Role: role, Label: policy, Body: resource(TemplatePolicy,
 				member{"PolicyName", literal(d.to.PolicyName)},
 				member{"PolicyType", text("TargetTrackingScaling")},
 				member{"ScalingTargetId", ref(id)},

@@ -62,7 +62,8 @@ func replicaScaling(capacity analyzer.Capacity) node {
 }
 
 func (db dynamoDB) overrideReads(d dimension) Step {
-	done := reaches(queryOf(d.Part), "ProvisionedThroughput.%sCapacityUnits", "==", analyzer.PerDirection[int]{Read: d.to.Min})
+	done := reaches(queryOf(d.Part), "ProvisionedThroughput.%sCapacityUnits", "==",
+		analyzer.PerDirection[int]{Read: d.to.Min})
 	return Step{
 		Summary: fmt.Sprintf("Fix %s at %s.", d, human.Quantity(d.to.Min)),
 		commands: db.unlessSet(d.Part, done, db.override(d.Part, member{

@@ -43,7 +43,8 @@ func (c change) communityInputs() []member {
 	}
 	scaled := func(d dimension) bool { return hasTarget(d.to) || d.rescaled() }
 	indexScaling := where(c.homeParts()[1:], func(part analyzer.Part) bool {
-		return c.scalesIndexes() && (scaled(c.dimension(part, analyzer.Read)) || scaled(c.dimension(part, analyzer.Write)))
+		return c.scalesIndexes() && (scaled(c.dimension(part, analyzer.Read)) ||
+			scaled(c.dimension(part, analyzer.Write)))
 	})
 	var indexes []member
 	for _, part := range indexScaling {
@@ -107,11 +108,13 @@ func (c change) beyondModule(module string) string {
 			return "whether scaling is suspended"
 		case cloudPosse && d.to.ScaleInSeconds+d.to.ScaleOutSeconds > 0:
 			return "cooldowns"
-		case cloudPosse && c.to.Of(d.Part).OnDemandMax != c.from.Of(d.Part).OnDemandMax && c.to.Mode == analyzer.OnDemand:
+		case cloudPosse && c.to.Of(d.Part).OnDemandMax != c.from.Of(d.Part).OnDemandMax &&
+			c.to.Mode == analyzer.OnDemand:
 			return "an on-demand maximum"
 		case cloudPosse && (difference.InRange(d.to, table) || difference.InPolicy(d.to, table)):
 			return "an index's capacity apart from the table's"
-		case !cloudPosse && d.Index != "" && d.to.Min < d.to.Max && other.Min < other.Max && difference.InPolicy(d.to, other):
+		case !cloudPosse && d.Index != "" && d.to.Min < d.to.Max && other.Min < other.Max &&
+			difference.InPolicy(d.to, other):
 			return "different targets for an index's reads and writes"
 		}
 	}

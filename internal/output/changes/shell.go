@@ -68,7 +68,8 @@ func (p Procedure) script(opening []string) string {
 	for _, line := range opening {
 		lines = append(lines, say(line))
 	}
-	functions := []shellFunction{p.change.waitFunction(), p.change.removeScalingFunction(), ifThereFunction, duringFunction}
+	functions := []shellFunction{p.change.waitFunction(), p.change.removeScalingFunction(), ifThereFunction,
+		duringFunction}
 	for _, function := range functions {
 		if slices.ContainsFunc(p.Steps, function.calledIn) {
 			lines = append(lines, block(function.name+"() {", function.body, "}"))

@@ -22,7 +22,8 @@ func (p Procedure) cautions() []string {
 	var lines []string
 	for _, step := range p.Steps {
 		// Code is deployed to its own account.
-		if step.check && !slices.ContainsFunc(p.change.accountCheck(), func(s Step) bool { return s.Summary == step.Summary }) {
+		if step.check && !slices.ContainsFunc(p.change.accountCheck(),
+			func(s Step) bool { return s.Summary == step.Summary }) {
 			lines = append(lines, step.Summary)
 		}
 	}

@@ -184,7 +184,8 @@ func (tf terraform) resources() []Resource {
 	home := analyzer.Part{}
 	table := Resource{Role: Role{Type: TerraformTable}, Label: tf.Label}
 	throughput := func(part analyzer.Part) []member {
-		return append(tf.terraformCapacity("%s_capacity", part), member{"on_demand_throughput", tf.terraformMaximum(part)})
+		return append(tf.terraformCapacity("%s_capacity", part),
+			member{"on_demand_throughput", tf.terraformMaximum(part)})
 	}
 	if tf.table.Service == analyzer.Keyspaces {
 		mode := []member{{"throughput_mode", text(billingMode(tf.to.Mode))}}
@@ -206,7 +207,8 @@ func (tf terraform) resources() []Resource {
 		// New fixed capacity that the table's block cannot send is held by a target instead.
 		pinned := d.Replica != "" && d.direction == analyzer.Read ||
 			d.Index != "" && d.Replica == "" && tf.scalesIndexes() && !tf.switches()
-		if tf.to.Mode == analyzer.Provisioned && !tf.multiRegionKeyspaces() && (hasTarget(d.to) || pinned && d.rescaled()) {
+		if tf.to.Mode == analyzer.Provisioned && !tf.multiRegionKeyspaces() &&
+			(hasTarget(d.to) || pinned && d.rescaled()) {
 			resources = append(resources, tf.scaling(d)...)
 		}
 	}
@@ -240,7 +242,8 @@ func (tf terraform) scaling(d dimension) []Resource {
 		member{"max_capacity", number(d.to.Max)},
 		member{"suspended_state", object(
 			member{"dynamic_scaling_in_suspended", when(difference.InSuspension(d.from, d.to), boolean(false))},
-			member{"dynamic_scaling_out_suspended", when(d.to.NoScaleOut || d.from.NoScaleOut, boolean(d.to.NoScaleOut))},
+			member{"dynamic_scaling_out_suspended",
+				when(d.to.NoScaleOut || d.from.NoScaleOut, boolean(d.to.NoScaleOut))},
 		)},
 	)}}
 	attach := func(role Role, own, name string, settings ...member) {
@@ -255,7 +258,8 @@ func (tf terraform) scaling(d dimension) []Resource {
 			member{"policy_type", text("TargetTrackingScaling")},
 			member{"target_tracking_scaling_policy_configuration", object(append(d.terraformTracking(),
 				member{"disable_scale_in", when(d.to.NoScaleIn, boolean(true))},
-				member{"predefined_metric_specification", object(member{"predefined_metric_type", text(tf.metricType(d))})},
+				member{"predefined_metric_specification",
+					object(member{"predefined_metric_type", text(tf.metricType(d))})},
 			)...)})
 	}
 	var previous node
