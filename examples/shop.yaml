@@ -1,6 +1,5 @@
-# A change to three tables, for `tablefit check` to replay on the demo fleet's traffic.
+# A change to shop-base.yaml, for `tablefit check` to replay on the demo fleet's traffic.
 Resources:
-  # Today this has 800 read and 200 write units.
   Inventory:
     Type: AWS::DynamoDB::Table
     Properties:
@@ -9,7 +8,6 @@ Resources:
       AttributeDefinitions: [{AttributeName: id, AttributeType: S}]
       ProvisionedThroughput: {ReadCapacityUnits: 450, WriteCapacityUnits: 200}
 
-  # Today this is provisioned.
   WebhookInbox:
     Type: AWS::DynamoDB::Table
     Properties:
@@ -18,7 +16,6 @@ Resources:
       AttributeDefinitions: [{AttributeName: id, AttributeType: S}]
       BillingMode: PAY_PER_REQUEST
 
-  # This is new.
   Wishlists:
     Type: AWS::DynamoDB::Table
     Properties:
