@@ -12,11 +12,11 @@ const ReservedBlock = 100
 // UndeclaredReservations is the note on savings that give up capacity which may be reserved.
 const UndeclaredReservations = `Reserved capacity, if any, lowers these savings: set reservations, or "none".`
 
-// Commitment is the advice on reserved capacity and Savings Plans for one region, sized on
-// the usage that remains after the advised changes. A region with nothing to say has none.
+// Commitment is the advice on reserved capacity and Savings Plans for one region, sized on the usage that remains
+// after the advised changes. Its savings come on top of the tables' own. Reserved and SavingsPlan are alternatives:
+// do not add them.
 //
-// Its savings come on top of the tables' own. Reserved terms and SavingsPlan are
-// alternatives, and must not be added together.
+// A region with nothing to say has none.
 type Commitment struct {
 	Region string `json:"region"`
 	// Account is set only where reservations are not shared between accounts.
@@ -48,12 +48,12 @@ type Commitment struct {
 	WeeklyFall float64 `json:"weekly_fall,omitempty"`
 }
 
-// Purchase is the capacity to reserve for one term, beyond what is owned.
+// Purchase is the Units to reserve for a term of Years, beyond what is owned.
 type Purchase struct {
-	Years      int                        `json:"years"`
-	Units      analyzer.PerDirection[int] `json:"units"`
-	UpfrontUSD float64                    `json:"upfront_usd"`
-	// MonthlyFeeUSD is owed for the whole term, whether or not the capacity is used.
+	Years int                        `json:"years"`
+	Units analyzer.PerDirection[int] `json:"units"`
+	// UpfrontUSD and MonthlyFeeUSD are owed for the whole term, whether or not the capacity is used.
+	UpfrontUSD    float64 `json:"upfront_usd"`
 	MonthlyFeeUSD float64 `json:"monthly_fee_usd"`
 	// MonthlySavingUSD is net of the fee and of the upfront cost spread over the term.
 	MonthlySavingUSD float64 `json:"monthly_saving_usd"`
@@ -66,6 +66,7 @@ type Purchase struct {
 
 // SavingsPlan is a one-year Database Savings Plan, which has no upfront cost.
 type SavingsPlan struct {
+	// HourlyUSD is the commitment, and MonthlySavingUSD is net of it.
 	HourlyUSD        float64 `json:"hourly_usd"`
 	MonthlySavingUSD float64 `json:"monthly_saving_usd"`
 }
@@ -93,7 +94,8 @@ func (c Commitment) MostSaved() float64 {
 // OwnedPlan is a Database Savings Plan that is owned already. It serves every region.
 type OwnedPlan struct {
 	// Account is set only where the owner stated it.
-	Account   string  `json:"-"`
+	Account string `json:"-"`
+	// HourlyUSD is the commitment.
 	HourlyUSD float64 `json:"hourly_usd"`
 	// Start and End are zero if they are not known.
 	Start time.Time `json:"start,omitzero"`
@@ -105,7 +107,7 @@ func (p OwnedPlan) Plausible() bool {
 	return p.HourlyUSD >= 0 && p.HourlyUSD <= 1_000_000
 }
 
-// AccountPlans is AWS's answer on one account's Database Savings Plans.
+// AccountPlans is AWS's answer on the Database Savings plans that one account has in force or queued.
 type AccountPlans struct {
 	Account string      `json:"account"`
 	Plans   []OwnedPlan `json:"plans,omitempty"`

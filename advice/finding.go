@@ -75,8 +75,8 @@ const (
 	CauseHotKeyOrBurst Cause = "hot-key-or-burst"
 )
 
-// Finding is one thing that the owner should know. Kind, Part, Direction and Cause
-// identify it from run to run; the text carries figures that drift.
+// Finding is one thing that the owner should know. Kind, Replica, Index, Direction and Cause identify it from run to
+// run; the text carries figures that drift.
 type Finding struct {
 	Kind     Kind     `json:"kind"`
 	Severity Severity `json:"severity"`
@@ -108,6 +108,7 @@ func (f Finding) IsAcceptedRisk() bool {
 // PrewarmPlan gives the three ways to make one part ready for a peak in one direction.
 // Rates are units per second. Start times are absent when the peak has no date.
 type PrewarmPlan struct {
+	// ServesAtOnce is the rate that can be served now, and Target the rate to prepare for by PeakAt.
 	ServesAtOnce int       `json:"serves_at_once"`
 	Target       int       `json:"target"`
 	PeakAt       time.Time `json:"peak_at,omitzero"`
@@ -122,12 +123,14 @@ type PrewarmPlan struct {
 
 // Way is the price of one way to prewarm.
 type Way struct {
-	OneOffUSD   float64   `json:"one_off_usd"`
+	// OneOffUSD is an estimate.
+	OneOffUSD float64 `json:"one_off_usd"`
+	// LeadMinutes is how long before the peak to start, and StartBy the latest start if the peak has a date.
 	LeadMinutes int       `json:"lead_minutes"`
 	StartBy     time.Time `json:"start_by,omitzero"`
 }
 
-// RampStep is a rate to hold for 30 minutes, starting MinutesBefore the peak.
+// RampStep is a Rate to hold for 30 minutes, starting MinutesBefore the peak.
 type RampStep struct {
 	MinutesBefore int `json:"minutes_before"`
 	Rate          int `json:"rate"`
@@ -161,7 +164,7 @@ type Incident struct {
 	Capacity float64 `json:"capacity,omitempty"`
 	// AutoScaling says in a few words what auto scaling did.
 	AutoScaling string `json:"auto_scaling"`
-	// HotKey is user data.
+	// HotKey is read only for a table that a scan names with --table.
 	HotKey *analyzer.HotKey `json:"hot_key,omitempty"`
 	// InsightsOff means that Contributor Insights is known to be off for the part.
 	InsightsOff bool `json:"insights_off,omitempty"`

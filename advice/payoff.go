@@ -22,12 +22,13 @@ type Realised struct {
 	From  time.Time `json:"from"`
 	To    time.Time `json:"to"`
 	Hours int       `json:"hours"`
-	USD   float64   `json:"usd"`
+	// USD is for those hours.
+	USD float64 `json:"usd"`
 	// MonthlyUSD is the same for a month of 730 hours, to set against the promise.
 	MonthlyUSD float64 `json:"monthly_usd"`
 }
 
-// ThrottlingSince counts the throttle events that follow a change, within the analysis window.
+// ThrottlingSince counts the throttle Events that follow a change, within the analysis window.
 type ThrottlingSince struct {
 	Events int `json:"events"`
 	// Last is when the latest were. Windows overlap, so throttling is news only if this has moved on.

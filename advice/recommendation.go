@@ -25,11 +25,11 @@ type Motive string
 
 // The motives.
 const (
-	// ForSaving changes only save money, so they can wait or be withdrawn.
+	// ForSaving is for changes that only save money, so they can wait or be withdrawn.
 	ForSaving Motive = "saving"
-	// ForSafety changes remove a risk, and may cost more.
+	// ForSafety is for changes that remove a risk, and may cost more.
 	ForSafety Motive = "safety"
-	// ForPinnedMode changes bring a table to the mode that its owner pinned.
+	// ForPinnedMode is for changes that bring a table to the mode that its owner pinned.
 	ForPinnedMode Motive = "pinned-mode"
 )
 
@@ -43,26 +43,28 @@ const (
 	Low    Confidence = "low"
 )
 
-// Recommendation is one coherent plan for a table, its indexes and its replicas.
-// When the verdict is Unknown it holds only the table, the reason and the settings.
+// Recommendation is one coherent plan for a table, its indexes and its replicas. If the verdict is unknown, it holds
+// only the table, the reason and the settings.
 type Recommendation struct {
 	analyzer.TableID
 	Stack analyzer.Stack `json:"stack,omitzero"`
 	// Group is the table's team, account or region, in a report that is grouped.
-	Group   string  `json:"group,omitempty"`
+	Group string `json:"group,omitempty"`
+	// Verdict is not about risks: a table to keep may have one among its findings.
 	Verdict Verdict `json:"verdict"`
 	Motive  Motive  `json:"motive,omitempty"`
 	// Reason explains the verdict in a sentence or two.
 	Reason     string     `json:"reason"`
 	Confidence Confidence `json:"confidence,omitempty"`
-	// ConfidenceReason is a sentence.
+	// ConfidenceReason says why, in a sentence.
 	ConfidenceReason string `json:"confidence_reason,omitempty"`
 	Window           Window `json:"window,omitzero"`
 	// Stats are those of the table itself in its own region. A direction that was not
 	// observed is nil.
 	Stats analyzer.PerDirection[*analyzer.Stats] `json:"stats,omitzero"`
 	// Parts are the statistics of the indexes and replicas.
-	Parts       []PartStats       `json:"parts,omitempty"`
+	Parts []PartStats `json:"parts,omitempty"`
+	// Current and Recommended are equal unless a change is advised.
 	Current     analyzer.Settings `json:"current"`
 	Recommended analyzer.Settings `json:"recommended"`
 	// NotBefore is the earliest that AWS will accept the change of mode.
@@ -72,11 +74,12 @@ type Recommendation struct {
 	Tradeoff *Tradeoff `json:"tradeoff,omitempty"`
 	Evidence *Evidence `json:"evidence,omitempty"`
 	// After lists the tables whose changes must come first, because they free the account's quota.
+	//
 	// The lists of a crowded account are long and much alike, so they share their entries.
 	After []*analyzer.TableID `json:"after,omitempty"`
 	// BlockedUSD is what a change would save each month, if the account's quota had room for it.
 	BlockedUSD float64 `json:"blocked_usd,omitempty"`
-	// WithheldUSD is what more could be saved each month, but for the Hold.
+	// WithheldUSD is what more could be saved each month at list price, but for the Hold.
 	WithheldUSD float64 `json:"withheld_usd"`
 	Hold        *Hold   `json:"hold,omitempty"`
 	// Waste is what nothing reads. Deleting is the owner's decision, so it is in no saving.
@@ -89,7 +92,7 @@ type Recommendation struct {
 	Snooze *Snooze `json:"snooze,omitempty"`
 	// Findings come most urgent first.
 	Findings []Finding `json:"findings"`
-	// Incidents come oldest first. MoreIncidents counts those that a long list leaves out.
+	// Incidents come oldest first: the latest 25, and the worst 25 of the rest. MoreIncidents counts the others.
 	Incidents     []Incident `json:"incidents,omitempty"`
 	MoreIncidents int        `json:"more_incidents,omitempty"`
 	// Summary is what stays of the traffic once its minutes are dropped.
@@ -128,7 +131,7 @@ type Waste struct {
 	Days int `json:"days"`
 }
 
-// Acceptance is an owner's word that a kind of risk is known, and needs no alarm before a date.
+// Acceptance is an owner's word that a kind of risk is known, and needs no alarm before Until.
 type Acceptance struct {
 	Kind  Kind      `json:"kind"`
 	Until time.Time `json:"until"`
@@ -145,7 +148,7 @@ type Readiness struct {
 	ReviewAt time.Time `json:"review_at,omitzero"`
 }
 
-// Snooze is an owner's wish to hear of no saving before a date.
+// Snooze is an owner's wish to hear of no saving before Until. The verdict is then to keep.
 type Snooze struct {
 	Until  time.Time `json:"until"`
 	Reason string    `json:"reason,omitempty"`
@@ -156,9 +159,10 @@ type Snooze struct {
 
 // Window is the history that advice rests on.
 type Window struct {
-	Start             time.Time `json:"start"`
-	End               time.Time `json:"end"`
-	ResolutionSeconds int       `json:"resolution_seconds"`
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+	// ResolutionSeconds is 60 for minutes. Coarser data hides spikes.
+	ResolutionSeconds int `json:"resolution_seconds"`
 	// MinutesSkipped means that the table costs too little for its minutes to be read.
 	MinutesSkipped bool `json:"minutes_skipped,omitempty"`
 	// HistoryStart is where the replayed history begins, if that is before Start.
@@ -180,18 +184,18 @@ type Costs struct {
 	Current     float64 `json:"current"`
 	Recommended float64 `json:"recommended"`
 	OnDemand    float64 `json:"on_demand"`
-	// The same two costs if AWS bills capacity for just the minutes it stood.
+	// CurrentTimeWeighted and RecommendedTimeWeighted apply if AWS bills capacity for just the minutes it stood.
 	CurrentTimeWeighted     float64 `json:"current_time_weighted"`
 	RecommendedTimeWeighted float64 `json:"recommended_time_weighted"`
 	// Recorded is the cost of the capacity that CloudWatch recorded, where it did.
 	Recorded float64 `json:"recorded,omitempty"`
-	// Storage differs between the two only when a change of class is advised.
+	// CurrentStorage and RecommendedStorage differ only when a change of class is advised.
 	CurrentStorage     float64 `json:"current_storage,omitempty"`
 	RecommendedStorage float64 `json:"recommended_storage,omitempty"`
 	// AlreadyPaid is the part of the difference that would never reach the bill, because a
 	// commitment or the free tier covers it. It is negative where the change takes up idle cover.
 	AlreadyPaid float64 `json:"already_paid,omitempty"`
-	// Saving is the net effect of the advice. It is negative when safety costs more.
+	// Saving is the net effect of the advice, storage included. It is negative when the change costs more.
 	Saving float64 `json:"saving"`
 }
 
@@ -200,13 +204,14 @@ func (c Costs) Bill() (now, advised float64) {
 	return c.Current + c.CurrentStorage, c.Recommended + c.RecommendedStorage
 }
 
-// Evidence shows what the verdict rests on. Refused shares run from 0 to 1 and are simulated.
+// Evidence shows what the verdict rests on.
 type Evidence struct {
+	// CurrentRefused and RecommendedRefused are the shares of demand refused in a simulated replay.
 	CurrentRefused     float64 `json:"current_refused"`
 	RecommendedRefused float64 `json:"recommended_refused"`
 	// Scenarios are what the settings were tested against.
 	Scenarios []Scenario `json:"scenarios,omitempty"`
-	// CurrentAbsorbsRise is Tradeoff.AbsorbsRise for the current settings.
+	// CurrentAbsorbsRise is the tradeoff's figure, for the current settings.
 	CurrentAbsorbsRise float64 `json:"current_absorbs_rise,omitempty"`
 	// Why has a sentence each for the advised minimum, maximum and target, of the capacity that matters most.
 	Why []string `json:"why,omitempty"`
@@ -216,7 +221,8 @@ type Evidence struct {
 	Rejected []Option `json:"rejected,omitempty"`
 	// ReplayChecks has an entry for each auto scaled part and direction.
 	ReplayChecks []ReplayCheck `json:"replay_checks,omitempty"`
-	// ReplayError and ReplaySince are those of the worst of them.
+	// ReplayError and ReplaySince are those of the worst of them. They are absent if a small error would hide a check
+	// that was skipped.
 	ReplayError *float64  `json:"replay_error,omitempty"`
 	ReplaySince time.Time `json:"replay_since,omitzero"`
 }
@@ -231,7 +237,7 @@ type Scenario struct {
 	Recommended *Outcome `json:"recommended,omitempty"`
 }
 
-// Outcome is how some settings fare in a scenario.
+// Outcome is whether a setting Survives a scenario.
 type Outcome struct {
 	Survives bool `json:"survives"`
 	// Refused is the share of demand throttled, in a scenario that is replayed.
@@ -253,12 +259,13 @@ type ReplayCheck struct {
 	ScalingEvents *int `json:"scaling_events,omitempty"`
 }
 
-// Option is a way to run the table that was not chosen.
+// Option is a way to run the table that was not chosen, and Why not.
 type Option struct {
-	Name       OptionName `json:"name"`
-	MonthlyUSD float64    `json:"monthly_usd"`
-	Refused    float64    `json:"refused"`
-	Why        string     `json:"why"`
+	Name OptionName `json:"name"`
+	// MonthlyUSD is its cost without storage, and Refused the share of demand that it refused in replay.
+	MonthlyUSD float64 `json:"monthly_usd"`
+	Refused    float64 `json:"refused"`
+	Why        string  `json:"why"`
 	// StorageUSD is the monthly cost of storage, where the option is in another class than the table.
 	StorageUSD float64 `json:"storage_usd,omitempty"`
 }
@@ -350,15 +357,16 @@ const (
 
 // Tradeoff is what a reviewer needs to weigh a change's saving against its margin.
 type Tradeoff struct {
+	// Posture is that of this advice.
 	Posture Posture `json:"posture"`
-	// OtherMode and OtherUSD are the mode and the monthly cost of the other posture's advice.
+	// OtherPosture would advise OtherMode, at OtherUSD for throughput.
 	OtherPosture Posture       `json:"other_posture"`
 	OtherMode    analyzer.Mode `json:"other_mode"`
 	OtherUSD     float64       `json:"other_monthly_usd"`
 	// OtherStorageUSD is the monthly cost of storage in that advice's table class.
 	OtherStorageUSD float64 `json:"other_storage_usd,omitempty"`
-	// AbsorbsRise is the factor by which traffic can jump within a minute, in any hour of the
-	// window, with nothing refused. It is absent without traffic.
+	// AbsorbsRise is the factor, at most 10, by which traffic can jump within a minute, in any hour of the window, with
+	// nothing refused. It is absent without traffic.
 	AbsorbsRise float64 `json:"absorbs_rise,omitempty"`
 	// MaximumUSD is the cost of a whole month at every maximum. It is absent where there is none.
 	MaximumUSD float64 `json:"maximum_monthly_usd,omitempty"`

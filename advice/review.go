@@ -22,7 +22,7 @@ func (r Result) Gravity() int {
 	return slices.Index([]Result{Pass, Warn, NotKnown, Fail}, r)
 }
 
-// Remark is one thing that a check found. One whose result is Pass only informs.
+// Remark is one thing that a check found. One that passes only informs.
 type Remark struct {
 	Result  Result `json:"result"`
 	Message string `json:"message"`
@@ -44,16 +44,18 @@ type Review struct {
 	HigherPeaks analyzer.PerDirection[map[string]int] `json:"-"`
 }
 
-// ProposedCosts are as in Costs. Storage is given only if the table class changes.
+// ProposedCosts are dollars a month.
 type ProposedCosts struct {
+	// Current and Proposed cover throughput and scaling alarms.
 	Current  *float64 `json:"current"`
 	Proposed *float64 `json:"proposed"`
 
+	// CurrentStorage and ProposedStorage are given only if the table class changes.
 	CurrentStorage  float64 `json:"current_storage,omitempty"`
 	ProposedStorage float64 `json:"proposed_storage,omitempty"`
 }
 
-// RefusedShares are shares of demand, from 0 to 1, over all parts.
+// RefusedShares are the shares of Read and Write demand that a replay refused, over all parts.
 type RefusedShares struct {
 	Read  *float64 `json:"read"`
 	Write *float64 `json:"write"`

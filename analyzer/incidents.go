@@ -37,7 +37,7 @@ type Insights struct {
 type HotKey struct {
 	// Start is that of the stretch.
 	Start time.Time `json:"start"`
-	Key   string    `json:"key"`
-	// Share is its part of the throttle events of all keys.
+	// Key is user data, and Share its part of the throttle events of all keys.
+	Key   string  `json:"key"`
 	Share float64 `json:"share"`
 }

@@ -32,13 +32,14 @@ func (c Class) Title() string {
 	return "Standard"
 }
 
-// Settings is a whole table's configuration. Current, candidate and recommended settings
-// share this type, so advice is the difference between two values.
+// Settings is a whole table's configuration.
+//
+// Current, candidate and recommended settings share this type, so advice is the difference between two values.
 type Settings struct {
 	Mode Mode `json:"mode,omitempty"`
 	Regional
-	// Replicas are the table's copies in other regions. Write capacity and warm
-	// throughput are shared by the group, and repeated in each.
+	// Replicas are the table's copies in other regions. They share write capacity and warm throughput, and each repeats
+	// them.
 	Replicas []Replica `json:"replicas,omitempty"`
 }
 
@@ -64,33 +65,37 @@ type Index struct {
 // Throughput is the configuration of one Part. Read and Write are zero on-demand.
 type Throughput struct {
 	PerDirection[Capacity]
-	// Warm is the warm throughput that AWS reports, or zero where it reports none.
+	// Warm is the warm throughput that AWS reports or advice raises, or zero.
 	Warm PerDirection[int] `json:"warm,omitzero"`
 	// OnDemandMax is the owner's cap on an on-demand table, or zero for none.
 	OnDemandMax PerDirection[int] `json:"on_demand_max,omitzero"`
 }
 
-// Capacity is the provisioned capacity of one part in one direction. Fixed capacity has
-// Min equal to Max, and nothing else.
+// Capacity is what is provisioned for one part in one direction, and is absent on-demand. Fixed capacity has Min
+// equal to Max, and nothing else.
 type Capacity struct {
 	Min int `json:"min"`
 	Max int `json:"max"`
 	// Target is the target utilisation in percent, or zero without a scaling policy.
 	Target float64 `json:"target,omitempty"`
-	// Units is where capacity stands between Min and Max: now, in present settings,
+	// Units is where capacity stands between Min and Max: now, in current settings,
 	// and at the moment of the change, in advice.
 	Units    int               `json:"units,omitempty"`
 	Schedule []ScheduledAction `json:"schedule,omitempty"`
-	// PolicyName is the name of the scaling policy that exists now. Advice keeps it,
-	// because a second target tracking policy on one metric is refused.
+	// PolicyName is the scaling policy that exists now.
+	//
+	// Advice keeps it, because a second target tracking policy on one metric is refused.
 	PolicyName string `json:"policy_name,omitempty"`
-	// Registered marks a scalable target that exists now, even one with Min equal to
-	// Max: it pulls capacity back into its range whatever UpdateTable sets.
-	Registered      bool `json:"registered,omitempty"`
-	ScaleInSeconds  int  `json:"scale_in_cooldown_seconds,omitempty"`
-	ScaleOutSeconds int  `json:"scale_out_cooldown_seconds,omitempty"`
-	NoScaleIn       bool `json:"no_scale_in,omitempty"`
-	NoScaleOut      bool `json:"no_scale_out,omitempty"`
+	// Registered means that a scalable target exists now.
+	//
+	// Even one with Min equal to Max pulls capacity back into its range, whatever UpdateTable sets.
+	Registered bool `json:"registered,omitempty"`
+	// ScaleInSeconds and ScaleOutSeconds are the policy's cooldowns.
+	ScaleInSeconds  int `json:"scale_in_cooldown_seconds,omitempty"`
+	ScaleOutSeconds int `json:"scale_out_cooldown_seconds,omitempty"`
+	// NoScaleIn and NoScaleOut mean that scaling that way is off.
+	NoScaleIn  bool `json:"no_scale_in,omitempty"`
+	NoScaleOut bool `json:"no_scale_out,omitempty"`
 	// PutAgain is set in advice for a policy that is not acting. Putting it again makes its alarms anew.
 	PutAgain bool `json:"put_policy_again,omitempty"`
 }

@@ -5,14 +5,16 @@ import (
 	"time"
 )
 
-// Stats summarise one part's traffic in one direction. Rates are units per second.
+// Stats summarise one part's traffic in one direction, in units per second.
 type Stats struct {
-	Mean       float64   `json:"mean"`
-	P50        float64   `json:"p50"`
-	P90        float64   `json:"p90"`
-	P95        float64   `json:"p95"`
-	P99        float64   `json:"p99"`
-	Peak       float64   `json:"peak"`
+	// Mean, P50, P90, P95, P99 and Peak are the consumed rate.
+	Mean float64 `json:"mean"`
+	P50  float64 `json:"p50"`
+	P90  float64 `json:"p90"`
+	P95  float64 `json:"p95"`
+	P99  float64 `json:"p99"`
+	Peak float64 `json:"peak"`
+	// PeakAt is when the peak was, and PeakToMean its ratio to the mean.
 	PeakAt     time.Time `json:"peak_at,omitzero"`
 	PeakToMean float64   `json:"peak_to_mean"`
 	// IdleShare is the share of periods without any traffic, from 0 to 1.
@@ -21,10 +23,10 @@ type Stats struct {
 	Utilisation *float64 `json:"utilisation,omitempty"`
 	// WeeklyTrend is growth in a week: 0.1 is 10% up. It is absent on too little history.
 	WeeklyTrend *float64 `json:"weekly_trend,omitempty"`
-	// SteepestRise is the most that the rate climbed within 30 minutes.
+	// SteepestRise is the most that the rate climbed within 30 minutes, and SteepestRiseAt when it reached the top.
 	SteepestRise   float64   `json:"steepest_rise"`
 	SteepestRiseAt time.Time `json:"steepest_rise_at,omitzero"`
-	// ThrottleEvents is absent when throttles were not observed.
+	// ThrottleEvents are as CloudWatch recorded in the window, and absent if they were not observed.
 	ThrottleEvents *float64 `json:"throttle_events,omitempty"`
 	// ResolutionSeconds is the period that each rate is the mean of. Shorter peaks are higher.
 	ResolutionSeconds int `json:"resolution_seconds"`

@@ -72,7 +72,7 @@ type Table struct {
 	Owner *Stack `json:"owner,omitempty"`
 }
 
-// Stack is the CloudFormation stack that declares a table, and the table's logical ID there.
+// Stack is the CloudFormation stack that declares a table, and the table's LogicalID there.
 type Stack struct {
 	Name      string `json:"name"`
 	LogicalID string `json:"logical_id,omitempty"`
@@ -95,8 +95,8 @@ func (t Table) Stack() Stack {
 	return tagged
 }
 
-// Part names one thing that has capacity of its own: the table or one of its global
-// secondary indexes, in one region. The zero Part is the table in its own region.
+// Part is the table or one of its global secondary indexes, in one region. With neither field, it is the table in
+// its own region.
 type Part struct {
 	// Replica is the region of a replica, or empty for the table's own region.
 	Replica string `json:"replica,omitempty"`

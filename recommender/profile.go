@@ -57,7 +57,7 @@ func NewProfile(observation analyzer.Observation, request Request, book PriceBoo
 			"run again when it is active")
 	}
 	// All parts share one mode, so one that cannot be seen leaves the whole decision open.
-	if err := cmp.Or(unreadable, p.CheckCapacity(p.Current, "present")); err != nil {
+	if err := cmp.Or(unreadable, p.CheckCapacity(p.Current, "current")); err != nil {
 		return p, err
 	}
 	for _, d := range p.Dimensions {

@@ -61,7 +61,7 @@ func ThresholdList() []Threshold {
 		},
 		{
 			Name: "min-saving-percent", Default: 10, Highest: 100,
-			Meaning: "smallest saving worth a change, in percent of the present cost; leaving on-demand must save it twice over",
+			Meaning: "smallest saving worth a change, in percent of the current cost; leaving on-demand must save it twice over",
 			Reason:  "Less is within the week-to-week drift of most traffic, and advice would flip back and forth.",
 			In:      func(t *Thresholds) *float64 { return &t.MinSavingPercent },
 		},

@@ -15,22 +15,26 @@ import (
 // Schema is the version of the JSON document.
 const Schema = 1
 
-// Report is the result of a check. Every output is a function of it.
+// Report is the result of a check.
+//
+// Every output is a function of it.
 type Report struct {
+	// Schema is the format's version, 1.
 	Schema int `json:"schema"`
 	// Result is the gravest of the tables'.
 	Result advice.Result `json:"result"`
 	// Complete means that everything could be read.
 	Complete    bool      `json:"complete"`
 	GeneratedAt time.Time `json:"generated_at"`
-	Demo        bool      `json:"demo,omitempty"`
+	// Demo means that the traffic was generated.
+	Demo bool `json:"demo,omitempty"`
 	// Tables come gravest first.
 	Tables   []Table         `json:"tables"`
 	Notes    []string        `json:"notes,omitempty"`
 	Metering report.Metering `json:"metering,omitzero"`
 }
 
-// Table is the check of one table.
+// Table is the check of one table. Its name is empty if it is not known.
 type Table struct {
 	analyzer.TableID
 	// File and Address are where the code declares it.
@@ -40,7 +44,7 @@ type Table struct {
 	Position string        `json:"position,omitempty"`
 	Action   iac.Action    `json:"action"`
 	Result   advice.Result `json:"result"`
-	// Accepted means that the result is shown, but holds nothing up.
+	// Accepted means that --accept named it: the result is shown, but holds nothing up.
 	Accepted bool `json:"accepted,omitempty"`
 	// Current is nil for a table that is new or was not read, and Proposed for one that is deleted or was not read.
 	Current  *analyzer.Settings `json:"current"`
@@ -60,7 +64,8 @@ type Advice struct {
 	Verdict     advice.Verdict    `json:"verdict"`
 	Reason      string            `json:"reason"`
 	Recommended analyzer.Settings `json:"recommended"`
-	MonthlyUSD  float64           `json:"monthly_usd"`
+	// MonthlyUSD is the cost of throughput under that advice.
+	MonthlyUSD float64 `json:"monthly_usd"`
 	// StorageUSD is given only if the advice changes the table class.
 	StorageUSD float64 `json:"storage_usd,omitempty"`
 }

@@ -53,9 +53,9 @@ func (s subject) check(change Change) (Table, error) {
 	case len(change.Unknown) > 0:
 	case change.PlannedFrom != "" && change.PlannedFrom != current.Mode:
 		table.remark(advice.NotKnown, fmt.Sprintf("The plan changes a table that is %s, but this one is %s. "+
-			"Plan again, or give the table's present settings.", change.PlannedFrom, current.Mode))
+			"Plan again, or give the table's current settings.", change.PlannedFrom, current.Mode))
 	case s.fromExport && !change.DeclaresTable() && current.Mode == analyzer.OnDemand:
-		table.remark(advice.NotKnown, "Neither the code nor the export gives the table's present capacity. "+
+		table.remark(advice.NotKnown, "Neither the code nor the export gives the table's current capacity. "+
 			"Add --provisioned, or the output of describe-table.")
 	default:
 		s.checkUpdate(&table, change)

@@ -22,8 +22,9 @@ const (
 	UnknownGroup = "(unknown)"
 )
 
-// Group is the tables of one team, account or region.
+// Group is the tables of one team, account or region. Skipped tables are in none.
 type Group struct {
+	// Name is "(untagged)" without the tag, and "(unknown)" if it could not be read.
 	Name   string `json:"name"`
 	Totals Totals `json:"totals"`
 }

@@ -18,8 +18,9 @@ type PeakPlan struct {
 	// At is the first peak that has a date.
 	At time.Time `json:"at,omitzero"`
 	// Tables have a peak, and Ready of them need no step.
-	Tables    int        `json:"tables"`
-	Ready     int        `json:"ready"`
+	Tables int `json:"tables"`
+	Ready  int `json:"ready"`
+	// Steps come in order of date, and OneOffUSD is their cost.
 	Steps     []PeakStep `json:"steps"`
 	OneOffUSD float64    `json:"one_off_usd"`
 }
@@ -40,7 +41,7 @@ const (
 
 var stepOrder = []StepKind{ScanAgain, RequestQuota, Prewarm, ChangeSettings, Schedule, WayBack}
 
-// PeakStep is one thing to do, for all the tables that need it at the same time.
+// PeakStep is one thing to do, for all the tables that need it at the same time. It costs OneOffUSD.
 type PeakStep struct {
 	Kind StepKind `json:"kind"`
 	// Due is never before the report was made. It is zero for the way back from a peak without a date.
@@ -53,7 +54,7 @@ type PeakStep struct {
 	OneOffUSD float64   `json:"one_off_usd,omitempty"`
 }
 
-// Quota is a quota to have raised.
+// Quota is a quota to have raised to Units.
 type Quota struct {
 	Scope
 	Cause     advice.Cause       `json:"cause"`

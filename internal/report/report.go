@@ -15,28 +15,34 @@ const Schema = 1
 
 // Report is the result of one run.
 type Report struct {
+	// Schema is the format's version, 1.
 	Schema      int       `json:"schema"`
 	GeneratedAt time.Time `json:"generated_at"`
-	// Demo marks generated traffic. Every output says so.
+	// Demo means that the traffic was generated.
+	//
+	// Every output says so.
 	Demo   bool                 `json:"demo,omitempty"`
 	Totals Totals               `json:"totals"`
 	Prices []advice.PriceSource `json:"prices"`
 	// PeakPlan is nil unless a table has an announced peak.
 	PeakPlan *PeakPlan `json:"peak_plan,omitempty"`
-	// GroupBy is account, region or the key of a tag. Groups then add up to Totals.
+	// GroupBy is account, region or the key of a tag. Groups, most tables at risk first, then add up to Totals.
 	GroupBy string  `json:"group_by,omitempty"`
 	Groups  []Group `json:"groups,omitempty"`
-	// Group is set in a report that OfGroup has narrowed to one group.
+	// Group is set only in the part of a report that is one group's.
 	Group string `json:"group,omitempty"`
-	// TagFilter tells a later run whether it filters by tags as this one did.
+	// TagFilter is the run's filters on tags, as in "team=search,!temporary".
+	//
+	// It tells a later run whether it filters as this one did.
 	TagFilter string `json:"tag_filter,omitempty"`
-	// Results say what became of earlier advice, throttling first. Both are nil without a comparison.
+	// Results come with --since and from the Lambda function, throttling first. ResultTotals add them up.
 	Results      []Result      `json:"results,omitzero"`
 	ResultTotals *ResultTotals `json:"result_totals,omitempty"`
 	// Tables come in order of urgency: risks, savings by size, unknown, then the rest.
 	Tables []advice.Recommendation `json:"tables"`
 	// Waste is that of all the tables, the dearest first.
-	Waste       []advice.Waste      `json:"waste"`
+	Waste []advice.Waste `json:"waste"`
+	// Commitments are absent when a filter hides tables that were read.
 	Commitments []advice.Commitment `json:"commitments,omitempty"`
 	// SavingsPlans are those that AWS says are owned, for each account that has any or could not be asked.
 	SavingsPlans []advice.AccountPlans `json:"owned_savings_plans,omitempty"`

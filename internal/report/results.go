@@ -24,20 +24,22 @@ const (
 // Result is what became of the earlier advice to change one table.
 type Result struct {
 	analyzer.TableID
-	Group     string    `json:"group,omitempty"`
-	Status    Status    `json:"status"`
+	Group  string `json:"group,omitempty"`
+	Status Status `json:"status"`
+	// AdvisedAt is when the advice was given, and Action is what it was, in a few words.
 	AdvisedAt time.Time `json:"advised_at"`
-	// Action is the advice in a few words.
-	Action string `json:"action"`
+	Action    string    `json:"action"`
 	// PromisedUSD is its monthly saving, which is negative where safety cost more.
 	PromisedUSD float64 `json:"promised_usd"`
 	// Payoff and WayBack, the settings from before, are set only when it was applied.
 	advice.Payoff
+	// WayBack is the settings from before. It and the fields from AppliedAt on are set only for applied advice.
 	WayBack analyzer.Settings `json:"way_back,omitzero"`
 }
 
 // ResultTotals add up what became of earlier advice.
 type ResultTotals struct {
+	// Applied, Open, ChangedOtherwise and Gone count results by status.
 	Applied          int `json:"applied"`
 	Open             int `json:"open"`
 	ChangedOtherwise int `json:"changed_otherwise"`

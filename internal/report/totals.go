@@ -9,6 +9,7 @@ import (
 
 // Totals count tables and add up the monthly dollars of those that could be priced.
 type Totals struct {
+	// Tables counts those in the report, and Change, Keep and Unknown those with each verdict. Skipped are left out.
 	Tables  int `json:"tables"`
 	Change  int `json:"change"`
 	Keep    int `json:"keep"`
@@ -28,9 +29,9 @@ type Totals struct {
 	// SavingUSD adds up the changes that save, and ExtraUSD those that cost more.
 	SavingUSD float64 `json:"saving_usd"`
 	ExtraUSD  float64 `json:"extra_usd"`
-	// WithheldUSD is the further saving that holds keep back.
+	// WithheldUSD is the further saving that holds keep back. It is not in SavingUSD.
 	WithheldUSD float64 `json:"withheld_usd"`
-	// WasteUSD is the current cost of what nothing reads. A saving may come out of the same cost.
+	// WasteUSD is the cost of what nothing reads. A saving may come out of the same cost, so do not add them.
 	WasteUSD float64 `json:"waste_usd"`
 	// BlockedUSD is the further saving that a higher account quota would allow.
 	BlockedUSD float64 `json:"blocked_usd,omitempty"`

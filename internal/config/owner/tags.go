@@ -34,74 +34,122 @@ type tagValues struct {
 	accepted     []advice.Acceptance
 }
 
-// tagReaders has a reader for each tag, by its name after the prefix.
-var tagReaders = map[string]func(v *tagValues, value string) error{
-	skipTag: func(v *tagValues, value string) (err error) {
-		v.skip, err = parseSkip(value)
-		return err
+// Tag is one that a table's owner may set.
+type Tag struct {
+	Example, Meaning string
+	read             func(v *tagValues, value string) error
+}
+
+// knownTags go by their name after the prefix.
+var knownTags = map[string]Tag{
+	skipTag: {
+		"true", "leaves the table out, even if empty; false does not",
+		func(v *tagValues, value string) (err error) {
+			v.skip, err = parseSkip(value)
+			return err
+		},
 	},
-	"mode": func(v *tagValues, value string) (err error) {
-		v.request.PinnedMode, err = parseMode(value)
-		return err
+	"mode": {
+		"on-demand", "pins on-demand or provisioned: no other mode is advised",
+		func(v *tagValues, value string) (err error) {
+			v.request.PinnedMode, err = parseMode(value)
+			return err
+		},
 	},
-	"posture": func(v *tagValues, value string) (err error) {
-		v.request.Posture, err = ParsePosture(value)
-		return err
+	"posture": {
+		"cautious", "replaces the posture setting",
+		func(v *tagValues, value string) (err error) {
+			v.request.Posture, err = ParsePosture(value)
+			return err
+		},
 	},
-	"headroom-percent": func(v *tagValues, value string) (err error) {
-		v.request.Thresholds.HeadroomPercent, err = parseHeadroom(value)
-		return err
+	"headroom-percent": {
+		"50", "replaces that setting, with a whole number; tablefit:headroom is the same tag",
+		func(v *tagValues, value string) (err error) {
+			v.request.Thresholds.HeadroomPercent, err = parseHeadroom(value)
+			return err
+		},
 	},
-	"timezone": func(v *tagValues, value string) (err error) {
-		v.request.Zone, err = ParseZone(value)
-		return err
+	"timezone": {
+		"Europe/Berlin", "replaces that setting, for the table's schedules",
+		func(v *tagValues, value string) (err error) {
+			v.request.Zone, err = ParseZone(value)
+			return err
+		},
 	},
-	"failover": func(v *tagValues, value string) error {
-		failover, err := ParseSwitch(value)
-		v.request.NoFailover = !failover
-		return err
+	"failover": {
+		"false", "no replica has to be ready to take over another's reads",
+		func(v *tagValues, value string) error {
+			failover, err := ParseSwitch(value)
+			v.request.NoFailover = !failover
+			return err
+		},
 	},
-	snoozeTag: func(v *tagValues, value string) (err error) {
-		v.snooze, err = parseSnooze(value)
-		return err
+	snoozeTag: {
+		"2027-03-01", "puts saving advice off until that date, which a reason may follow",
+		func(v *tagValues, value string) (err error) {
+			v.snooze, err = parseSnooze(value)
+			return err
+		},
 	},
-	snoozeReasonTag: func(v *tagValues, value string) error { //nolint:unparam // Any text is a reason.
-		v.snoozeReason = strings.TrimSpace(value)
-		return nil
+	snoozeReasonTag: {
+		"migrating", "gives the reason in a tag of its own",
+		func(v *tagValues, value string) error {
+			v.snoozeReason = strings.TrimSpace(value)
+			return nil
+		},
 	},
-	"ignore-traffic": func(v *tagValues, value string) (err error) {
-		v.request.Ignored, err = parseDays(value)
-		return err
+	"ignore-traffic": {
+		"2026-11-20/2026-11-22 2026-12-01", "leaves days out of the history; both ends count, in the table's time zone",
+		func(v *tagValues, value string) (err error) {
+			v.request.Ignored, err = parseDays(value)
+			return err
+		},
 	},
-	acceptTag: func(v *tagValues, value string) (err error) {
-		v.accepted, err = parseAccepted(value)
-		return err
+	acceptTag: {
+		"hot-key until 2027-03-01", "that kind of risk stays listed, but neither leads the digest nor meets --fail-on",
+		func(v *tagValues, value string) (err error) {
+			v.accepted, err = parseAccepted(value)
+			return err
+		},
 	},
-	"peak-read": func(v *tagValues, value string) (err error) {
-		v.peak.Rate.Read, err = ParseRate(value)
-		return err
+	"peak-read": {
+		"50k", "announces a peak of reads, in units per second",
+		func(v *tagValues, value string) (err error) {
+			v.peak.Rate.Read, err = ParseRate(value)
+			return err
+		},
 	},
-	"peak-write": func(v *tagValues, value string) (err error) {
-		v.peak.Rate.Write, err = ParseRate(value)
-		return err
+	"peak-write": {
+		"8000", "announces a peak of writes",
+		func(v *tagValues, value string) (err error) {
+			v.peak.Rate.Write, err = ParseRate(value)
+			return err
+		},
 	},
-	"peak-multiple": func(v *tagValues, value string) (err error) {
-		v.peak.Multiple, err = ParseMultiple(value)
-		return err
+	"peak-multiple": {
+		"2.5x", "announces a peak as a multiple of today's",
+		func(v *tagValues, value string) (err error) {
+			v.peak.Multiple, err = ParseMultiple(value)
+			return err
+		},
 	},
-	"peak-date": func(v *tagValues, value string) (err error) {
-		v.peak.At, v.peak.Local, err = ParseLocalDate(value)
-		return err
+	"peak-date": {
+		"2027-11-26 09:00", "dates that peak",
+		func(v *tagValues, value string) (err error) {
+			v.peak.At, v.peak.Local, err = ParseLocalDate(value)
+			return err
+		},
 	},
 }
 
-// TagKeys lists the tags that a table's owner may set.
-func TagKeys() []string {
-	var keys []string
-	for _, name := range slices.Sorted(maps.Keys(tagReaders)) {
-		keys = append(keys, prefix+name)
+// Tags has every tag by its key.
+func Tags() map[string]Tag {
+	tags := map[string]Tag{}
+	for name, tag := range knownTags {
+		tags[prefix+name] = tag
 	}
-	return keys
+	return tags
 }
 
 // Apply lays a table's tags over the run's request. A tag under "tablefit:" that it cannot
@@ -122,18 +170,19 @@ func readTags(request recommender.Request, tags map[string]string) (tagValues, e
 	spelling := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		name, ours := tagName(key)
-		read, known := tagReaders[name]
+		tag, known := knownTags[name]
 		switch {
 		case !ours:
 			continue
 		case !known:
-			return values, fmt.Errorf("unknown tag %q: the tags are %s", key, strings.Join(TagKeys(), ", "))
+			return values, fmt.Errorf("unknown tag %q: the tags are %s", key,
+				strings.Join(slices.Sorted(maps.Keys(Tags())), ", "))
 		case name != skipTag && folded(tags[key]) == "":
 			// This is what a template leaves when its parameter is not set.
 			continue
 		}
 		before := values
-		if err := read(&values, tags[key]); err != nil {
+		if err := tag.read(&values, tags[key]); err != nil {
 			return values, fmt.Errorf("tag %q: %w", key, err)
 		}
 		if other, twice := spelling[name]; twice && !values.equal(before) {
@@ -191,7 +240,7 @@ func tagName(key string) (name string, ours bool) {
 	if lettersOf(name) == "headroom" {
 		return "headroom-percent", true
 	}
-	for known := range tagReaders {
+	for known := range knownTags {
 		if lettersOf(known) == lettersOf(name) {
 			return known, true
 		}

@@ -132,7 +132,7 @@ func CheckPeak(peak recommender.Peak) error {
 
 // parseDays reads days and ranges of them, such as "2026-11-20/2026-11-22 2026-12-24". Both ends are included.
 func parseDays(text string) (spans []analyzer.Span, err error) {
-	for _, word := range strings.Fields(strings.NewReplacer(",", " ", " / ", "/").Replace(text)) {
+	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", " / ", "/").Replace(text)) {
 		from, to, ranged := strings.Cut(word, "/")
 		if !ranged {
 			to = from

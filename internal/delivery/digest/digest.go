@@ -27,14 +27,18 @@ const (
 	Info    Severity = "info"
 )
 
-// Digest is the JSON message, and every other format is a function of it. Its sentences are
-// safe for one line of plain text, but not yet escaped for any markup.
+// Digest is the JSON message. Its names and sentences are plain text: escape them for wherever you show them. To
+// stay within 250,000 bytes in SNS's envelope, whole entries are cut from the end of Closed and then of Tables.
+//
+// Every other format is a function of it.
 type Digest struct {
+	// Schema is the format's version, 1.
 	Schema      int       `json:"schema"`
 	GeneratedAt time.Time `json:"generated_at"`
-	Demo        bool      `json:"demo"`
-	Complete    bool      `json:"complete"`
-	Severity    Severity  `json:"severity"`
+	// Demo means that the traffic was generated, and Complete that everything could be read.
+	Demo     bool     `json:"demo"`
+	Complete bool     `json:"complete"`
+	Severity Severity `json:"severity"`
 	// Group is set in the digest of one team, account or region.
 	Group string `json:"group,omitempty"`
 	// Headline and Totals cover the whole fleet or group, whatever is news.
@@ -44,23 +48,27 @@ type Digest struct {
 	News string `json:"news,omitempty"`
 	// Scanned names the accounts and regions, or counts them if there are many.
 	Scanned string `json:"scanned,omitempty"`
-	// Setbacks and PeakPlan are read before all other advice.
+	// Setbacks are ten at most, and MoreSetbacks counts the rest.
 	Setbacks     []Setback `json:"throttled_after_advice,omitempty"`
 	MoreSetbacks int       `json:"more_throttled_after_advice,omitempty"`
 	PeakPlan     *PeakPlan `json:"peak_plan,omitempty"`
 	// Results add up what became of earlier advice.
 	Results *report.ResultTotals `json:"result_totals,omitempty"`
-	// Summary has Tables and Closed as people read them, those that were cut included. Only JSON sets it.
+	// Summary is the open and closed advice as people read it, what was cut included.
+	//
+	// Only JSON sets it.
 	Summary []Row `json:"summary,omitempty"`
 	// Tables come as risks, then savings by size, then the rest.
-	Tables          []Item       `json:"tables"`
-	Closed          []Closed     `json:"closed,omitempty"`
-	LeftOut         LeftOut      `json:"left_out,omitzero"`
-	StillOpen       StillOpen    `json:"still_open,omitzero"`
+	Tables    []Item    `json:"tables"`
+	Closed    []Closed  `json:"closed,omitempty"`
+	LeftOut   LeftOut   `json:"left_out,omitzero"`
+	StillOpen StillOpen `json:"still_open,omitzero"`
+	// Commitments are three at most, and MoreCommitments counts the rest.
 	Commitments     []Commitment `json:"commitments,omitempty"`
 	MoreCommitments int          `json:"more_commitments,omitempty"`
-	Errors          []CauseCount `json:"errors"`
-	Skipped         []CauseCount `json:"skipped,omitempty"`
+	// Errors and Skipped each have three causes at most, and one entry for all others.
+	Errors  []CauseCount `json:"errors"`
+	Skipped []CauseCount `json:"skipped,omitempty"`
 	// Warnings are about the delivery itself.
 	Warnings   []string             `json:"warnings,omitempty"`
 	Notes      []string             `json:"notes,omitempty"`
@@ -105,8 +113,8 @@ type Closed struct {
 
 // StillOpen sums up the advice that was sent before, has not changed and is not repeated.
 type StillOpen struct {
-	Tables int `json:"tables"`
-	// Savings counts the tables behind SavingUSD.
+	// Tables counts them all, AtRisk those with a risk, and Savings those behind SavingUSD.
+	Tables    int     `json:"tables"`
 	Savings   int     `json:"savings"`
 	SavingUSD float64 `json:"saving_usd"`
 	AtRisk    int     `json:"at_risk"`

@@ -7,7 +7,7 @@ import (
 	"tablefit/internal/report"
 )
 
-// LeftOut counts the items that were cut to make the JSON message fit.
+// LeftOut counts the Risks, Savings, Others and Closed items that were cut to make the JSON message fit.
 type LeftOut struct {
 	Risks   int `json:"risks"`
 	Savings int `json:"savings"`

@@ -20,8 +20,8 @@ const (
 	Withdrawn Status = "withdrawn"
 )
 
-// Item is the advice for one table. The fields that it shares with the report's tables
-// mean the same.
+// Item is the advice for one table. Its Reason, NotBefore, WithheldUSD and other fields that the report's tables
+// have mean the same.
 type Item struct {
 	analyzer.TableID
 	// Label is the name, with what tells it from tables elsewhere.
@@ -30,15 +30,15 @@ type Item struct {
 	Status  Status         `json:"status"`
 	Verdict advice.Verdict `json:"verdict"`
 	Motive  advice.Motive  `json:"motive,omitempty"`
-	Action  string         `json:"action"`
-	// Changes say what to change, from what to what.
+	// Action says what to do, and Changes the first ten settings, from what to what.
+	Action  string   `json:"action"`
 	Changes []string `json:"changes,omitempty"`
 	Reason  string   `json:"reason"`
 	// Rationale is Reason without the part that repeats a risk. It is absent if no part does.
 	Rationale  *string           `json:"rationale,omitempty"`
 	Confidence advice.Confidence `json:"confidence,omitempty"`
 	NotBefore  time.Time         `json:"not_before,omitzero"`
-	// Current and Recommended are absent for a table with too many indexes and replicas.
+	// Current and Recommended are absent if the table, its indexes and their replicas number over 21.
 	Current     *analyzer.Settings `json:"current,omitempty"`
 	Recommended *analyzer.Settings `json:"recommended,omitempty"`
 	MonthlyUSD  *advice.Costs      `json:"monthly_usd,omitempty"`
@@ -47,7 +47,7 @@ type Item struct {
 	Waste       []advice.Waste     `json:"waste,omitempty"`
 	// WaitsFor names other groups whose changes must come first.
 	WaitsFor []string `json:"waits_for,omitempty"`
-	// Findings are the most urgent risks and notices, and MoreFindings counts the others.
+	// Findings are the first four risks and notices, and MoreFindings counts the others.
 	Findings     []advice.Finding `json:"findings"`
 	MoreFindings int              `json:"more_findings,omitempty"`
 	// OpenSince is when this table's advice was first sent.

@@ -25,7 +25,8 @@ type Setback struct {
 
 // PeakPlan is the start of the checklist for announced peaks, in words.
 type PeakPlan struct {
-	Summary   string   `json:"summary"`
+	Summary string `json:"summary"`
+	// Steps are the next four, and MoreSteps counts the rest.
 	Steps     []string `json:"steps"`
 	MoreSteps int      `json:"more_steps,omitempty"`
 }

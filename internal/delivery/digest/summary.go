@@ -31,8 +31,9 @@ const (
 // underRisks is the row of savings that come with the repair of a risk.
 const underRisks = "Changes listed under risks"
 
-// Row is one line for people: the tables that call for the same thing.
+// Row is one line for people: the tables that call for the same Action.
 type Row struct {
+	// Group is a heading, or else "closed", "withheld" or "waste".
 	Group  report.Heading `json:"group"`
 	Action string         `json:"action"`
 	Count  int            `json:"count"`

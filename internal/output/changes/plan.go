@@ -78,7 +78,7 @@ func (c change) notes() []string {
 	var notes []string
 	if c.table.Account == "" {
 		notes = append(notes,
-			"This advice came from a file. Check the table name, the region and the present settings first.")
+			"This advice came from a file. Check the table name, the region and the current settings first.")
 	}
 	if keyspace, _ := c.keyspaceAndTable(); c.table.Service == analyzer.Keyspaces && keyspace == unknownKeyspace {
 		notes = append(notes, "Replace "+unknownKeyspace+" with the name of the keyspace.")

@@ -119,7 +119,7 @@ func (c change) leftoverAdvice() []string {
 	var advice []string
 	for _, d := range c.dimensions() {
 		if d.dropsTarget() {
-			advice = append(advice, fmt.Sprintf("Delete the present auto scaling of %s.", d))
+			advice = append(advice, fmt.Sprintf("Delete the current auto scaling of %s.", d))
 		}
 		if d.dropsPolicy() && d.keepsTarget() {
 			advice = append(advice, fmt.Sprintf("Delete the scaling policy of %s, and keep its target.", d))
