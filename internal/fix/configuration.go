@@ -149,13 +149,14 @@ func (c *configuration) module(folder string) *module {
 		if err = errors.Join(err, readErr); f == nil {
 			continue
 		}
-		if err = errors.Join(err, f.parse()); !strings.HasSuffix(name, ".tfvars") {
+		switch err = errors.Join(err, f.parse()); {
+		case !strings.HasSuffix(name, ".tfvars"):
 			m.files = append(m.files, f)
-		} else if name == "terraform.tfvars" {
+		case name == "terraform.tfvars":
 			m.vars = slices.Insert(m.vars, 0, f)
-		} else if automatic.MatchString(name) {
+		case automatic.MatchString(name):
 			m.vars = append(m.vars, f)
-		} else {
+		default:
 			c.varFiles = append(c.varFiles, f)
 		}
 	}

@@ -219,9 +219,13 @@ func (f File) Diff() string {
 		}
 		return side + f.name
 	}
-	// The library's default is quicker, but shows lines that stay as changed around a long insertion.
-	// Edits that were computed from the text always fit it.
-	diff, _ := udiff.ToUnified(label("a/"), label("b/"), f.Before, myers.ComputeEdits(f.Before, f.After),
-		udiff.DefaultContextLines)
+	diff := udiff.Unified(label("a/"), label("b/"), f.Before, f.After)
+	// That shows lines which stay as changed, around a long insertion. The exact algorithm needs 32 bytes for
+	// each line of the file and of the diff multiplied.
+	if strings.Count(f.After, "\n")*strings.Count(diff, "\n") < 4<<20 {
+		edits := myers.ComputeEdits(f.Before, f.After) //nolint:staticcheck // Nothing replaces it for exact diffs.
+		// Edits that were computed from a text always fit it.
+		diff, _ = udiff.ToUnified(label("a/"), label("b/"), f.Before, edits, udiff.DefaultContextLines)
+	}
 	return diff
 }

@@ -189,7 +189,7 @@ func (t terraformTable) matches(table analyzer.Table) bool {
 		(fits(t.id.Region, table.Region) || inReplica) && fits(t.id.Account, table.Account)
 }
 
-func (t terraformTable) position() string { return t.now().block.position() }
+func (t terraformTable) position() string { return t.now().position() }
 
 // now finds the block again in the text as edited so far.
 func (in instance) now() instance {
