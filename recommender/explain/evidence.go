@@ -7,12 +7,13 @@ import (
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/recommender"
+	"tablefit/recommender/record"
 )
 
 // evidenceFor lists each option that was not chosen, with the reason.
 func evidenceFor(d recommender.Decision) *advice.Evidence {
 	c, sized := d.Choice, d.Sized
-	evidence := &advice.Evidence{CurrentRefused: d.Now.Refused(), RecommendedRefused: c.Refused()}
+	evidence := &advice.Evidence{CurrentRefused: asItActs(d.Now).Refused(), RecommendedRefused: asItActs(c.Judgement).Refused()}
 	checkReplay(evidence, d.Profile)
 	reject := func(name advice.OptionName, j recommender.Judgement, ruledOut string) {
 		if j.Settings.SameThroughput(c.Settings) {
@@ -28,7 +29,7 @@ func evidenceFor(d recommender.Decision) *advice.Evidence {
 			why = c.Held.Why
 		}
 		evidence.Rejected = append(evidence.Rejected, advice.Option{
-			Name: name, MonthlyUSD: human.Cents(j.Bill(recommender.Every).Throughput), Refused: j.Refused(), Why: why,
+			Name: name, MonthlyUSD: human.Cents(j.Bill(recommender.Every).Throughput), Refused: asItActs(j).Refused(), Why: why,
 		})
 	}
 	ruledOut := func(mode analyzer.Mode) string {
@@ -70,7 +71,7 @@ func checkReplay(e *advice.Evidence, p *recommender.Profile) {
 		if log := d.Metrics.Scaling; log != nil && !log.From.After(d.Record.Since) {
 			check.ScalingEvents = new(len(d.Record.Activities(log, "")))
 		}
-		if d.Record.Capacity.Known() {
+		if d.Record.Capacity.Known() && d.Record.Control == record.Settings {
 			check.Error, check.Since = new(d.Record.ReplayError), d.Record.Since
 			if worst == nil || d.Record.ReplayError > worst.Record.ReplayError {
 				worst = d

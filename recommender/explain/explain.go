@@ -102,10 +102,7 @@ func recommendation(observation *analyzer.Observation, d recommender.Decision) a
 	}
 	r.Stats, r.Parts = statisticsOf(p)
 	r.Summary.Charts = chartsOf(d.Now, plan.Judgement)
-	if !p.ByHour {
-		r.Evidence.Scenarios, r.Evidence.CurrentAbsorbsRise = scenariosFor(d.Now, plan.Judgement), absorbedRise(d.Now)
-	}
-	if r.Evidence.Why = sayWhy(d); r.Motive != "" {
+	if addSafetyCase(r.Evidence, d, plan.Judgement); r.Motive != "" {
 		r.Tradeoff = tradeoffOf(plan.Judgement)
 	}
 	return r

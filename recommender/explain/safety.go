@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"slices"
@@ -12,6 +13,35 @@ import (
 	"tablefit/recommender"
 	"tablefit/recommender/record"
 )
+
+// addSafetyCase tests the current and the advised settings as they would act.
+func addSafetyCase(e *advice.Evidence, d recommender.Decision, advised recommender.Judgement) {
+	if e.Why = sayWhy(d); d.ByHour {
+		return
+	}
+	now := asItActs(d.Now)
+	e.Scenarios, e.CurrentAbsorbsRise = scenariosFor(now, asItActs(advised)), absorbedRise(now)
+	if stalled := d.Dimensions.Find(isStalled); stalled != nil {
+		e.Why = append(e.Why, human.Say("The current policy for %v is not acting, so it is tested as a fixed capacity of %v.",
+			stalled, stalled.In(&now.Settings).Min))
+	}
+}
+
+func isStalled(d *recommender.Dimension) bool { return d.Record.Control == record.Stalled }
+
+// asItActs fixes a capacity where it stands, if its policy is not acting and the settings leave it so.
+func asItActs(j recommender.Judgement) recommender.Judgement {
+	if !j.Dimensions.Any(isStalled) {
+		return j
+	}
+	settings := j.Settings.Clone()
+	for _, d := range j.Dimensions {
+		if isStalled(d) && d.In(&settings).Equal(d.Current) {
+			*d.In(&settings) = analyzer.Fixed(max(cmp.Or(int(d.Record.Capacity.Peak()), d.Current.Units), d.Current.Min))
+		}
+	}
+	return j.Judge(settings)
+}
 
 // scenariosFor gives each scenario once, with the worst that any part fares in it.
 func scenariosFor(now, advised recommender.Judgement) (scenarios []advice.Scenario) {
@@ -118,7 +148,7 @@ func confidenceOf(p *recommender.Profile) (advice.Confidence, string) {
 	moving := p.Dimensions.Find(func(d *recommender.Dimension) bool {
 		return max(d.Level, 1/d.Level) > analyzer.StandsOut && p.MattersToBill(d, math.Abs(d.Level-1)*d.PricedMean)
 	})
-	stalled := p.Dimensions.Find(func(d *recommender.Dimension) bool { return d.Record.Control == record.Stalled })
+	stalled := p.Dimensions.Find(isStalled)
 	switch seen := human.Duration(p.Seen()); {
 	case capping(advice.Low) != nil:
 		return advice.Low, capping(advice.Low).Why

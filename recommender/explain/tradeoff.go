@@ -19,7 +19,7 @@ func tradeoffOf(advised recommender.Judgement) *advice.Tradeoff {
 	return &advice.Tradeoff{
 		Posture: advised.Posture, OtherPosture: posture, OtherMode: other.Settings.Mode,
 		OtherUSD: human.Cents(bill.Throughput), OtherStorageUSD: human.Cents(bill.Storage),
-		AbsorbsRise: absorbedRise(advised), MaximumUSD: human.Cents(maximumUSD(advised)),
+		AbsorbsRise: absorbedRise(asItActs(advised)), MaximumUSD: human.Cents(maximumUSD(advised)),
 	}
 }
 

@@ -64,9 +64,10 @@ func wasteOf(now recommender.Judgement) (waste []advice.Waste) {
 func wasteFindings(now recommender.Judgement) (findings []advice.Finding) {
 	for _, w := range wasteOf(now) {
 		what, use := "The table has had no traffic", "a rare job or a recovery plan"
-		if w.Kind == advice.UnreadIndex {
+		switch w.Kind {
+		case advice.UnreadIndex:
 			what, use = "Index "+w.Index+" has not been read", "a rare query"
-		} else if w.Kind == advice.UnreadTable {
+		case advice.UnreadTable:
 			what, use = "The table is written, but has not been read", "its stream, an export or an audit"
 		}
 		finding := advice.Finding{

@@ -39,10 +39,18 @@ func scenarios(table advice.Recommendation) Section {
 	if beyondReplay(table) {
 		section.Items = append(section.Items, "A replay cannot show the throttling that was recorded.")
 	}
+	if !table.AtRisk() && len(table.Incidents) == 0 && slices.ContainsFunc(evidence.Scenarios, keepsFailing) {
+		section.Items = append(section.Items,
+			"The capacity that fails is in use now. That is not called a risk, as the record does not show it falling short.")
+	}
 	if table.Confidence != "" {
 		section.Items = append(section.Items, confidence(table))
 	}
 	return section
+}
+
+func keepsFailing(s advice.Scenario) bool {
+	return s.Current != nil && s.Recommended != nil && !s.Current.Survives && !s.Recommended.Survives
 }
 
 func confidence(table advice.Recommendation) string {
