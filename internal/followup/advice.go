@@ -89,7 +89,7 @@ func (e Earlier) Compare(
 		}
 		change := payoff.AppliedChange{
 			Before: advice.Before, ScheduleUnknown: advice.ScheduleUnknown, OpenAt: advice.SeenAt,
-			AlreadyPaid: advice.AlreadyPaid, SoFar: advice.SoFar, Saves: advice.PromisedUSD > 0,
+			AlreadyPaid: advice.AlreadyPaid, SoFar: advice.SoFar, WasStalled: advice.Change.PutsAgain,
 		}
 		if counted := all[0].SoFar.Realised; counted != nil {
 			change.CountFrom = counted.To
@@ -102,7 +102,7 @@ func (e Earlier) Compare(
 		}
 		return result, err == nil
 	}
-	if newest := all[len(all)-1]; !all[0].applied() && newest.Change.StillOpenIn(settings) {
+	if newest := all[len(all)-1]; !all[0].applied() && newest.Change.StartsFrom(settings) {
 		return newest.result(report.Open), true
 	}
 	return all[0].result(report.ChangedOtherwise), true

@@ -2,6 +2,7 @@ package followup_test
 
 import (
 	"encoding/json"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -187,5 +188,40 @@ func TestOldAutoScalingIsReplayedOnMinutesEvenForATableThatHoursWouldSettle(t *t
 	}
 	if more := points(followup.Of(advised)) - points(nil); more < 13*24*60 {
 		t.Errorf("earlier advice had %d more points read, want the window's minutes", more)
+	}
+}
+
+func TestAPolicyThatIsPutAgainIsOpenUntilItActsAndThenSaves(t *testing.T) {
+	// scanned has 100 writes a second, and a policy that held 3,000 units until it came back to life.
+	scanned := func(at, repaired time.Time, earlier followup.Earlier) report.Report {
+		table := fakeaws.Simple("stalled", nil, fakeaws.Steady(100))
+		capacity := func(at time.Time) float64 {
+			if at.Before(repaired) {
+				return 3000
+			}
+			return 115
+		}
+		table.Settings.Mode, table.Settings.Read = analyzer.Provisioned, analyzer.Fixed(1)
+		table.Settings.Write = analyzer.Capacity{Min: 115, Max: 4000, Target: 90, Units: int(capacity(at))}
+		table.Traffic[analyzer.Part{}] = fakeaws.Traffic{Write: fakeaws.Flow{Consumed: fakeaws.Steady(100), Provisioned: capacity}}
+		cloud := fakeaws.Start(t, fakeaws.World{Now: at, Tables: []fakeaws.Table{table}})
+		return compare(t, awssource.New(cloud.Config(), config.Default().Source, at), earlier)
+	}
+	never := now.Add(analyzer.Week)
+	first := scanned(now, never, nil)
+	if table := first.Tables[0]; table.Evidence.ReplayError != nil || table.Evidence.CurrentAbsorbsRise != 10 {
+		t.Errorf("3,000 units were judged as a policy that acts: %+v", table.Evidence)
+	}
+	earlier := followup.Of(followup.AdviceOf(first.Tables[0], now.Add(-analyzer.Week)))
+	if r := scanned(now, never, earlier); len(r.Results) != 1 || r.Results[0].Status != report.Open {
+		t.Errorf("still stalled: %+v", r.Results)
+	}
+	r := scanned(now, now.Add(-3*analyzer.Day), earlier)
+	if len(r.Results) != 1 || r.Results[0].Status != report.Applied || r.Results[0].Realised == nil {
+		t.Fatalf("repaired: %+v, and now %s", r.Results, r.Tables[0].Reason)
+	}
+	// 2,885 WCU are $1,368.93 a month, less $0.40 for the policy's alarms.
+	if saved := r.Results[0].Realised.MonthlyUSD; math.Abs(saved-1368.53) > 0.5 || r.Tables[0].Verdict != advice.Keep {
+		t.Errorf("realised $%v, and now %s", saved, r.Tables[0].Reason)
 	}
 }

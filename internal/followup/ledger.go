@@ -116,7 +116,8 @@ func renewed(all []Advice, table advice.Recommendation, now time.Time) []Advice 
 	today, isNew := AdviceOf(table, now), table.Verdict == advice.Change
 	for _, advised := range all {
 		repeated := isNew && !advised.applied() && today.Change.Repeats(advised.Change)
-		stands := advised.Change.StillOpenIn(table.Current) && (repeated || now.Sub(advised.AdvisedAt) < supersededFor)
+		stands := advised.Change.StartsFrom(table.Current) && !advised.Change.AppliedTo(table) &&
+			(repeated || now.Sub(advised.AdvisedAt) < supersededFor)
 		if !advised.applied() && !stands {
 			continue
 		}

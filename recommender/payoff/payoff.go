@@ -23,15 +23,15 @@ type AppliedChange struct {
 	OpenAt time.Time
 	// CountFrom leaves out the hours that were counted for an earlier change.
 	CountFrom time.Time
-	// Saves means that a saving was promised.
-	Saves bool
+	// WasStalled, if set, picks the policies that were not acting, and were to be put again.
+	WasStalled func(analyzer.Part, analyzer.Direction) bool
 	// AlreadyPaid is the Costs field of the advice.
 	AlreadyPaid float64
 	// SoFar is what earlier runs found. Its date stands, and only later hours are added to its saving.
 	SoFar advice.Payoff
 }
 
-// ErrStillStalled means that the settings match only because the advice was to put a policy again.
+// ErrStillStalled means that the settings match, but a policy that was to be put again has not begun to act.
 var ErrStillStalled = errors.New("the scaling policy is still not acting")
 
 // Of dates a change and says what has come of it. The way back is the earlier settings, fitted to
@@ -44,16 +44,24 @@ func Of(
 		return advice.Payoff{}, analyzer.Settings{}, err
 	}
 	wayBack = fitted(p, change.Before)
-	if wayBack.SameThroughput(p.Current) && p.Dimensions.Any(func(d *recommender.Dimension) bool { return d.Record.Control == record.Stalled }) {
-		return advice.Payoff{}, analyzer.Settings{}, ErrStillStalled
+	// A policy that was not acting cost what its capacity stood at, and not what a replay of it would.
+	acted := wayBack.Clone()
+	for _, d := range p.Dimensions {
+		if change.WasStalled == nil || !change.WasStalled(d.Part, d.Direction) {
+			continue
+		}
+		if d.Record.Control == record.Stalled {
+			return advice.Payoff{}, analyzer.Settings{}, ErrStillStalled
+		}
+		*d.In(&acted) = analyzer.Fixed(d.In(&wayBack).Units)
 	}
 	payoff = advice.Payoff{AppliedAt: change.SoFar.AppliedAt, AppliedAfter: change.SoFar.AppliedAfter}
 	if payoff.AppliedAt.IsZero() {
-		payoff.AppliedAfter, payoff.AppliedAt = dateChange(p, wayBack, change.OpenAt)
+		payoff.AppliedAfter, payoff.AppliedAt = dateChange(p, acted, change.OpenAt)
 	}
 	payoff.Throttling = throttlingSince(p, payoff.AppliedAt)
 	var gap payoffGap
-	payoff.Realised, gap = realisedSince(p, change, wayBack, payoff.AppliedAt)
+	payoff.Realised, gap = realisedSince(p, change, acted, payoff.AppliedAt)
 	payoff.Note = sayPayoffGap(gap, payoff)
 	return payoff, wayBack, nil
 }

@@ -31,9 +31,7 @@ func realisedSince(p *recommender.Profile, change AppliedChange, before analyzer
 		return nil, scheduleNotKept
 	}
 	unpriced := func(d *recommender.Dimension) bool { return !d.IsPriced(before.ClassOf(d.Part)) }
-	// What a policy would have cost if it had gone on not acting cannot be replayed.
-	repaired := change.Saves && before.SameThroughput(p.Current) && before.Class == p.Current.Class
-	if repaired || p.CheckCapacity(before, "earlier") != nil || p.Dimensions.Any(unpriced) {
+	if p.CheckCapacity(before, "earlier") != nil || p.Dimensions.Any(unpriced) {
 		return soFar, beforeNotReplayable
 	}
 	window, total := p.Window(), advice.Realised{}

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"tablefit/advice"
 	"tablefit/analyzer"
 )
 
@@ -11,9 +12,22 @@ func ChangeOf(current, recommended analyzer.Settings) Change {
 	return Change{From: settingsOf(current, current), To: settingsOf(recommended, current)}
 }
 
-// StillOpenIn reports whether settings are, but for rounding, those that the change starts from.
-func (c Change) StillOpenIn(settings analyzer.Settings) bool {
-	return !c.AppliedIn(settings) && c.From.resembles(settingsOf(settings, settings))
+// AppliedTo reports whether a table's settings match the change, and each policy that it puts again now acts.
+func (c Change) AppliedTo(table advice.Recommendation) bool {
+	return c.AppliedIn(table.Current) && !slices.ContainsFunc(table.Findings, func(f advice.Finding) bool {
+		return f.Kind == advice.KindScaling && c.PutsAgain(f.Part, f.Direction)
+	})
+}
+
+// PutsAgain reports whether the change puts a policy again, because it was not acting.
+func (c Change) PutsAgain(part analyzer.Part, direction analyzer.Direction) bool {
+	advised, _ := c.To.dimension(Dimension{Part: part, Direction: direction})
+	return advised.PutAgain
+}
+
+// StartsFrom reports whether settings are, but for rounding, those before the change.
+func (c Change) StartsFrom(settings analyzer.Settings) bool {
+	return c.From.resembles(settingsOf(settings, settings))
 }
 
 // Repeats reports whether two changes lead to the same settings, but for rounding.

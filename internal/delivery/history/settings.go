@@ -56,6 +56,8 @@ type Dimension struct {
 	RaisedHours  WeekHours `json:"raised_hours,omitempty"`
 	// Warm is set only where advice raises it, because it also grows by itself.
 	Warm int `json:"warm,omitempty"`
+	// PutAgain is set in advice for a policy that is not acting.
+	PutAgain bool `json:"put_policy_again,omitempty"`
 }
 
 // settingsOf sums up settings, with warm throughput only where it is above that of present.
@@ -70,7 +72,7 @@ func settingsOf(settings, present analyzer.Settings) Settings {
 				InfrequentAccess: settings.In(part.Replica).Class == analyzer.StandardIA,
 				Min:              capacity.Min, Max: capacity.Max, Target: capacity.Target,
 				OnDemandMax: throughput.OnDemandMax.Get(direction),
-				RaisedHours: raisedHours(capacity),
+				RaisedHours: raisedHours(capacity), PutAgain: capacity.PutAgain,
 			}
 			for _, action := range capacity.Schedule {
 				if action.Min > 0 {
@@ -135,7 +137,8 @@ func (c Change) movedFrom(sent Change) bool {
 }
 
 // AppliedIn reports whether settings match this change. They must also have moved towards it,
-// because after a small change even untouched settings are within the rounding tolerance.
+// because after a small change even untouched settings are within the rounding tolerance. Settings cannot show
+// whether a policy was put again, so that is left to AppliedTo.
 func (c Change) AppliedIn(settings analyzer.Settings) bool {
 	now := settingsOf(settings, settings)
 	if now.Mode != c.To.Mode {
@@ -152,7 +155,8 @@ func (c Change) AppliedIn(settings analyzer.Settings) bool {
 			!reaches(warmOf(settings, advised.Part, advised.Direction), advised.Warm) {
 			return false
 		}
-		moved = moved || advised.Warm > 0 || present.distance(advised) < before.distance(advised)
+		onlyPutAgain := advised.PutAgain && before.distance(advised) == 0
+		moved = moved || advised.Warm > 0 || onlyPutAgain || present.distance(advised) < before.distance(advised)
 	}
 	return moved
 }

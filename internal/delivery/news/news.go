@@ -134,7 +134,7 @@ type comparison struct {
 func (c *comparison) compare(table advice.Recommendation) (unchanged bool) {
 	advised := history.AdviceOf(table, c.now)
 	sent, known := c.open[table.TableID]
-	if known && table.Snoozed() && sent.Change != nil && !sent.Change.AppliedIn(table.Current) {
+	if known && table.Snoozed() && sent.Change != nil && !sent.Change.AppliedTo(table) {
 		// The change is forgotten without a word, so that it is news again when the snooze ends.
 		sent.Change, sent.Action, sent.SavingUSD = nil, advised.Action, 0
 		c.open[table.TableID] = sent
@@ -172,8 +172,8 @@ func withoutSnoozedNotices(table advice.Recommendation) advice.Recommendation {
 
 // closeEnded closes the part of the sent advice that has ended, and returns the rest.
 func (c *comparison) closeEnded(sent, now history.Advice, table advice.Recommendation) history.Advice {
-	switch settings := table.Current; {
-	case sent.Change != nil && sent.Change.AppliedIn(settings):
+	switch {
+	case sent.Change != nil && sent.Change.AppliedTo(table):
 		c.close(sent, digest.Applied)
 		sent.Change, sent.Action, sent.SavingUSD = nil, now.Action, 0
 	case sent.Change != nil && now.Change == nil:
@@ -181,7 +181,7 @@ func (c *comparison) closeEnded(sent, now history.Advice, table advice.Recommend
 		sent.Change, sent.Action, sent.SavingUSD = nil, now.Action, 0
 	case sent.Change != nil:
 		// The change still stands, and the advice closes with it.
-	case sent.Prewarmed(settings) && !now.WantsPrewarming():
+	case sent.Prewarmed(table.Current) && !now.WantsPrewarming():
 		c.close(sent, digest.Applied)
 		sent.Findings = slices.DeleteFunc(slices.Clone(sent.Findings), func(finding history.Finding) bool {
 			return finding.WarmTarget > 0
