@@ -29,7 +29,7 @@ type Group struct {
 	Totals Totals `json:"totals"`
 }
 
-// groupsOf puts the groups with the most tables at risk first, then the largest savings.
+// groupsOf puts the groups with the most tables at risk first, then those with the most to save, advised or not.
 func groupsOf(tables []advice.Recommendation) []Group {
 	members := map[string][]advice.Recommendation{}
 	for _, table := range tables {
@@ -41,11 +41,19 @@ func groupsOf(tables []advice.Recommendation) []Group {
 	for name, tables := range members {
 		groups = append(groups, Group{Name: name, Totals: totalsOf(tables)})
 	}
+	atStake := func(g Group) float64 { return g.Totals.SavingUSD + g.Totals.WithheldUSD + g.Totals.WasteUSD }
 	slices.SortFunc(groups, func(a, b Group) int {
 		return cmp.Or(cmp.Compare(b.Totals.AtRisk, a.Totals.AtRisk),
-			cmp.Compare(b.Totals.SavingUSD, a.Totals.SavingUSD), cmp.Compare(a.Name, b.Name))
+			cmp.Compare(atStake(b), atStake(a)), cmp.Compare(a.Name, b.Name))
 	})
 	return groups
+}
+
+// TotalsOf adds up some of the report's groups.
+func (r Report) TotalsOf(groups []Group) Totals {
+	return totalsOf(slices.DeleteFunc(slices.Clone(r.Tables), func(table advice.Recommendation) bool {
+		return !slices.ContainsFunc(groups, func(g Group) bool { return g.Name == table.Group })
+	}))
 }
 
 // UnifyGroups gives groups whose names differ only in case their commonest spelling, since a filter

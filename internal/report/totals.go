@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"tablefit/advice"
@@ -88,4 +89,14 @@ func totalsOf(tables []advice.Recommendation) Totals {
 	}
 	totals.CostUSD = human.Cents(totals.CurrentUSD + totals.StorageUSD)
 	return totals
+}
+
+func wasteOf(tables []advice.Recommendation) []advice.Waste {
+	var waste []advice.Waste
+	for i := range tables {
+		waste = append(waste, tables[i].Waste...)
+	}
+	return sorted(waste, func(a, b advice.Waste) int {
+		return cmp.Or(cmp.Compare(b.MonthlyUSD, a.MonthlyUSD), a.Compare(b.TableID), cmp.Compare(a.Index, b.Index))
+	})
 }

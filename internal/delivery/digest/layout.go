@@ -36,8 +36,8 @@ func (l layout) sections() []section {
 		{"Announced peak", l.peakSteps()},
 		{report.Risks.Title(), l.risks()},
 		{report.Savings.Title(), l.savings()},
-		{"Withheld for now", l.group(withheldGroup)},
-		{"Waste (may overlap the savings)", l.group(wasteGroup)},
+		{"Withheld for now", l.addingUpTo(withheldGroup, l.Totals.WithheldUSD)},
+		{"Waste (may overlap the savings)", l.addingUpTo(wasteGroup, l.Totals.WasteUSD)},
 		{report.Others.Title(), slices.Concat(l.group(report.Others), l.commitments())},
 		{"Earlier advice", append(l.group(closedGroup), l.results()...)},
 		{"Not checked", l.failures()},
@@ -85,6 +85,20 @@ func (l layout) savings() []string {
 	if open := l.StillOpen; open.SavingUSD > 0 {
 		lines = append(lines, "• Still open, as reported before: "+human.Count(open.Savings, "table")+", "+
 			human.Dollars(open.SavingUSD)+" a month.")
+	}
+	return lines
+}
+
+// addingUpTo ends a group's rows with the part of its total that is no news.
+func (l layout) addingUpTo(group report.Heading, rest float64) []string {
+	for _, row := range l.summary {
+		if row.Group == group {
+			rest -= row.MonthlyUSD
+		}
+	}
+	lines := l.group(group)
+	if len(lines) > 0 && human.Cents(rest) > 0 && !l.room.bare {
+		lines = append(lines, "• The other "+human.Dollars(rest)+" a month is in the full report.")
 	}
 	return lines
 }

@@ -125,41 +125,32 @@ func (item Item) row(group report.Heading, action string) Row {
 	return row
 }
 
-// rows are an item's row in its own group, and those that it adds to in others. Every saving is
-// under Savings, so that those rows add up to the headline.
+// rows has one for each of an item's tasks. Every saving is under Savings, so that those rows add up to the headline.
 func (item Item) rows() (rows []Row) {
-	own, saving := item.row(item.Group, describe.Task(item.Action)), human.Cents(item.saving())
-	if own.SavingUSD = saving; item.Verdict == advice.Change {
-		own.Why, own.How = item.Reason, item.changeText()
-		own.WaitsFor, own.Waiting = item.WaitsFor, min(len(item.WaitsFor), 1)
-		if item.Confidence == advice.Low {
-			own.Unsure = 1
+	table := advice.Recommendation{Verdict: item.Verdict, Motive: item.Motive, Findings: item.Findings, Hold: item.Hold}
+	for _, task := range describe.Tasks(table, item.Action) {
+		row := item.row(report.Others, task.Action)
+		if task.Changes {
+			row.SavingUSD, row.Why, row.How = human.Cents(item.saving()), item.Reason, item.changeText()
+			row.WaitsFor, row.Waiting = item.WaitsFor, min(len(item.WaitsFor), 1)
+			if item.Confidence == advice.Low {
+				row.Unsure = 1
+			}
 		}
-	}
-	if cure := describe.Uncured(item.Motive, item.Findings); cure != "" {
-		own.Group = report.Savings
-		rows, own, saving = append(rows, own), item.row(report.Risks, cure), 0
-	}
-	task := slices.IndexFunc(item.Findings, func(f advice.Finding) bool { return describe.SetsTask(f, item.Hold) })
-	if task >= 0 && (item.Group == report.Risks || item.Verdict != advice.Change) {
-		own.Why, own.How = item.Findings[task].Summary, strings.TrimSpace(item.Findings[task].Remedy+" "+own.How)
-	}
-	if item.Group == report.Risks && saving > 0 {
-		row := item.row(report.Savings, underRisks)
-		row.SavingUSD, own.SavingUSD = saving, 0
+		if found := task.Finding; found != nil {
+			row.Why, row.How = found.Summary, strings.TrimSpace(found.Remedy+" "+row.How)
+		}
+		switch isRisk := task.Urgency <= describe.AtRisk; {
+		case isRisk && row.SavingUSD > 0:
+			saving := item.row(report.Savings, underRisks)
+			saving.SavingUSD, row.SavingUSD, row.Group = row.SavingUSD, 0, report.Risks
+			rows = append(rows, saving)
+		case isRisk:
+			row.Group = report.Risks
+		case row.SavingUSD > 0:
+			row.Group = report.Savings
+		}
 		rows = append(rows, row)
-	}
-	if i := slices.IndexFunc(item.Findings, describe.IsScalingNotice); i >= 0 {
-		repair := item.row(report.Others, describe.RepairScaling)
-		repair.Why, repair.How = item.Findings[i].Summary, item.Findings[i].Remedy
-		if own.Action == repair.Action && own.Group == repair.Group {
-			own = repair
-		} else if !describe.Repairs(own.Action) {
-			rows = append(rows, repair)
-		}
-	}
-	if task >= 0 || item.Verdict == advice.Change || item.Group == report.Risks {
-		rows = append(rows, own)
 	}
 	return rows
 }

@@ -82,3 +82,20 @@ func TestAPolicyThatIsPutAgainHasOneLineWithItsSaving(t *testing.T) {
 		t.Error(email)
 	}
 }
+
+func TestAPolicyThatIsPutAgainIsAppliedOnceItActs(t *testing.T) {
+	again, stalled := scaling(5), stuck
+	again.Read.PutAgain, stalled.Part, stalled.Direction = true, analyzer.Part{}, analyzer.Read
+	r := newReader(t)
+	r.gets("orders new", scan(change("orders", scaling(5), again, 1300, stalled)))
+	r.gets("nothing", scan(change("orders", scaling(5), again, 1300, stalled)))
+	r.gets("orders applied", scan(keep("orders", scaling(5))))
+}
+
+func TestWasteThatIsNoNewsStillAddsUpToItsFigure(t *testing.T) {
+	large, small := change("large", fixed(900), onDemand, 100), keep("small", onDemand)
+	large.Waste = []advice.Waste{{Kind: advice.IdleTable, MonthlyUSD: 200, Days: 40}}
+	small.Waste = []advice.Waste{{Kind: advice.IdleTable, MonthlyUSD: 4, Days: 40}}
+	wantText(t, news.Everything(finished(scan(large, small))).Email(),
+		"Waste: $204.00.", "$200.00 a month: large.\n• The other $4.00 a month is in the full report.")
+}

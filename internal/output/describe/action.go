@@ -26,15 +26,17 @@ func Action(table advice.Recommendation) string {
 	case advice.Keep:
 		switch label := keepLabel(table.Findings); {
 		case table.Snoozed() && !table.AtRisk() && !ScalingFails(table):
-			return Snoozed
-		case label != Keep:
+			return snoozed
+		case label != keep:
 			return label
 		case slices.ContainsFunc(table.Findings, advice.Finding.IsAcceptedRisk):
 			return riskAccepted
 		case table.WithheldUSD > 0:
 			return onHold
+		case table.BlockedUSD > 0:
+			return askForQuota
 		default:
-			return Keep
+			return keep
 		}
 	default:
 		return "Cannot tell"

@@ -36,25 +36,17 @@ func (n Names) Skips(r report.Report) []Cause {
 	return reasons.commonestFirst()
 }
 
-type causes struct {
-	list  []Cause
-	index map[string]int
-}
+type causes []Cause
 
 func (c *causes) add(message, name string) {
-	if c.index == nil {
-		c.index = map[string]int{}
+	at := slices.IndexFunc(*c, func(cause Cause) bool { return cause.Message == message })
+	if at < 0 {
+		at, *c = len(*c), append(*c, Cause{Message: message})
 	}
-	i, known := c.index[message]
-	if !known {
-		i = len(c.list)
-		c.index[message], c.list = i, append(c.list, Cause{Message: message})
-	}
-	c.list[i].Names = append(c.list[i].Names, name)
+	(*c)[at].Names = append((*c)[at].Names, name)
 }
 
 func (c *causes) commonestFirst() []Cause {
-	return slices.SortedStableFunc(slices.Values(c.list), func(a, b Cause) int {
-		return cmp.Compare(len(b.Names), len(a.Names))
-	})
+	slices.SortStableFunc(*c, func(a, b Cause) int { return cmp.Compare(len(b.Names), len(a.Names)) })
+	return *c
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"tablefit/advice"
-	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/difference"
 )
@@ -21,39 +20,20 @@ var riskKinds = map[advice.Kind]struct {
 	advice.KindHotKey:     {action: "Spread a hot key", throttles: true},
 	advice.KindThrottling: {action: "Look into throttling", throttles: true},
 	advice.KindScaling:    {action: RepairScaling},
-	advice.KindQuota:      {action: AskForQuota},
+	advice.KindQuota:      {action: askForQuota},
 	advice.KindPrewarm:    {action: changeLabels[difference.Prewarm]},
 }
 
 // The actions that the summaries treat apart.
 const (
 	RepairScaling = "Repair auto scaling"
-	AskForQuota   = "Ask for more quota"
-	Keep          = "Keep"
-	Snoozed       = "Snoozed"
+	askForQuota   = "Ask for more quota"
+	keep          = "Keep"
+	snoozed       = "Snoozed"
 	onHold        = "On hold"
 	riskAccepted  = "Risk accepted"
 	putAgain      = "Put scaling policy again"
 )
-
-// Task is an action as a list of what to do has it, where a table that is to stay as it is has a notice.
-func Task(action string) string {
-	if slices.Contains([]string{Keep, Snoozed, onHold, riskAccepted}, action) {
-		return "Read the notice"
-	}
-	return action
-}
-
-// Repairs reports whether an action leaves no faulty auto scaling behind.
-func Repairs(action string) bool {
-	return action == RepairScaling || action == putAgain || action == "Switch to "+string(analyzer.OnDemand)
-}
-
-// SetsTask reports whether a finding belongs in a list of what to do. Waste, holds and accepted risks are listed apart.
-func SetsTask(finding advice.Finding, hold *advice.Hold) bool {
-	return finding.Severity != advice.Info && finding.Kind != advice.KindIdle && !finding.IsAcceptedRisk() &&
-		(hold == nil || hold.Reason != Finding(finding))
-}
 
 // Accepted labels a risk that the owner has accepted.
 func Accepted(finding advice.Finding) string {
@@ -88,11 +68,10 @@ func IsThrottling(finding advice.Finding) bool {
 
 // ScalingFails reports whether auto scaling fails or does not act, though nothing has come of it yet.
 func ScalingFails(table advice.Recommendation) bool {
-	return slices.ContainsFunc(table.Findings, IsScalingNotice)
+	return slices.ContainsFunc(table.Findings, isScalingNotice)
 }
 
-// IsScalingNotice is the finding behind ScalingFails.
-func IsScalingNotice(finding advice.Finding) bool {
+func isScalingNotice(finding advice.Finding) bool {
 	return finding.Severity == advice.Notice && finding.Kind == advice.KindScaling
 }
 
@@ -115,14 +94,5 @@ func keepLabel(findings []advice.Finding) string {
 			return "Review idle table"
 		}
 	}
-	return Keep
-}
-
-// Uncured is what to do about throttling that a table's change, being only for a saving, leaves as it is. It is
-// empty if there is none.
-func Uncured(motive advice.Motive, findings []advice.Finding) string {
-	if at := slices.IndexFunc(findings, throttles); at >= 0 && motive == advice.ForSaving {
-		return keepLabel(findings[at:])
-	}
-	return ""
+	return keep
 }

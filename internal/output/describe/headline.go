@@ -89,7 +89,7 @@ func looseEnds(r report.Report) (clauses human.Tally) {
 	noticed, unsure := 0, 0
 	for i := range r.Tables {
 		table := &r.Tables[i]
-		if slices.ContainsFunc(table.Findings, func(f advice.Finding) bool { return SetsTask(f, table.Hold) }) {
+		if slices.ContainsFunc(table.Findings, func(f advice.Finding) bool { return setsTask(f, table.Hold) }) {
 			noticed++
 		} else if table.Confidence == advice.Low && table.WithheldUSD == 0 {
 			unsure++

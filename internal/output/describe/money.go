@@ -8,26 +8,10 @@ import (
 	"tablefit/internal/report"
 )
 
-// Figure is one of the four that sum up a fleet.
-type Figure struct {
-	Label, Value string
-}
-
-// Figures are what is advised, withheld and wasted, in dollars a month, and the tables at risk.
-func Figures(t report.Totals) []Figure {
-	return []Figure{
-		{"Advised", human.Dollars(t.SavingUSD)}, {"Withheld", human.Dollars(t.WithheldUSD)},
-		{"Waste", human.Dollars(t.WasteUSD)}, {"At risk", human.Count(t.AtRisk, "table")},
-	}
-}
-
-// FiguresText has the Figures on one line.
+// FiguresText is what is advised, withheld and wasted, in dollars a month, and the tables at risk.
 func FiguresText(t report.Totals) string {
-	var figures []string
-	for _, figure := range Figures(t) {
-		figures = append(figures, figure.Label+": "+figure.Value)
-	}
-	return strings.Join(figures, ". ") + "."
+	return "Advised: " + human.Dollars(t.SavingUSD) + ". Withheld: " + human.Dollars(t.WithheldUSD) +
+		". Waste: " + human.Dollars(t.WasteUSD) + ". At risk: " + human.Count(t.AtRisk, "table") + "."
 }
 
 // Fleet counts the tables and gives their cost, as in "3 tables, $30.00 a month: throughput $20.00, storage $10.00."

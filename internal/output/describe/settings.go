@@ -2,6 +2,7 @@ package describe
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tablefit/analyzer"
@@ -21,13 +22,7 @@ func (d Difference) String() string {
 // Diff lists what to change: the mode, then the table, its indexes and its replicas.
 // What all replicas share is said once.
 func Diff(current, advised analyzer.Settings) []Difference {
-	var changed []Difference
-	for _, setting := range SideBySide(current, advised) {
-		if setting.From != setting.To {
-			changed = append(changed, setting)
-		}
-	}
-	return changed
+	return slices.DeleteFunc(SideBySide(current, advised), func(d Difference) bool { return d.From == d.To })
 }
 
 // Changes is Diff with a line for each setting.

@@ -30,7 +30,7 @@ func (p page) Card(e entry) card {
 	table := *e.Table
 	c := card{
 		entry: e, Open: outline.NeedsAttention(table) || len(p.Tables) == 1, GroupTitle: outline.GroupTitle(p.Report),
-		Overview: outline.Overview(table), Details: append(outline.Incidents(table), outline.PrewarmPlans(table)...),
+		Overview: outline.Overview(table), Details: append(outline.Incidents(table, outline.Unlimited), outline.PrewarmPlans(table)...),
 		Forms:   outline.Forms(table),
 		Options: outline.Options(table), Bars: bars(outline.Considered(table)), Evidence: outline.Evidence(table),
 	}

@@ -30,13 +30,12 @@ func Brief(table advice.Recommendation) []Section {
 // Explanation is one table's SafetyCase and findings, with its traffic in short or, inFull, all of the evidence.
 func Explanation(table advice.Recommendation, inFull bool) []Section {
 	findings := Section{Title: "Findings", Items: findingTexts(table, advice.Notice, advice.Info)}
-	sections := append(SafetyCase(table), snooze(table), findings)
+	incidents, evidence := fewIncidents, []Section{traffic(table)}
 	if inFull {
-		sections = slices.Concat(sections, Incidents(table), PrewarmPlans(table), []Section{Options(table)}, Evidence(table))
-	} else {
-		sections = slices.Concat(sections, latestIncidents(table, fewIncidents), PrewarmPlans(table), []Section{traffic(table)})
+		incidents, evidence = Unlimited, append([]Section{Options(table)}, Evidence(table)...)
 	}
-	return Filled(sections...)
+	return Filled(slices.Concat(SafetyCase(table), []Section{snooze(table), findings}, Incidents(table, incidents),
+		PrewarmPlans(table), evidence)...)
 }
 
 // Overview is the SafetyCase for a page that gives the verdict and its risks itself.

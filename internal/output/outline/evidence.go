@@ -15,14 +15,6 @@ import (
 // Considered lists the settings that the table should have, then the current ones if those are to change,
 // then the other options that were rejected. Every cost includes storage.
 func Considered(table advice.Recommendation) []advice.Option {
-	options := throughputOptions(table)
-	for i, option := range options {
-		options[i].MonthlyUSD += cmp.Or(option.StorageUSD, table.MonthlyUSD.CurrentStorage)
-	}
-	return options
-}
-
-func throughputOptions(table advice.Recommendation) []advice.Option {
 	costs, evidence := table.MonthlyUSD, table.Evidence
 	if costs == nil || evidence == nil {
 		return nil
@@ -31,7 +23,11 @@ func throughputOptions(table advice.Recommendation) []advice.Option {
 	if table.Current.Mode == analyzer.OnDemand {
 		current.Name += " (on-demand)"
 	}
+	current.MonthlyUSD += costs.CurrentStorage
 	others := slices.Clone(evidence.Rejected)
+	for i, option := range others {
+		others[i].MonthlyUSD += cmp.Or(option.StorageUSD, costs.CurrentStorage)
+	}
 	if i := slices.IndexFunc(others, func(o advice.Option) bool {
 		return isCurrent(o, table.Current.Mode)
 	}); i >= 0 {
@@ -46,10 +42,8 @@ func throughputOptions(table advice.Recommendation) []advice.Option {
 	if answersRisk := table.Rationale() != table.Reason; answersRisk || current.Why == "" {
 		current.Why = "As explained above."
 	}
-	advised := advice.Option{
-		Name: "Advised settings", MonthlyUSD: costs.Recommended, Refused: evidence.RecommendedRefused,
-		StorageUSD: costs.RecommendedStorage,
-	}
+	advised := advice.Option{Name: "Advised settings", Refused: evidence.RecommendedRefused}
+	_, advised.MonthlyUSD = costs.Bill()
 	return append([]advice.Option{advised, current}, others...)
 }
 
@@ -158,7 +152,7 @@ var (
 		{"95th percentile", func(s *analyzer.Stats) string { return human.Quantity(s.P95) }},
 		{"99th percentile", func(s *analyzer.Stats) string { return human.Quantity(s.P99) }},
 		{"Peak", func(s *analyzer.Stats) string { return human.Quantity(s.Peak) }},
-		{"Time of the peak, UTC", func(s *analyzer.Stats) string { return shortTime(s.PeakAt) }},
+		{"Time of the peak, UTC", func(s *analyzer.Stats) string { return dateIfAny(s.PeakAt, shortTime) }},
 		{"Peak to mean", func(s *analyzer.Stats) string { return human.Quantity(s.PeakToMean) + "×" }},
 		{"Steepest 30-minute rise", func(s *analyzer.Stats) string { return human.Quantity(s.SteepestRise) }},
 		{"Time idle", func(s *analyzer.Stats) string { return human.Percent(s.IdleShare) }},
@@ -166,7 +160,7 @@ var (
 	// hourRows stand in for peakRows where only hours were read.
 	hourRows = []statistic{
 		{"Mean of the busiest hour", func(s *analyzer.Stats) string { return human.Quantity(s.Peak) }},
-		{"Start of that hour, UTC", func(s *analyzer.Stats) string { return shortTime(s.PeakAt) }},
+		{"Start of that hour, UTC", func(s *analyzer.Stats) string { return dateIfAny(s.PeakAt, shortTime) }},
 	}
 	otherRows = []statistic{
 		{"Utilisation", func(s *analyzer.Stats) string { return optional(s.Utilisation, human.Percent) }},
@@ -206,12 +200,7 @@ func wasThrottled(stats *analyzer.Stats) bool {
 	return stats != nil && stats.ThrottleEvents != nil && *stats.ThrottleEvents > 0
 }
 
-func shortTime(at time.Time) string {
-	if at.IsZero() {
-		return Absent
-	}
-	return human.ShortDate(at) + " " + human.Clock(at)
-}
+func shortTime(at time.Time) string { return human.ShortDate(at) + " " + human.Clock(at) }
 
 func optional(value *float64, write func(float64) string) string {
 	if value == nil {

@@ -22,18 +22,12 @@ func GroupTotals(r report.Report, limit int) Section {
 		return Section{Title: "By " + r.GroupBy, Text: []string{"No table has that tag."}}
 	}
 	if limit = max(limit, fewestGroups); len(groups)-1 > limit {
-		others := report.Group{Name: human.Quantity(len(groups)-limit) + " more"}
-		for _, group := range groups[limit:] {
-			sum, part := &others.Totals, group.Totals
-			sum.Tables, sum.AtRisk, sum.Unknown = sum.Tables+part.Tables, sum.AtRisk+part.AtRisk, sum.Unknown+part.Unknown
-			sum.CostUSD, sum.SavingUSD = sum.CostUSD+part.CostUSD, sum.SavingUSD+part.SavingUSD
-			sum.ExtraUSD, sum.WithheldUSD = sum.ExtraUSD+part.ExtraUSD, sum.WithheldUSD+part.WithheldUSD
-		}
+		others := report.Group{Name: human.Quantity(len(groups)-limit) + " more", Totals: r.TotalsOf(groups[limit:])}
 		groups = append(slices.Clone(groups[:limit]), others)
 	}
 	grid := Grid{Columns: []Column{
 		words(GroupTitle(r)), figures("Tables"), figures("At risk"), figures("Unknown"), figures("Cost now"),
-		figures("Saves"), figures("Adds"), figures("Withheld"),
+		figures("Saves"), figures("Adds"), figures("Withheld"), figures("Waste"),
 	}}
 	for _, group := range groups {
 		totals, cost, unknown := group.Totals, Absent, Absent
@@ -46,6 +40,7 @@ func GroupTotals(r report.Report, limit int) Section {
 		grid.Rows = append(grid.Rows, []string{
 			group.Name, human.Quantity(totals.Tables), human.Quantity(totals.AtRisk), unknown, cost,
 			dollarsIfAny(totals.SavingUSD), dollarsIfAny(totals.ExtraUSD), dollarsIfAny(totals.WithheldUSD),
+			dollarsIfAny(totals.WasteUSD),
 		})
 	}
 	grid.dropEmpty()

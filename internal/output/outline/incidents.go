@@ -20,13 +20,9 @@ const hotShare = 0.1
 // fewIncidents are listed where the rest of a table's advice has to fit the screen too.
 const fewIncidents = 3
 
-// Incidents lists when a table throttled, the latest first, and how to find a key that is not known.
-func Incidents(table advice.Recommendation) []Section {
-	return latestIncidents(table, Unlimited)
-}
-
-// latestIncidents has a section for each cause, so that none is repeated.
-func latestIncidents(table advice.Recommendation, limit int) []Section {
+// Incidents lists a table's latest throttling, and how to find a key that is not known. It has a section for each
+// cause, so that none is repeated.
+func Incidents(table advice.Recommendation, limit int) []Section {
 	var lists []Section
 	enable := Section{Title: "Find the throttled keys", Code: Code{Language: "sh"}}
 	var offered []analyzer.Part

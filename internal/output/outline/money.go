@@ -9,89 +9,78 @@ import (
 	"tablefit/internal/report"
 )
 
-// held is a row of what is withheld.
-type held report.Withholding
-
-func (h held) Dollars() float64 { return h.MonthlyUSD }
-
-func (h held) Plus(other held) held {
-	h.MonthlyUSD, h.Tables = h.MonthlyUSD+other.MonthlyUSD, slices.Concat(h.Tables, other.Tables)
-	return h
-}
-
-// Withheld has a row for each hold. A limit adds up the smaller ones.
-func Withheld(r report.Report, names describe.Names, limit int) Section {
-	var holds []held
-	for _, hold := range r.Withheld() {
-		holds = append(holds, held(hold))
+// withheld has a row for each hold, the dearest first. A limit adds up the smaller ones.
+func withheld(r report.Report, names describe.Names, limit int) Section {
+	var holds []batch
+	for i := range r.Tables {
+		if table := &r.Tables[i]; table.WithheldUSD > 0 && table.Hold != nil {
+			holds = append(holds, batch{
+				urgency: describe.Change, title: table.Hold.Title, tables: []*advice.Recommendation{table},
+				saves: table.WithheldUSD, until: table.Hold.Until,
+			})
+		}
 	}
-	holds = describe.Shortened(holds, shareOf(limit), held{Title: "Smaller holds"})
+	holds = describe.Shortened(joined(holds), shareOf(limit), batch{title: "Smaller holds"})
 	if limit == Briefest {
 		return withheldInShort(holds, names)
 	}
-	tables := Column{Title: "Tables", Fit: func(row, width int) string { return namesWithin(holds[row].Tables, names, width) }}
-	grid := Grid{Columns: []Column{words("Hold"), tables, words("Lifts by"), figures("Could save")}}
+	grid := Grid{Columns: []Column{words("Hold"), namesColumn("Tables", holds, names), words("Lifts by"), figures("Could save")}}
 	for _, hold := range holds {
-		lifts := Absent
-		if !hold.Until.IsZero() {
-			lifts = human.Date(hold.Until)
-		}
+		lifts := dateIfAny(hold.until, human.Date)
 		grid.Rows = append(grid.Rows,
-			[]string{hold.Title, namesWithin(hold.Tables, names, Unlimited), lifts, human.Dollars(hold.MonthlyUSD)})
+			[]string{hold.title, namesWithin(hold.tables, names, Unlimited), lifts, human.Dollars(hold.saves)})
 	}
 	return Section{Title: "Withheld: savings that are not advised yet", Grid: grid}
 }
 
-func withheldInShort(holds []held, names describe.Names) (section Section) {
+func withheldInShort(holds []batch, names describe.Names) (section Section) {
 	const roomForNames = 30
 	for _, hold := range holds {
-		text := "Withheld: " + human.Dollars(hold.MonthlyUSD) + " on " + namesWithin(hold.Tables, names, roomForNames)
-		if !hold.Until.IsZero() {
-			text += " until " + human.ShortDate(hold.Until)
+		text := "Withheld: " + human.Dollars(hold.saves) + " on " + namesWithin(hold.tables, names, roomForNames)
+		if !hold.until.IsZero() {
+			text += " until " + human.ShortDate(hold.until)
 		}
-		section.Items = append(section.Items, text+". "+hold.Title+".")
+		section.Items = append(section.Items, text+". "+hold.title+".")
 	}
 	return section
 }
 
-// unadvised is Withheld and Waste, which share one list where the screen is full.
+// unadvised is withheld and waste, which share one list where the screen is full.
 func unadvised(r report.Report, names describe.Names, limit int) []Section {
-	withheld, waste := Withheld(r, names, limit), Waste(r, names, limit)
+	held, unused := withheld(r, names, limit), waste(r, names, limit)
 	if limit == Briefest {
-		return []Section{{Items: append(withheld.Items, waste.Items...)}}
+		return []Section{{Items: append(held.Items, unused.Items...)}}
 	}
-	return []Section{withheld, waste}
+	return []Section{held, unused}
 }
 
 // fewestWaste rows are shown however full the screen is.
 const fewestWaste = 3
 
-// Waste has a row for each table or index that nothing reads. A limit adds up the smaller ones.
-func Waste(r report.Report, names describe.Names, limit int) Section {
+// waste has a row for each table or index that nothing reads. A limit adds up the smaller ones.
+func waste(r report.Report, names describe.Names, limit int) Section {
 	if len(r.Waste) == 0 {
 		return Section{}
 	}
-	shown := r.Waste
+	shown, rest := r.Waste, r.Totals.WasteUSD
 	if rows := max(shareOf(limit), fewestWaste); len(shown) > rows {
 		shown = shown[:rows-1]
 	}
-	if limit == Briefest {
-		var some []string
-		for _, waste := range shown {
-			some = append(some, human.Dollars(waste.MonthlyUSD)+" on "+names.Of(waste.TableID)+" ("+describe.Unused(waste)+")")
-		}
-		return Section{Items: []string{"Waste, which may overlap savings: " + human.SomeOf(some, len(r.Waste)) + "."}}
-	}
 	grid := Grid{Columns: []Column{words("Table"), words("Unused"), figures("Costs")}}
-	rest := r.Totals.WasteUSD
-	for _, waste := range shown {
-		grid.Rows = append(grid.Rows, []string{
-			names.Of(waste.TableID), human.Sentence(describe.Unused(waste)), human.Dollars(waste.MonthlyUSD),
-		})
-		rest -= waste.MonthlyUSD
+	var inShort []string
+	for _, w := range shown {
+		name, dollars := names.Of(w.TableID), human.Dollars(w.MonthlyUSD)
+		grid.Rows, rest = append(grid.Rows, []string{name, human.Sentence(describe.Unused(w)), dollars}), rest-w.MonthlyUSD
+		inShort = append(inShort, dollars+" on "+name+" ("+describe.Unused(w)+")")
 	}
-	if more := len(r.Waste) - len(shown); more > 0 {
-		grid.Rows = append(grid.Rows, []string{human.Quantity(more) + " smaller", "See --details", human.Dollars(rest)})
+	if others := r.Waste[len(shown):]; len(others) > 0 {
+		more := human.Quantity(len(others)) + " more"
+		grid.Rows = append(grid.Rows,
+			[]string{more, "Up to " + human.Dollars(others[0].MonthlyUSD) + " each: see --details", human.Dollars(rest)})
+		inShort = append(inShort, human.Dollars(rest)+" on "+more)
+	}
+	if limit == Briefest {
+		return Section{Items: []string{"Waste, which may overlap savings: " + human.SomeOf(inShort, len(inShort)) + "."}}
 	}
 	return Section{Title: "Waste: what nothing reads", Grid: grid, Notes: []string{describe.WasteCaveat}}
 }

@@ -77,7 +77,11 @@ func dueText(step report.PeakStep, r report.Report) string {
 }
 
 func stepText(step report.PeakStep, names describe.Names, limit int) string {
-	tables, cost := someNames(step.Tables, names, max(limit, 1)), human.Dollars(step.OneOffUSD)
+	var some []string
+	for _, table := range step.Tables[:min(max(limit, 1), len(step.Tables))] {
+		some = append(some, names.Of(table))
+	}
+	tables, cost := human.SomeOf(some, len(step.Tables)), human.Dollars(step.OneOffUSD)
 	switch step.Kind {
 	case report.ScanAgain:
 		return "scan again, for the settings of " + tables + "."

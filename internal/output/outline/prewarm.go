@@ -38,7 +38,7 @@ func ways(finding advice.Finding) Section {
 			name, human.Dollars(way.OneOffUSD), human.ExactDuration(time.Duration(way.LeadMinutes) * time.Minute),
 		}
 		if dated {
-			row = append(row, timeOrAbsent(way.StartBy))
+			row = append(row, dateIfAny(way.StartBy, human.WeekdayTime))
 		}
 		grid.Rows = append(grid.Rows, row)
 	}
@@ -64,11 +64,4 @@ func timetable(plan advice.PrewarmPlan) Section {
 		grid.Rows = append(grid.Rows, []string{from, human.Quantity(step.Rate)})
 	}
 	return Section{Title: "Timetable for the ramp", Grid: grid}
-}
-
-func timeOrAbsent(moment time.Time) string {
-	if moment.IsZero() {
-		return Absent
-	}
-	return human.WeekdayTime(moment)
 }

@@ -85,7 +85,7 @@ func runCost(used report.Metering) string {
 
 // Remarks is all else that a reader of one screen has to know, in a line or two for each matter.
 func Remarks(r report.Report, names describe.Names, limit int) Section {
-	items := slices.Concat(acceptedRisks(r, names, shareOf(limit)), snoozedInShort(r, names, limit), blocked(r.Totals),
+	items := slices.Concat(acceptedRisks(r, names, shareOf(limit)), snoozedInShort(r, names), blocked(r.Totals),
 		commitmentsInShort(r.Commitments))
 	notes := slices.Concat(r.Notes, coarseData(r.Tables))
 	// This one qualifies the headline's figure, so it stays however full the screen is.

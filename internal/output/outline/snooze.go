@@ -2,7 +2,6 @@ package outline
 
 import (
 	"tablefit/advice"
-	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/internal/output/describe"
 	"tablefit/internal/report"
@@ -21,21 +20,15 @@ func Snoozed(r report.Report, names describe.Names) []Section {
 	return Filled(Section{Title: title, Grid: grid})
 }
 
-func snoozedInShort(r report.Report, names describe.Names, limit int) []string {
+func snoozedInShort(r report.Report, names describe.Names) []string {
 	tables, worth := r.Snoozed(), human.Dollars(r.Totals.SnoozedUSD)+" a month"
-	var ids []analyzer.TableID
-	for _, table := range tables {
-		ids = append(ids, table.TableID)
-	}
-	switch {
-	case len(tables) == 0:
+	switch len(tables) {
+	case 0:
 		return nil
-	case limit == Briefest && len(tables) > 1:
-		return []string{"Snoozed: " + worth + " on " + human.Count(len(tables), "table") + "."}
-	case len(tables) == 1:
-		return []string{snoozedUntil(*tables[0].Snooze) + ": " + names.Of(ids[0]) + ", " + worth + "."}
+	case 1:
+		return []string{snoozedUntil(*tables[0].Snooze) + ": " + names.Of(tables[0].TableID) + ", " + worth + "."}
 	default:
-		return []string{"Snoozed: " + worth + " on " + someNames(ids, names, min(limit/2, mostNamesInARow)) + "."}
+		return []string{"Snoozed: " + worth + " on " + human.Count(len(tables), "table") + ": see --details."}
 	}
 }
 

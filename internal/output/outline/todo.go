@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"tablefit/advice"
@@ -13,57 +14,65 @@ import (
 	"tablefit/internal/report"
 )
 
-// urgency orders what there is to do.
-type urgency int
-
-const (
-	throttling urgency = iota
-	atRisk
-	scalingFails
-	change
-	notice
-)
-
-// task is one action, with all the tables that need it.
-type task struct {
-	urgency     urgency
-	action      string
+// batch is a row for the tables that have one task, or one hold.
+type batch struct {
+	urgency     describe.Urgency
+	title       string
 	tables      []*advice.Recommendation
 	saves, adds float64
+	// until is when a hold has lifted from them all, or zero if that takes more than time.
+	until time.Time
 }
 
-func (t task) isRisk() bool { return t.urgency <= atRisk }
+func (b batch) isRisk() bool { return b.urgency <= describe.AtRisk }
 
-func (t task) Dollars() float64 { return t.saves + t.adds }
+func (b batch) Dollars() float64 { return b.saves + b.adds }
 
-func (t task) Plus(other task) task {
-	t.urgency, t.saves, t.adds = min(t.urgency, other.urgency), t.saves+other.saves, t.adds+other.adds
-	t.tables = append(t.tables, other.tables...)
-	return t
-}
-
-func urgencyOf(table advice.Recommendation) urgency {
-	switch {
-	case describe.Throttles(table):
-		return throttling
-	case table.AtRisk():
-		return atRisk
-	case table.Verdict == advice.Change:
-		return change
-	case describe.ScalingFails(table):
-		return scalingFails
-	default:
-		return notice
+func (b batch) Plus(other batch) batch {
+	b.urgency, b.saves, b.adds = min(b.urgency, other.urgency), b.saves+other.saves, b.adds+other.adds
+	if b.tables = append(b.tables, other.tables...); !b.until.IsZero() {
+		b.until = analyzer.Latest(b.until, other.until)
 	}
+	return b
 }
 
-// MorePressing orders tables by urgency, and those at risk by how much they refuse. It leaves savings as they are.
+// joined makes one row of those that are alike. It starts with the tables that save most, even if another came
+// earlier for its risk.
+func joined(rows []batch) []batch {
+	byUrgencyAndSaving := func(a, b batch) int {
+		if a.urgency == describe.Change && b.urgency == describe.Change {
+			return cmp.Compare(b.saves, a.saves)
+		}
+		return cmp.Compare(a.urgency, b.urgency)
+	}
+	slices.SortStableFunc(rows, byUrgencyAndSaving)
+	rows = describe.Joined(rows, func(a, b batch) bool {
+		return a.title == b.title && a.isRisk() == b.isRisk() && a.until.IsZero() == b.until.IsZero()
+	})
+	slices.SortStableFunc(rows, byUrgencyAndSaving)
+	return rows
+}
+
+// namesColumn names as many of each row's tables as fit.
+func namesColumn(title string, rows []batch, names describe.Names) Column {
+	return Column{Title: title, Fit: func(row, width int) string { return namesWithin(rows[row].tables, names, width) }}
+}
+
+// MorePressing orders tables by urgency, those at risk by how much they refuse, and changes and notices by money.
 func MorePressing(a, b advice.Recommendation) int {
-	byUrgency := cmp.Compare(urgencyOf(a), urgencyOf(b))
-	if byUrgency != 0 || !a.AtRisk() {
-		return byUrgency
+	byUrgency := cmp.Compare(min(describe.UrgencyOf(a), describe.Change), min(describe.UrgencyOf(b), describe.Change))
+	if !a.AtRisk() {
+		return cmp.Or(byUrgency, cmp.Compare(atStake(b), atStake(a)))
 	}
-	return cmp.Or(cmp.Compare(refusedInReplay(b), refusedInReplay(a)), cmp.Compare(refusedInFact(b), refusedInFact(a)))
+	return cmp.Or(byUrgency, cmp.Compare(refusedInReplay(b), refusedInReplay(a)), cmp.Compare(refusedInFact(b), refusedInFact(a)))
+}
+
+// atStake is what a change saves, or else what a table's hold or waste costs.
+func atStake(table advice.Recommendation) float64 {
+	if table.Verdict == advice.Change {
+		return max(table.Saving(), 0)
+	}
+	return max(table.WithheldUSD, table.WasteUSD())
 }
 
 func refusedInReplay(table advice.Recommendation) float64 {
@@ -80,27 +89,18 @@ func refusedInFact(table advice.Recommendation) (requests int) {
 	return requests
 }
 
-// pressing are the tables that need attention, with those that throttle first.
-func pressing(r report.Report) []*advice.Recommendation {
-	var tables []*advice.Recommendation
-	for i := range r.Tables {
-		if NeedsAttention(r.Tables[i]) {
-			tables = append(tables, &r.Tables[i])
-		}
-	}
-	slices.SortStableFunc(tables, func(a, b *advice.Recommendation) int { return MorePressing(*a, *b) })
-	return tables
-}
-
-// InOrder has a report's tables by urgency, and changes by their saving.
+// InOrder has the tables that need attention, the most pressing first, and then the rest.
 func InOrder(r report.Report) []*advice.Recommendation {
-	tables := pressing(r)
+	var pressing, rest []*advice.Recommendation
 	for i := range r.Tables {
-		if !NeedsAttention(r.Tables[i]) {
-			tables = append(tables, &r.Tables[i])
+		if table := &r.Tables[i]; NeedsAttention(*table) {
+			pressing = append(pressing, table)
+		} else {
+			rest = append(rest, table)
 		}
 	}
-	return tables
+	slices.SortStableFunc(pressing, func(a, b *advice.Recommendation) int { return MorePressing(*a, *b) })
+	return append(pressing, rest...)
 }
 
 // ChangesInOrder has the changes as InOrder does, but each after those that have to free its quota.
@@ -126,38 +126,21 @@ func ChangesInOrder(r report.Report) []advice.Recommendation {
 	return ordered
 }
 
-func tasksOf(r report.Report) []task {
-	var tasks []task
-	for _, table := range pressing(r) {
-		action, saving := describe.Action(*table), human.Cents(table.Saving())
-		only := []*advice.Recommendation{table}
-		setsTask := func(f advice.Finding) bool { return describe.SetsTask(f, table.Hold) }
-		switch {
-		case table.Verdict != advice.Change && !slices.ContainsFunc(table.Findings, setsTask):
-			continue
-		case action == describe.Keep && table.BlockedUSD > 0:
-			action = describe.AskForQuota
-		case !describe.Repairs(action) && describe.ScalingFails(*table):
-			tasks = append(tasks, task{urgency: scalingFails, action: describe.RepairScaling, tables: only})
+func tasksOf(r report.Report) []batch {
+	var rows []batch
+	for _, table := range InOrder(r) {
+		if !NeedsAttention(*table) {
+			break
 		}
-		urgency := urgencyOf(*table)
-		if cure := describe.Uncured(table.Motive, table.Findings); cure != "" {
-			tasks, urgency = append(tasks, task{urgency: throttling, action: cure, tables: only}), change
+		for _, task := range describe.Tasks(*table, describe.Action(*table)) {
+			row := batch{urgency: task.Urgency, title: task.Action, tables: []*advice.Recommendation{table}}
+			if saving := human.Cents(table.Saving()); task.Changes {
+				row.saves, row.adds = max(saving, 0), max(-saving, 0)
+			}
+			rows = append(rows, row)
 		}
-		tasks = append(tasks, task{urgency, describe.Task(action), only, max(saving, 0), max(-saving, 0)})
 	}
-	// A row starts with the tables that save most, even if another came earlier for its risk.
-	slices.SortStableFunc(tasks, byUrgencyAndSaving)
-	tasks = describe.Joined(tasks, func(a, b task) bool { return a.action == b.action && a.isRisk() == b.isRisk() })
-	slices.SortStableFunc(tasks, byUrgencyAndSaving)
-	return tasks
-}
-
-func byUrgencyAndSaving(a, b task) int {
-	if a.urgency == change && b.urgency == change {
-		return cmp.Compare(b.saves, a.saves)
-	}
-	return cmp.Compare(a.urgency, b.urgency)
+	return joined(rows)
 }
 
 // ToDo has a row for each kind of action, most urgent first: up to limit for risks, and as many for the rest.
@@ -168,17 +151,14 @@ func ToDo(r report.Report, names describe.Names, limit int) Section {
 		risks++
 	}
 	rows := max(limit, fewestActions)
-	tasks = slices.Concat(describe.Shortened(tasks[:risks], rows, task{urgency: atRisk, action: "Other risks"}),
-		describe.Shortened(tasks[risks:], rows, task{urgency: notice, action: "Other actions"}))
-	first := Column{Title: "Starting with", Fit: func(row, width int) string {
-		return namesWithin(tasks[row].tables, names, width)
-	}}
+	tasks = slices.Concat(describe.Shortened(tasks[:risks], rows, batch{urgency: describe.AtRisk, title: "Other risks"}),
+		describe.Shortened(tasks[risks:], rows, batch{urgency: describe.Notice, title: "Other actions"}))
 	grid := Grid{Columns: []Column{
-		words(""), words("Action"), figures("Tables"), first, figures("Saves"), figures("Adds"),
+		words(""), words("Action"), figures("Tables"), namesColumn("Starting with", tasks, names), figures("Saves"), figures("Adds"),
 	}}
 	for _, t := range tasks {
 		grid.Rows = append(grid.Rows, []string{
-			markIf(t.isRisk()), t.action, human.Quantity(len(t.tables)), namesWithin(t.tables, names, Unlimited),
+			markIf(t.isRisk()), t.title, human.Quantity(len(t.tables)), namesWithin(t.tables, names, Unlimited),
 			dollarsIfAny(t.saves), dollarsIfAny(t.adds),
 		})
 	}
@@ -205,7 +185,7 @@ const (
 // worstRisks says what is wrong with the tables that are most at risk.
 func worstRisks(r report.Report, names describe.Names, limit int) []string {
 	var lines []string
-	for _, table := range pressing(r)[:min(limit, r.Totals.AtRisk)] {
+	for _, table := range InOrder(r)[:min(limit, r.Totals.AtRisk)] {
 		at := slices.IndexFunc(table.Findings, advice.Finding.IsOpenRisk)
 		text := table.Findings[at].Summary
 		if describe.Throttles(*table) && len(table.Incidents) > 0 {
@@ -239,13 +219,12 @@ func namesWithin(tables []*advice.Recommendation, names describe.Names, width in
 	return string(name)
 }
 
-// someNames gives up to limit names, and counts the rest.
-func someNames(tables []analyzer.TableID, names describe.Names, limit int) string {
-	var some []string
-	for _, table := range tables[:min(limit, len(tables))] {
-		some = append(some, names.Of(table))
+// dateIfAny writes a moment that may be zero.
+func dateIfAny(moment time.Time, write func(time.Time) string) string {
+	if moment.IsZero() {
+		return Absent
 	}
-	return human.SomeOf(some, len(tables))
+	return write(moment)
 }
 
 func dollarsIfAny(dollars float64) string {

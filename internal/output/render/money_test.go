@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -46,6 +47,18 @@ func TestNoLargeSumIsMissingFromTheFirstScreen(t *testing.T) {
 	crowded.Finish()
 	wantAll(t, written(t, render.Text, crowded, render.Options{}), "$22,300.00 on load-test (us-east-1) +1 until 9 Jan", "$131.00 on old")
 
+	// Each of nine teams has an idle table, of $1,000 to $9,000.
+	idle := reportOf()
+	for i := range 9 {
+		table := wasteful(kept(fmt.Sprint("idle-", i)), advice.Waste{Kind: advice.IdleTable, MonthlyUSD: 1000 * float64(i+1)})
+		table.Group = table.Name
+		idle.Tables = append(idle.Tables, table)
+	}
+	idle.Tables, idle.GroupBy = append(idle.Tables, busyWeek(30).Tables...), "team"
+	idle.Finish()
+	// Three teams with risks come first, so the six cheapest of the nine are left.
+	wantAll(t, written(t, render.Text, idle, render.Options{}), "and $28,000.00 on 7 more", "6 more 6 0 $786.00 – – $21,000.00")
+
 	r.Tables[0].Group, r.Tables[len(r.Tables)-1].Group = "search", "search"
 	if team := r.OfGroup("search"); team.Totals.WithheldUSD != 22_000 || len(team.Waste) != 1 || team.Waste[0].Index != "by-email" {
 		t.Errorf("the team has %+v and %+v", team.Totals, team.Waste)
@@ -66,6 +79,12 @@ func TestTheSafetyCaseFitsAScreenAndShowsWhatFails(t *testing.T) {
 	if lines := strings.Count(text, "\n"); lines > 60 {
 		t.Errorf("%d lines:\n%s", lines, text)
 	}
+}
+
+func TestAFailureThatIsNoRiskIsExplained(t *testing.T) {
+	table, fails := kept("small"), &advice.Outcome{Of: "reads"}
+	table.Evidence.Scenarios = []advice.Scenario{{Title: "an outage", Current: fails, Recommended: fails}}
+	wantAll(t, written(t, render.Text, reportOf(table), render.Options{}), "FAILS for reads", "not called a risk")
 }
 
 func TestTheSummarySaysHowCloseTheReplayCame(t *testing.T) {

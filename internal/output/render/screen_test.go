@@ -124,19 +124,19 @@ func TestARowCountsTheTablesThatItHasNoRoomToName(t *testing.T) {
 	wantAll(t, unwrapped(written(t, render.Text, r, render.Options{})), "2 f, g –", "5 a, b, c +2 $598.55")
 }
 
-func TestEveryListOfTablesHasRisksAndThenTheLargestSaving(t *testing.T) {
+func TestEveryListOfTablesHasRisksAndThenTheLargestSum(t *testing.T) {
 	// One switch to on-demand saves $200, and each of two to provisioned $119.71.
 	alone := saving("t-alone")
 	alone.Current, alone.Recommended, alone.MonthlyUSD.Saving = alone.Recommended, alone.Current, 200
 	r := reportOf(alone, saving("t-pair1"), saving("t-pair2"), launch("t-launch"), throttled("t-throttled"), kept("t-fine"),
-		withFinding("t-stuck", advice.KindScaling, advice.Notice))
-	const want = "throttled launch stuck alone pair1 pair2 fine"
+		withFinding("t-stuck", advice.KindScaling, advice.Notice), withheld("t-held", "Too new to judge", 150, now))
+	const want = "throttled launch stuck alone held pair1 pair2 fine"
 	for format, from := range map[render.Format]string{
 		render.Text: "Cost now", render.Markdown: "Cost now", render.HTML: `<table id="fleet"`,
 	} {
 		_, list, _ := strings.Cut(written(t, format, r, render.Options{Details: true}), from)
 		var got []string
-		for _, match := range regexp.MustCompile(`[ >]t-(\w+)`).FindAllStringSubmatch(list, 7) {
+		for _, match := range regexp.MustCompile(`[ >]t-(\w+)`).FindAllStringSubmatch(list, 8) {
 			got = append(got, match[1])
 		}
 		if strings.Join(got, " ") != want {
