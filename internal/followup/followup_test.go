@@ -209,7 +209,7 @@ func TestAPolicyThatIsPutAgainIsOpenUntilItActsAndThenSaves(t *testing.T) {
 	}
 	never := now.Add(analyzer.Week)
 	first := scanned(now, never, nil)
-	if table := first.Tables[0]; table.Evidence.ReplayError != nil || table.Evidence.CurrentAbsorbsRise != 10 {
+	if table := first.Tables[0]; table.Evidence.CurrentAbsorbsRise != 10 {
 		t.Errorf("3,000 units were judged as a policy that acts: %+v", table.Evidence)
 	}
 	earlier := followup.Of(followup.AdviceOf(first.Tables[0], now.Add(-analyzer.Week)))

@@ -7,7 +7,6 @@ import (
 	"tablefit/analyzer"
 	"tablefit/human"
 	"tablefit/recommender"
-	"tablefit/recommender/record"
 )
 
 // evidenceFor lists each option that was not chosen, with the reason.
@@ -71,7 +70,7 @@ func checkReplay(e *advice.Evidence, p *recommender.Profile) {
 		if log := d.Metrics.Scaling; log != nil && !log.From.After(d.Record.Since) {
 			check.ScalingEvents = new(len(d.Record.Activities(log, "")))
 		}
-		if d.Record.Capacity.Known() && d.Record.Control == record.Settings {
+		if d.Record.Capacity.Known() {
 			check.Error, check.Since = new(d.Record.ReplayError), d.Record.Since
 			if worst == nil || d.Record.ReplayError > worst.Record.ReplayError {
 				worst = d

@@ -201,9 +201,6 @@ func sayNotCompared(d *recommender.Dimension) string {
 	if d.Metrics.Provisioned.Peak() == 0 {
 		return "No capacity was recorded."
 	}
-	if d.Record.Control != record.Settings {
-		return "Capacity does not follow the policy."
-	}
 	return "Less than a day was recorded since the settings last changed."
 }
 

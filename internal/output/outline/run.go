@@ -109,9 +109,10 @@ func blocked(totals report.Totals) []string {
 // simulated says how close the replay came to the record, which is an owner's only check of it against AWS.
 func simulated(r report.Report) string {
 	var errors []float64
-	for i := range r.Tables {
-		if evidence := r.Tables[i].Evidence; evidence != nil && evidence.ReplayError != nil {
-			errors = append(errors, *evidence.ReplayError)
+	for _, table := range r.Tables {
+		// Capacity that does not follow its policy is no test of the replay.
+		if table.Evidence != nil && table.Evidence.ReplayError != nil && !describe.ScalingFails(table) {
+			errors = append(errors, *table.Evidence.ReplayError)
 		}
 	}
 	slices.Sort(errors)

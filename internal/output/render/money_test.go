@@ -88,8 +88,9 @@ func TestAFailureThatIsNoRiskIsExplained(t *testing.T) {
 }
 
 func TestTheSummarySaysHowCloseTheReplayCame(t *testing.T) {
-	tables := []advice.Recommendation{kept("a"), kept("b"), kept("c"), kept("on-demand")}
-	for i, off := range []float64{0.4, 0.01, 0.03} {
+	tables := []advice.Recommendation{kept("a"), kept("b"), kept("c"), withFinding("stalled", advice.KindScaling, advice.Notice),
+		kept("on-demand")}
+	for i, off := range []float64{0.4, 0.01, 0.03, 0.92} {
 		tables[i].Evidence.ReplayError = &off
 	}
 	wantAll(t, written(t, render.Text, reportOf(tables...), render.Options{}),
