@@ -30,15 +30,15 @@ type fixFlags struct {
 
 func (a *app) fixCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "fix [PATH...]", Short: "Turn the advice into a diff of your Terraform or CloudFormation code",
+		Use: "fix [PATH...]", Short: "Turn the advice into a diff of your Terraform or CloudFormation",
 		Long: "Find each advised table in Terraform or OpenTofu files, or in CloudFormation or SAM templates, and " +
 			"make the smallest edit that gives it the advised settings. A table that cannot be edited safely is " +
 			"left whole, and listed with its file, line and values.\n\n" +
 			"The diff goes to standard output, and a description for the pull request to standard error. Files " +
 			"change only with --write, and tables never do.",
 		Example: `tablefit fix infra --from fleet.snapshot | git apply
-# Scan now, and edit the five that matter most; the plan settles names that are not literal
-tablefit fix infra --plan plan.json --limit 5 --write --description pull-request.md`,
+# Scan now, and edit the first five; the plan settles computed names
+tablefit fix infra --plan plan.json --limit 5 --write --description pr.md`,
 		ValidArgsFunction: completeFiles,
 	}
 	flags := &fixFlags{options: fix.Options{Parameters: map[string]string{}, Now: a.now}}
