@@ -94,8 +94,10 @@ func sayWhy(decision recommender.Decision) []string {
 	why := "because traffic is seldom lower, so it costs almost nothing"
 	if at := slices.IndexFunc(decision.Sized.Bounds, func(b recommender.Bound) bool { return b.Dimension == d }); at >= 0 {
 		why = "so that it survives " + decision.Sized.Bounds[at].Scenario.Title
-	} else if capacity.Min == d.Current.Min {
+	} else if capacity.HighestMinimum() == d.Current.HighestMinimum() {
 		why = "as it is now"
+	} else if capacity.HighestMinimum() > capacity.Min {
+		why = "so that the capacity is there before the scheduled hours' traffic comes"
 	}
 	if capacity.Target == 0 {
 		return []string{

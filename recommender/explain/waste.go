@@ -63,8 +63,10 @@ func wasteOf(now recommender.Judgement) (waste []advice.Waste) {
 
 func wasteFindings(now recommender.Judgement) (findings []advice.Finding) {
 	for _, w := range wasteOf(now) {
-		what, use := "The table has had no traffic", "a rare job or a recovery plan"
+		var what, use string
 		switch w.Kind {
+		case advice.IdleTable:
+			what, use = "The table has had no traffic", "a rare job or a recovery plan"
 		case advice.UnreadIndex:
 			what, use = "Index "+w.Index+" has not been read", "a rare query"
 		case advice.UnreadTable:
