@@ -27,7 +27,7 @@ func tables(now time.Time) []table {
 		}},
 		// A nightly batch, which auto scaling is too slow for.
 		{name: "billing-ledger", settings: onDemand(), loads: []load{
-			{read: flat(500).plus(nightly(4500, 2*time.Hour, 30*time.Minute)), write: flat(30), gigabytes: 80},
+			{read: flat(500).plus(nightly(4500, 2*time.Hour, 30*time.Minute)), write: flat(40), gigabytes: 80},
 		}},
 		// Provisioned all day for spikes of a few minutes.
 		{name: "webhook-inbox", settings: provisioned(analyzer.Fixed(600), analyzer.Fixed(1500)), loads: []load{{
