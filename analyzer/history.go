@@ -39,7 +39,7 @@ func (m Metrics) Within(span time.Duration) Metrics {
 func (m Metrics) History(span time.Duration) (history Series, bursts []Burst) {
 	window := m.Consumed.Minutes()
 	if m.Consumed.Step > time.Minute {
-		sumsOf(m.Consumed, window, window.End()).steepen()
+		sumsOf(m.Consumed, window, window.End()).shape(0)
 	}
 	from := Latest(window.End().Add(-span), m.LookBack.Start)
 	if !m.LookBack.Known() || !from.Before(window.Start) || m.LookBack.End().Before(window.Start.Truncate(time.Hour)) {
@@ -54,13 +54,18 @@ func (m Metrics) History(span time.Duration) (history Series, bursts []Burst) {
 	for _, layer := range layers {
 		if layer = layer.Between(start, window.Start); layer.Known() {
 			sums := sumsOf(layer, history, window.Start)
-			sums.steepen()
+			same, gentle := m.Consumed.Means(layer.Step), 0.0
+			// An hour is long enough for a steep rise to be far off. The window's minutes speak for those like its own.
+			for i := 2; i < len(same.Values) && layer.Step > DetailStep && m.Consumed.Step < layer.Step; i++ {
+				gentle = max(gentle, StandsOut*(same.Values[i]-same.Values[i-2]))
+			}
+			sums.shape(gentle)
 			// Finer sums overrule what coarser ones seemed to hide.
 			bursts = slices.DeleteFunc(bursts, func(b Burst) bool {
 				return !b.At.Before(layer.Start) && b.At.Before(layer.End())
 			})
 			layer.Values = sums.rates
-			bursts = append(bursts, burstsIn(layer, m.Consumed.Means(layer.Step))...)
+			bursts = append(bursts, burstsIn(layer, same)...)
 		}
 	}
 	return history.Since(from), slices.DeleteFunc(bursts, func(b Burst) bool { return b.At.Add(time.Hour).Before(from) })
@@ -93,17 +98,24 @@ func sumsOf(coarse, minutes Series, known time.Time) sums {
 	return s
 }
 
-// steepen puts each rise as late and as steep as its sum allows. Spread evenly, it would warn auto scaling
+// shape puts each rise as late and as steep as its sum allows. Spread evenly, it would warn auto scaling
 // minutes early: 100, 1,060 and 2,500 may be three more minutes at 100, and then 2,500 at once.
-func (s sums) steepen() {
+// A rise of no more than gentle becomes a slope instead.
+func (s sums) shape(gentle float64) {
 	for i := 1; i < len(s.periods) && i+1 < len(s.rates); i++ {
 		before, after, period := s.rates[i-1], s.rates[i+1], s.periods[i]
-		if rate := period[0]; before < rate && rate < after {
-			left := (rate - before) * float64(len(period))
-			for minute := len(period) - 1; minute >= 0; minute-- {
-				rise := min(left, after-before)
-				period[minute], left = before+rise, left-rise
+		rate, length := period[0], float64(len(period))
+		if rate <= before || rate >= after {
+			continue
+		}
+		left, slope := (rate-before)*length, 2*min(rate-before, after-rate)/length
+		for minute := len(period) - 1; minute >= 0; minute-- {
+			if after-before <= gentle {
+				period[minute] = rate + slope*(float64(minute)-(length-1)/2)
+				continue
 			}
+			rise := min(left, after-before)
+			period[minute], left = before+rise, left-rise
 		}
 	}
 }

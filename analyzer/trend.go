@@ -63,9 +63,16 @@ func TrendOf(history Series) Trend {
 	trend.LongRun = trend.Weekly
 	if len(means) >= 21 {
 		trend.LongRun = weeklyChange(means, len(means))
-		// Traffic that is only back at its level from before a holiday is not growing.
-		if before := Percentile(lastOf(means[:len(means)-14], 28), 50); before > 0 {
-			trend.Weekly = min(trend.Weekly, max(Percentile(lastOf(means, 7), 50)/before, 1))
+		// Traffic that is only back at a level that it had, before a holiday or in a job's last run, is not growing.
+		before := 0.0
+		for end := 7; end <= len(means)-14; end++ {
+			before = max(before, Median(means[end-7:end]))
+		}
+		if before > 0 {
+			most := max(Median(lastOf(means, 7))/before, 1)
+			if trend.Weekly = min(trend.Weekly, most); most < NoticeableGrowth {
+				trend.LongRun = min(trend.LongRun, most)
+			}
 		}
 	}
 	return trend

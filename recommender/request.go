@@ -72,6 +72,6 @@ func budgetOf(posture advice.Posture, history time.Duration) float64 {
 	case history < 3*analyzer.Week:
 		return 0.0005
 	default:
-		return 0.00015
+		return 0.00018
 	}
 }

@@ -1,11 +1,13 @@
 package recommender
 
 import (
+	"slices"
 	"time"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/recommender/record"
+	"tablefit/recommender/throttling"
 )
 
 // Risk is a scenario that a dimension's current capacity fails, and so a reason why it has to change.
@@ -43,6 +45,20 @@ func (p *Profile) ranShort(d *Dimension, since time.Time) bool {
 	return !p.IsBlip(d, d.Throttling.Since(since).Events[advice.CauseCapacity])
 }
 
+// ranShortEarlier is ranShort before the window, at times when the table had as much capacity as the settings give.
+func (p *Profile) ranShortEarlier(t Trial) bool {
+	periods := slices.Clone(t.Throttling.Earlier)
+	if len(periods) == 0 {
+		return false
+	}
+	replayed := t.Replay.HourlyPeaks()
+	periods = slices.DeleteFunc(periods, func(period throttling.Period) bool {
+		before := period.From.Add(-time.Hour)
+		return period.From.Before(t.Left) || t.Metrics.Provisioned.At(before) < replayed.At(before)
+	})
+	return !p.IsBlip(t.Dimension, throttling.Of(periods).Events[advice.CauseCapacity])
+}
+
 func risksTo(current Judgement) []Risk {
 	var risks []Risk
 	for _, t := range current.Trials {
@@ -70,9 +86,10 @@ func (p *Profile) riskTo(t Trial) (Risk, bool) {
 			return risk, true
 		}
 	}
-	risk.Unproved = !risk.Throttled && t.Record.IsNew(&t.Flow, t.Replay, provedAfter)
+	disproved := risk.Throttled || p.ranShortEarlier(t)
+	risk.Unproved = !disproved && t.Record.IsNew(&t.Flow, t.Replay, provedAfter)
 	for _, s := range t.Scenarios {
-		if !s.Guess && (risk.Throttled && t.Fails(s) || risk.Unproved && s.Risk == "" && t.failsWithoutHeadroom(s)) {
+		if !s.Guess && (disproved && t.Fails(s) || risk.Unproved && s.Risk == "" && t.failsWithoutHeadroom(s)) {
 			risk.Scenario = s
 			return risk, true
 		}

@@ -19,7 +19,8 @@ type Scenario struct {
 	// Conditions are set if the history is replayed, and Budget is the share of it that may be refused.
 	analyzer.Conditions
 	Budget float64
-	// lastWeeks replays only the last two. Holding older spikes to more than they were saved less, and harmed as much.
+	// lastWeeks replays only the last two, which speak for older ones that had no busier hour. Holding older spikes
+	// to more than they were saved less, and harmed as much.
 	lastWeeks bool
 
 	// Rate is the highest that it brings, and At when that comes or came, if it has a date.
@@ -104,9 +105,11 @@ func scenariosOf(p *Profile, d *Dimension) []Scenario {
 
 	// Next week's peaks are often higher, and AWS guarantees neither the delay nor the credit.
 	harder := t.WithHeadroom(margin)
+	lastWeeks := d.Demand.Means(time.Hour).Peak() <= analyzer.StandsOut*d.Recent.Means(time.Hour).Peak()
 	add(true, Scenario{
 		Name: "harder-week", Title: human.Percent(harder-1) + " more traffic, with slow scaling and less burst credit",
-		applies: autoScaled, Conditions: analyzer.Conditions{Behaviour: weak, Scale: harder}, lastWeeks: true, Budget: budgetOf(p.Posture, d.Demand.Span()),
+		applies: autoScaled, Conditions: analyzer.Conditions{Behaviour: weak, Scale: harder},
+		lastWeeks: lastWeeks, Budget: budgetOf(p.Posture, d.Demand.Span()),
 	})
 	// Fixed capacity never answers growth or a rise, and so meets both at once.
 	unscaled := max(t.WithHeadroom(1), d.Trend.Growth(t.GrowthDays)) * margin * riseByHalf
@@ -209,7 +212,7 @@ func (d *Dimension) usualDays() usualDays {
 	}
 	days = slices.DeleteFunc(days, func(day analyzer.Series) bool { return day.Peak() == 0 })
 	// A fall that is not yet a week old may be a holiday.
-	if d.Demand.End().Sub(d.PricedFrom) <= analyzer.Week && d.PricedMean < d.Recent.Mean() {
+	if d.Fell {
 		return days[max(0, len(days)-14):]
 	}
 	return days[max(0, len(days)-7):]

@@ -150,6 +150,7 @@ func confidenceOf(p *recommender.Profile) (advice.Confidence, string) {
 	moving := p.Dimensions.Find(func(d *recommender.Dimension) bool {
 		return max(d.Level, 1/d.Level) > analyzer.StandsOut && p.MattersToBill(d, math.Abs(d.Level-1)*d.PricedMean)
 	})
+	fell := p.Dimensions.Find(func(d *recommender.Dimension) bool { return d.Fell && p.MattersToBill(d, d.Recent.Mean()) })
 	stalled := p.Dimensions.Find(isStalled)
 	switch seen := human.Duration(p.Seen()); {
 	case capping(advice.Low) != nil:
@@ -166,6 +167,8 @@ func confidenceOf(p *recommender.Profile) (advice.Confidence, string) {
 		return advice.Medium, coarse
 	case moving != nil:
 		return advice.Medium, human.Say("In the last days, %v have moved to %v times the level that they are priced on.", moving, moving.Level)
+	case fell != nil:
+		return advice.Medium, human.Say("%v fell sharply in the last week, which may be a holiday.", fell)
 	case stalled != nil:
 		return advice.Medium, human.Say("The policy for %v is not acting, so the replay could not be checked against it.", stalled)
 	case p.ByHour:

@@ -9,23 +9,27 @@ import (
 )
 
 // longestOccasion is how long capacity may stand raised for one sale or backfill.
-const longestOccasion = 3 * analyzer.Day
+const longestOccasion = analyzer.Week
 
-// Unserved lists the refusals of a replay, less those that were in fact served: under these very settings, after
-// a one-time action, or on the one occasion for which the owner raised capacity beforehand. Demand is what
+// Unserved lists the refusals of a replay, less those that were in fact served: under these very settings or weaker ones,
+// after a one-time action, or on the one occasion for which the owner raised capacity beforehand. Demand is what
 // was replayed, and current means that the settings were the current ones.
 func (r Record) Unserved(f *analyzer.Flow, demand analyzer.Series, replay analyzer.Replay, current bool) []analyzer.Refusal {
 	m, replayed := f.Metrics, sync.OnceValue(replay.HourlyPeaks)
 	var unserved []analyzer.Refusal
 	var occasion time.Time
-	for _, refusal := range replay.Refusals {
+	hadNoMore := false
+	for i, refusal := range replay.Refusals {
 		at, rate := demand.Time(refusal.Minute), demand.Values[refusal.Minute]
 		withCredit := m.Provisioned.At(at) * (1 + analyzer.Documented.BurstSeconds/60)
 		served := m.Throttles.Known() && !at.Before(m.Throttles.Start) && m.Throttles.At(at) == 0 && withCredit >= rate
+		if i == 0 || refusal.Minute-replay.Refusals[i-1].Minute > int(analyzer.IncidentGap.Minutes()) {
+			hadNoMore = metWithNoMore(m, at, replayed())
+		}
 		switch {
 		case raisedOnceFor(f, at, rate) && m.Throttles.At(at) == 0:
 			served = true
-		case !served || current && r.wasInForce(m, at, replayed()):
+		case !served || current && (hadNoMore || r.wasInForce(m, at, replayed())):
 		default:
 			if occasion.IsZero() {
 				occasion = raisedAhead(m, demand, at, rate)
@@ -49,6 +53,16 @@ func (r Record) wasInForce(m analyzer.Metrics, at time.Time, replayed analyzer.S
 	recorded, expected := m.Provisioned.Overlapping(from, at), replayed.Overlapping(from, at)
 	return !r.Since.After(m.Consumed.Start) && at.After(m.ScalingChanged) && recorded.Known() && expected.Known() &&
 		slices.Min(recorded.Values) > 0 && slices.Min(recorded.Values) <= analyzer.StandsOut*slices.Min(expected.Values)
+}
+
+// metWithNoMore reports whether the table had no more capacity than the replay has when a rise came.
+func metWithNoMore(m analyzer.Metrics, at time.Time, replayed analyzer.Series) bool {
+	lead := m.Provisioned.Step
+	if at.Before(m.Consumed.Start) {
+		lead = time.Hour
+	}
+	had := m.Provisioned.At(at.Add(-lead))
+	return had > 0 && had <= replayed.At(at.Add(-time.Hour))+1
 }
 
 // raisedOnceFor reports whether a one-time action had just raised the range enough for a rate.

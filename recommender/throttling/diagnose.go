@@ -20,6 +20,8 @@ type Diagnosis struct {
 	Outran float64
 	// Periods are the datapoints that have events, oldest first.
 	Periods []Period
+	// Earlier are those from before the window, which count in nothing else here.
+	Earlier []Period
 }
 
 // Causes are in the order that their findings are shown.
@@ -52,7 +54,10 @@ func (d Diagnosis) Since(moment time.Time) Diagnosis {
 
 // Without is the throttling outside some spans.
 func (d Diagnosis) Without(spans analyzer.Spans) Diagnosis {
-	return Of(slices.DeleteFunc(slices.Clone(d.Periods), func(p Period) bool { return spans.Touch(p.From, p.To.Sub(p.From)) }))
+	inside := func(p Period) bool { return spans.Touch(p.From, p.To.Sub(p.From)) }
+	outside := Of(slices.DeleteFunc(slices.Clone(d.Periods), inside))
+	outside.Earlier = slices.DeleteFunc(slices.Clone(d.Earlier), inside)
+	return outside
 }
 
 // Total counts the events of every cause.
@@ -121,7 +126,9 @@ func Diagnose(
 			during.Values[minute] += curable / throttles.Step.Seconds()
 		}
 	}
-	return Of(window), demand
+	diagnosis = Of(window)
+	diagnosis.Earlier = periods[:len(periods)-len(window)]
+	return diagnosis, demand
 }
 
 // Period is one datapoint of throttle events.

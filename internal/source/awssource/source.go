@@ -1,8 +1,8 @@
 // Package awssource observes live DynamoDB and Keyspaces tables through the AWS SDK.
 //
 // A scan discovers the tables of each account, region and service, cuts them into batches,
-// and reads each batch's metrics in steps: hours for every series, then minutes only
-// where the hours leave the advice open, and last the few earlier peaks that those leave in doubt.
+// and reads each batch's metrics in steps: hours for every series, then minutes and 5-minute sums
+// for the tables that cost enough to matter.
 package awssource
 
 import (
