@@ -22,9 +22,6 @@ type Conditions struct {
 	Behaviour
 	// Scale multiplies all demand.
 	Scale float64
-	// Rise, if above 1, also tries every hour with demand multiplied by it, starting from
-	// the state that the replay has reached by then. Only RefusedShare looks at it.
-	Rise float64
 }
 
 // AsRecorded replays the demand as it is, under the documented behaviour.
@@ -59,37 +56,34 @@ func Run(conditions Conditions, loads ...Load) []Replay {
 	return replay(conditions, loads, true, 0, noLimit)
 }
 
-// RefusedShare is the share of a load's demand that is refused, or with a Rise the share of an
-// hour's demand in the worst hour. It stops as soon as that is sure to be over limit. Of the loads,
-// all but one must be in the background.
+// RefusedShare is the share of a load's demand that is refused. It stops as soon as that is sure to be over limit.
+// Of the loads, all but one must be in the background.
 func RefusedShare(conditions Conditions, limit float64, loads ...Load) float64 {
 	tested := slices.IndexFunc(loads, func(l Load) bool { return !l.background })
-	if conditions.Rise <= 1 {
-		demanded := loads[tested].demand.units * (loads[tested].scale * conditions.Scale)
-		// What passes as recorded is priced next, which takes its steps.
-		replays := replay(conditions, loads, conditions == AsRecorded, tested, limit*demanded)
-		return shareOf(replays[tested].Refused, demanded)
+	demanded := loads[tested].demand.units * (loads[tested].scale * conditions.Scale)
+	// What passes as recorded is priced next, which takes its steps.
+	if refused := replay(conditions, loads, conditions == AsRecorded, tested, limit*demanded)[tested].Refused; refused > 0 {
+		return refused / demanded
 	}
-	simulation, worst := newSimulation(conditions, loads, false), 0.0
-	for nextHour := 60; nextHour < simulation.minutes()+60 && worst <= limit; nextHour += 60 {
-		risen := simulation
-		own := &risen.scalers[tested]
-		hour := Series{Step: time.Minute, Values: own.demand[own.minute:max(own.minute, own.end(nextHour))]}
-		own.scale, own.replay.Refused = own.scale*conditions.Rise, 0
-		demanded := hour.Total() * own.scale
-		own.stopAbove = limit * demanded
-		risen.advance(nextHour)
-		worst = max(worst, shareOf(own.replay.Refused, demanded))
-		simulation.advance(nextHour)
-	}
-	return worst
+	return 0
 }
 
-func shareOf(refused, demanded float64) float64 {
-	if refused == 0 {
-		return 0
+// AbsorbedTenths is the factor, in tenths from 10 up to most, by which a load's demand can jump in any one hour with
+// nothing refused. Each hour starts from the state that the replay has reached by then.
+func AbsorbedTenths(load Load, most int) int {
+	simulation := newSimulation(AsRecorded, []Load{load}, false)
+	for nextHour := 60; nextHour < simulation.minutes()+60 && most > 10; nextHour += 60 {
+		for ; most > 10; most-- {
+			risen := simulation
+			own := &risen.scalers[0]
+			own.scale, own.replay.Refused, own.stopAbove = own.scale*(float64(most)/10), 0, 0
+			if risen.advance(nextHour); own.replay.Refused == 0 {
+				break
+			}
+		}
+		simulation.advance(nextHour)
 	}
-	return refused / demanded
+	return most
 }
 
 // simulation holds its state by value, so that a copy can try a different future. Its

@@ -195,8 +195,9 @@ func TestASuddenRiseIsTriedAtEveryHour(t *testing.T) {
 	if !survives(AsRecorded, load) {
 		t.Error("the recorded traffic fits, but did not survive")
 	}
-	if survives(Conditions{Behaviour: Documented, Scale: 1, Rise: 1.5}, load) {
-		t.Error("135/s survived an hour on 100 units")
+	// Five banked minutes spread over an hour add a twelfth: 108.3/s, which is 1.2 times 90.
+	if got := AbsorbedTenths(load, 100); got != 12 {
+		t.Errorf("it absorbs %d tenths, want 12", got)
 	}
 }
 

@@ -14,7 +14,8 @@ type History struct {
 	// Demand is five weeks by the minute: what was consumed, and what more capacity would have served.
 	Demand analyzer.Demand
 	// Recent is its last two weeks.
-	Recent analyzer.Demand
+	Recent       analyzer.Demand
+	hourlyDemand analyzer.Series
 	// Hidden is the worst burst that its sums may hide. Its rate is zero without one.
 	Hidden analyzer.Burst
 	// Hours is consumption as far back as hours are known, and Days each day's mean as far back as days are.
@@ -44,6 +45,7 @@ func (p *Profile) readHistory(observation *analyzer.Observation, d *Dimension) {
 	demand, d.Hours = demand.Without(leftOut), d.Hours.Without(leftOut)
 	bursts = slices.DeleteFunc(bursts, func(b analyzer.Burst) bool { return leftOut.Touch(b.At, time.Hour) })
 	d.Demand, d.Recent = analyzer.NewDemand(demand), analyzer.NewDemand(demand.Last(fortnight))
+	d.hourlyDemand = demand.Means(time.Hour)
 	// With no minutes to speak for it, the whole of a long period may have come in one.
 	if window := d.Metrics.Consumed; window.Step > analyzer.DetailStep {
 		bursts = append(bursts, analyzer.Burst{At: window.PeakAt(), Length: time.Minute, Rate: d.Demand.Peak() * window.Step.Minutes()})

@@ -105,7 +105,7 @@ func scenariosOf(p *Profile, d *Dimension) []Scenario {
 
 	// Next week's peaks are often higher, and AWS guarantees neither the delay nor the credit.
 	harder := t.WithHeadroom(margin)
-	lastWeeks := d.Demand.Means(time.Hour).Peak() <= analyzer.StandsOut*d.Recent.Means(time.Hour).Peak()
+	lastWeeks := d.hourlyDemand.Peak() <= analyzer.StandsOut*d.hourlyDemand.Last(fortnight).Peak()
 	add(true, Scenario{
 		Name: "harder-week", Title: human.Percent(harder-1) + " more traffic, with slow scaling and less burst credit",
 		applies: autoScaled, Conditions: analyzer.Conditions{Behaviour: weak, Scale: harder},
@@ -205,7 +205,7 @@ func (p *Profile) marginFor(d *Dimension) float64 {
 type usualDays []analyzer.Series
 
 func (d *Dimension) usualDays() usualDays {
-	hours := d.Demand.Means(time.Hour)
+	hours := d.hourlyDemand
 	days := hours.Days()
 	if len(days) == 0 {
 		days = append(days, hours)

@@ -1,8 +1,6 @@
 package explain
 
 import (
-	"sort"
-
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
@@ -34,23 +32,12 @@ func absorbedRise(j recommender.Judgement) float64 {
 	}
 	tenths := mostRise
 	for i, d := range j.Dimensions {
-		if !recommender.HasTraffic(d) {
-			continue
-		}
-		var load analyzer.Load
-		if j.Trials != nil {
-			load = recommender.MustLoad(d.Recent, j.Trials[i].Capacity)
-		}
-		refuses := func(tenths int) bool {
-			rise := float64(tenths) / 10
-			if j.Trials == nil {
-				return d.Demand.Peak()*rise > j.ServesOnDemand(d)
-			}
-			conditions := analyzer.Conditions{Behaviour: analyzer.Documented, Scale: 1, Rise: rise}
-			return analyzer.RefusedShare(conditions, 0, load) > 0
-		}
-		if refuses(tenths) {
-			tenths = 10 + sort.Search(max(tenths-11, 0), func(above int) bool { return refuses(11 + above) })
+		switch {
+		case !recommender.HasTraffic(d):
+		case j.Trials == nil:
+			tenths = max(int(min(10*j.ServesOnDemand(d)/d.Demand.Peak(), float64(tenths))), 10)
+		default:
+			tenths = analyzer.AbsorbedTenths(recommender.MustLoad(d.Recent, j.Trials[i].Capacity), tenths)
 		}
 	}
 	return float64(tenths) / 10
