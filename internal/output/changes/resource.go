@@ -64,6 +64,11 @@ func (p Procedure) In(code Code) Edit {
 	c, present := p.change, p.change
 	present.to = present.from
 	edit := Edit{Notes: slices.Concat(p.Notes, p.cautions())}
+	// The cautions cover a policy that is put again.
+	c.to = c.to.Clone()
+	for _, d := range c.dimensions() {
+		c.to.Of(d.Part).At(d.direction).PutAgain = false
+	}
 	switch code.Type {
 	case TerraformTable, TerraformKeyspacesTable:
 		tf := terraform{c, newLabeller(code)}

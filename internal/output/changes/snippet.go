@@ -30,10 +30,23 @@ func (p Procedure) cautions() []string {
 	if slices.ContainsFunc(p.change.dimensions(), dimension.missesActions) {
 		lines = append(lines, "Deploy outside the scheduled periods: an action takes effect only when it next runs.")
 	}
+	if p.RevivesPolicy() {
+		lines = append(lines, "Its scaling policy has stalled, and a deployment does not put an unchanged policy again. "+
+			"Run the commands from --changes cli first.")
+	}
 	if p.change.goesProvisioned() && !p.change.multiRegionKeyspaces() {
 		lines = append(lines, "First remove any auto scaling left from earlier, which the switch would revive.")
 	}
 	return lines
+}
+
+// RevivesPolicy reports whether a policy has to be put again just as it is, which no code can say.
+func (p Procedure) RevivesPolicy() bool {
+	return slices.ContainsFunc(p.change.dimensions(), func(d dimension) bool {
+		again := d.to.PutAgain
+		d.to.PutAgain = false
+		return again && !difference.InPolicy(d.from, d.to)
+	})
 }
 
 // missesActions reports whether the change may undo or miss the effect of an action that has just run.
