@@ -120,7 +120,7 @@ func (c *configuration) assign(f *file) {
 	for _, m := range owners {
 		declared := func(name string) bool { return len(m.blocks("variable", name)) > 0 }
 		if !slices.Contains(m.vars, f) && slices.ContainsFunc(slices.Collect(maps.Keys(f.body.Attributes)), declared) {
-			m.vars = append(m.vars, f)
+			m.vars, f.readers = append(m.vars, f), append(f.readers, m)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (r Result) Description() []outline.Section {
 	sections := []outline.Section{{Text: r.remarks(names)}}
 	for _, o := range r.where(func(o Outcome) bool { return o.Edited }) {
 		sections = append(sections, outline.Section{Title: names.Of(o.TableID),
-			Text: []string{"Declared at " + o.Position + "."}})
+			Text: []string{outline.Identity(o.TableID) + ". Declared at " + o.Position + "."}})
 		for _, section := range outline.SafetyCase(o.Recommendation) {
 			// Only tables get headings.
 			section.Title = ""
@@ -71,7 +71,8 @@ func (r Result) remarks(names describe.Names) []string {
 			remarks = append(remarks, lead+human.SomeOf(some[:min(len(some), 5)], len(some))+"."+closing)
 		}
 	}
-	list("The code already has the advised settings for ", "", func(o Outcome) bool { return o.Left == "" && !o.Edited })
+	list("The code already has the advised settings for ", " Deploy it to apply them.",
+		func(o Outcome) bool { return o.Left == "" && !o.Edited })
 	list("Advised, but not found in this code: ", " For names that are not literal, add --plan, --stack or --parameter.",
 		func(o Outcome) bool { return o.Position == "" })
 	for _, table := range r.report.Tables {

@@ -18,8 +18,10 @@ type editor struct {
 	switches bool
 	// spellsOut adds figures that stay too, since a module's default need not be what the table has.
 	spellsOut bool
-	refusal   error
-	notes     []string
+	// sibling says which other table the code may deploy, in which case only a deployment's own values may change.
+	sibling string
+	refusal error
+	notes   []string
 	// switchFirst means that the mode has to be switched by hand, and moved that the table's address changes.
 	switchFirst, moved bool
 

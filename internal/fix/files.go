@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,6 +42,8 @@ type file struct {
 	locked string
 	// body is the parsed text of a Terraform file.
 	body *hclsyntax.Body
+	// readers are the root modules that may take a file of variables.
+	readers []*module
 }
 
 func (f *file) lineBreak() string {
@@ -111,6 +114,8 @@ func readFiles(paths []string) (*files, error) {
 			all.base != filepath.Dir(all.base) || !isFolder(all.base) {
 			all.base = filepath.Dir(all.base)
 		}
+		// A bare main.tf would also fit the environment in the current folder.
+		all.base = cmp.Or(repositoryOf(all.base), all.base)
 	}
 	for _, root := range all.roots {
 		err = errors.Join(err, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -127,6 +132,16 @@ func readFiles(paths []string) (*files, error) {
 		}))
 	}
 	return all, err
+}
+
+// repositoryOf is the top of the Git work tree that holds a folder, or "".
+func repositoryOf(folder string) string {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return ""
 }
 
 func realPath(path string) (string, error) {

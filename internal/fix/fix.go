@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ type declaration interface {
 	kind() string
 	position() string
 	matches(table analyzer.Table) bool
+	// resembling tells the tables that another deployment of the same code may have made.
+	resembling() func(analyzer.Table) bool
 	// edit does nothing to code that has been edited.
 	edit(e *editor, table advice.Recommendation, procedure changes.Procedure)
 	// finish follows an edit, for what only the edited code shows.
@@ -185,15 +188,32 @@ func (c *Code) fixTable(table advice.Recommendation, done map[analyzer.TableID]b
 	case awaited >= 0:
 		outcome.Left = "it needs the quota that the change to " + table.After[awaited].Name + " frees"
 	case len(procedure.Steps) > 0:
-		if err := edit(d, procedure, &outcome); err != nil {
-			outcome.Left, outcome.Edited = err.Error(), false
+		if err := edit(d, procedure, c.sibling(d, table.Current), &outcome); err != nil {
+			outcome.Left = err.Error()
+		} else if !outcome.Edited && procedure.RevivesPolicy() {
+			outcome.Left = "no edit puts a stalled scaling policy again, but the commands from --changes cli do"
 		}
 	}
 	return outcome
 }
 
+// sibling names a table that may be another environment of the same code: it fits the name, has as many
+// indexes, and no code that was read declares it.
+func (c *Code) sibling(d declaration, settings analyzer.Settings) string {
+	resembles := d.resembling()
+	for _, id := range slices.SortedFunc(maps.Keys(c.seen), analyzer.TableID.Compare) {
+		other := c.seen[id]
+		// Nothing but the name is known of a table that was skipped.
+		alike := other.Settings.Mode == "" || len(other.Settings.Indexes) == len(settings.Indexes)
+		if alike && resembles(other) && len(c.declaring(other)) == 0 {
+			return fmt.Sprintf("may also deploy %s (%s)", id.Name, outline.Identity(id))
+		}
+	}
+	return ""
+}
+
 // edit changes all that a table needs, or nothing.
-func edit(d declaration, procedure changes.Procedure, outcome *Outcome) (err error) {
+func edit(d declaration, procedure changes.Procedure, sibling string, outcome *Outcome) (err error) {
 	before := map[*file]string{}
 	save := func(texts map[*file]string) (err error) {
 		for f, text := range texts {
@@ -212,7 +232,7 @@ func edit(d declaration, procedure changes.Procedure, outcome *Outcome) (err err
 		}
 	}()
 	run := func(step func(*editor, advice.Recommendation, changes.Procedure)) (*editor, error) {
-		e := &editor{switches: outcome.Current.Mode != outcome.Recommended.Mode}
+		e := &editor{switches: outcome.Current.Mode != outcome.Recommended.Mode, sibling: sibling}
 		step(e, outcome.Recommendation, procedure)
 		texts, err := e.texts()
 		if err == nil {

@@ -15,6 +15,7 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/report"
+	"tablefit/internal/source/iac"
 	"tablefit/test/tools"
 )
 
@@ -206,6 +207,82 @@ func TestCodeThatDeploysANamesakeTooIsLeft(t *testing.T) {
 	}
 }
 
+func TestCodeThatMayDeployAnotherEnvironmentIsEditedOnlyInThatOnesOwnFile(t *testing.T) {
+	dev, prod := change(t, "orders-dev", "fixed", "smaller"), change(t, "orders-prod", "fixed", "fixed")
+	prod.Verdict = advice.Keep
+	code := "variable \"env\" { default = \"dev\" }\nvariable \"reads\" { default = 800 }\n" +
+		strings.NewReplacer(`= "orders"`, `= "orders-${var.env}"`, "= 800", "= var.reads").Replace(table("orders"))
+	call := "variable \"stage\" { default = \"dev\" }\nmodule \"m\" {\n  source = \"./m\"\n  env = var.stage\n}\n"
+	for name, test := range map[string]struct {
+		files map[string]string
+		left  string
+	}{
+		"a default":          {map[string]string{"main.tf": code}, "may also deploy orders-prod"},
+		"through a module":   {map[string]string{"main.tf": call, "m/main.tf": code}, "may also deploy orders-prod"},
+		"its own file":       {map[string]string{"main.tf": code, "dev.tfvars": "reads = 800\n"}, ""},
+		"declared elsewhere": {map[string]string{"dev/main.tf": code, "prod/main.tf": table("orders-prod")}, ""},
+	} {
+		got := run(t, folderWith(t, test.files), Options{}, 0, dev, prod).Tables[0]
+		if got.Edited != (test.left == "") || !strings.Contains(got.Left, test.left) {
+			t.Errorf("%s: left because %q", name, got.Left)
+		}
+	}
+	plan := Plan{Tables: []iac.Table{{TableID: dev.TableID, Address: "aws_dynamodb_table.orders", Type: "aws_dynamodb_table"}}}
+	folder := folderWith(t, map[string]string{
+		"main.tf": strings.Replace(table("orders"), `= "orders"`, `= "orders-${terraform.workspace}"`, 1),
+	})
+	if got := run(t, folder, Options{Plan: plan}, 0, dev, prod).Tables[0]; !strings.Contains(got.Left, "may also deploy") {
+		t.Errorf("in a workspace, left because %q", got.Left)
+	}
+}
+
+func TestOwnerIsToldOfAStalledPolicyThatNoEditPutsAgain(t *testing.T) {
+	for file, code := range map[string]string{
+		"main.tf": `module "orders" {
+  source = "terraform-aws-modules/dynamodb-table/aws"
+  name = "orders"
+  billing_mode = "PROVISIONED"
+  read_capacity = 50
+  write_capacity = 200
+  autoscaling_enabled = true
+  autoscaling_read = { max_capacity = 900, target_value = 60 }
+}`,
+		"t.yaml": `Resources:
+  Orders:
+    Type: AWS::DynamoDB::Table
+    Properties: {TableName: orders, ProvisionedThroughput: {ReadCapacityUnits: 50, WriteCapacityUnits: 200}}
+  Target:
+    Type: AWS::ApplicationAutoScaling::ScalableTarget
+    Properties: {ServiceNamespace: dynamodb, ResourceId: table/orders, MinCapacity: 50, MaxCapacity: 900,
+      ScalableDimension: "dynamodb:table:ReadCapacityUnits"}
+  Policy:
+    Type: AWS::ApplicationAutoScaling::ScalingPolicy
+    Properties:
+      PolicyName: reads
+      PolicyType: TargetTrackingScaling
+      ScalingTargetId: !Ref Target
+      TargetTrackingScalingPolicyConfiguration:
+        TargetValue: 60
+        PredefinedMetricSpecification: {PredefinedMetricType: DynamoDBReadCapacityUtilization}`,
+	} {
+		for _, maximum := range []int{900, 2000} {
+			stalled := change(t, "orders", "scaled", "scaled")
+			stalled.Recommended.Read.PutAgain, stalled.Recommended.Read.Max = true, maximum
+			got := run(t, folderWith(t, map[string]string{file: code}), Options{}, 0, stalled).Tables[0]
+			if told := got.Left + strings.Join(got.notes, ""); got.Edited != (maximum != 900) || !strings.Contains(told, "stalled") {
+				t.Errorf("%s with a maximum of %d: edited is %v, and the owner is told %q", file, maximum, got.Edited, told)
+			}
+		}
+	}
+}
+
+func TestDiffOfAnotherEnvironmentDoesNotFitTheOneInTheCurrentFolder(t *testing.T) {
+	t.Chdir(filepath.Join(folderWith(t, map[string]string{".git/HEAD": "", "dev/main.tf": "", "prod/main.tf": table("orders")}), "dev"))
+	if diff := run(t, "../prod", Options{}, 0, change(t, "orders", "fixed", "smaller")).Files[0].Diff(); !strings.HasPrefix(diff, "--- a/prod/main.tf\n") {
+		t.Error(diff)
+	}
+}
+
 func TestLimitTakesFirstWhatOthersWaitForAndIsNotUsedUpByATableThatIsLeft(t *testing.T) {
 	var tables []advice.Recommendation
 	for _, name := range []string{"undeclared", "waits", "spare", "frees"} {
@@ -227,7 +304,8 @@ func TestLimitTakesFirstWhatOthersWaitForAndIsNotUsedUpByATableThatIsLeft(t *tes
 
 func TestGeneratedNameIsMatchedByLogicalIDOnlyWhereThatIsSure(t *testing.T) {
 	template := func(reads string) string {
-		return folderWith(t, map[string]string{"t.yaml": "Resources:\n  Orders:\n    Type: AWS::DynamoDB::Table\n    Properties:\n" +
+		return folderWith(t, map[string]string{"t.yaml": "Parameters: {Reads: {Type: Number, Default: 800}}\n" +
+			"Resources:\n  Orders:\n    Type: AWS::DynamoDB::Table\n    Properties:\n" +
 			"      ProvisionedThroughput: {ReadCapacityUnits: " + reads + ", WriteCapacityUnits: 200}\n"})
 	}
 	prod, dev := change(t, "prod-Orders-1X", "fixed", "smaller"), change(t, "dev-Orders-2Y", "fixed", "fixed")
@@ -237,10 +315,12 @@ func TestGeneratedNameIsMatchedByLogicalIDOnlyWhereThatIsSure(t *testing.T) {
 		Result
 		edited bool
 	}{
-		"one stack":      {run(t, template("800"), Options{}, 0, prod), true},
-		"other settings": {run(t, template("5"), Options{}, 0, prod), false},
-		"two stacks":     {run(t, template("800"), Options{}, 0, prod, dev), false},
-		"named stack":    {run(t, template("800"), Options{Stack: "prod"}, 0, prod, dev), true},
+		"one stack":        {run(t, template("800"), Options{}, 0, prod), true},
+		"other settings":   {run(t, template("5"), Options{}, 0, prod), false},
+		"two stacks":       {run(t, template("800"), Options{}, 0, prod, dev), false},
+		"named stack":      {run(t, template("800"), Options{Stack: "prod"}, 0, prod), true},
+		"named and shared": {run(t, template("800"), Options{Stack: "prod"}, 0, prod, dev), false},
+		"own parameter":    {run(t, template("!Ref Reads"), Options{Stack: "prod"}, 0, prod, dev), true},
 	} {
 		if got := test.Tables[0]; got.Edited != test.edited {
 			t.Errorf("%s: left because %q", name, got.Left)

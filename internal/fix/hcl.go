@@ -118,6 +118,9 @@ func (d definition) follower(from *place, shared sharing) func() *place {
 		}
 		target := defined.place(shared)
 		target.via = &reference{from: from, name: strings.Join(path, "."), uses: d.uses(path...)}
+		for _, reader := range defined.readers {
+			target.via.uses = append(target.via.uses, reader.uses(path...)...)
+		}
 		return target.get(path[2:]...)
 	}
 }

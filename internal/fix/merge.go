@@ -42,15 +42,16 @@ func (e *editor) merge(p *place, was, want node) {
 
 func (e *editor) mergeValue(p *place, was, want node) {
 	target := p.resolved()
-	_, notNumber := strconv.ParseFloat(want.Value, 64)
+	wanted, notNumber := strconv.ParseFloat(want.Value, 64)
+	written, _ := strconv.ParseFloat(p.string(), 64) // Anything else is not lowered.
 	switch {
 	case p.value != nil && equal(*p.value, want.Value), p.value == nil && same(was, want):
 	case p.value == nil || target.shape != literal:
 		e.refuse("%s at %s is computed, or set outside these files", p.key, p.member)
-	// A figure that was changed by hand may be overwritten. Any other difference suggests that this
-	// code was not deployed, or that a deployment sets the value in another place.
+	// A figure that was changed by hand may be raised. Any other difference suggests that this code is yet to be
+	// deployed, is for another environment, or that a deployment sets the value in another place.
 	case was != nil && !isMoving(was) && p.string() != "" && !equal(*p.value, was.Value) &&
-		(len(target.references()) > 0 || notNumber != nil && want.Tag == "!!str"):
+		(len(target.references()) > 0 || notNumber != nil && want.Tag == "!!str" || wanted < written):
 		e.refuse("%s at %s is not what the table has now", p.key, target.member)
 	case target.accepts != nil && !target.accepts(want.Value):
 		e.refuse("the constraints at %s do not allow %s", target.member, want.Value)

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -73,6 +74,14 @@ type reference struct {
 
 func (p *place) adopt(member *place) {
 	member.parent, p.members = p, append(p.members, member)
+}
+
+// share marks a place and all in it, if there is a reason.
+func (p *place) share(why string) {
+	p.shared = cmp.Or(p.shared, why)
+	for _, member := range p.members {
+		member.share(why)
+	}
 }
 
 // get is nil if there is no such member, or no such place.

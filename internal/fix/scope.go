@@ -21,6 +21,9 @@ var functions = map[string]function.Function{
 	"toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 }
 
+// anyValue is made of digits, which come through the functions unchanged.
+const anyValue = "9081726354"
+
 // scope is one deployment of a module: a root with its files of variables, or one call.
 type scope struct {
 	*module
@@ -31,7 +34,9 @@ type scope struct {
 	overridden map[string]cty.Value
 	// trail names the file of variables that sets this deployment apart, if any, and then each call.
 	trail []string
-	memo  map[string]cty.Value
+	// varied, if set, is a variable or the workspace that has the value anyValue.
+	varied string
+	memo   map[string]cty.Value
 }
 
 // instance is a block in a scope, with one key of its count or for_each.
@@ -164,7 +169,9 @@ func (s *scope) lookUp(kind, name string) cty.Value {
 	}
 	// This also ends a definition that needs itself.
 	s.memo[key] = cty.DynamicVal
-	if value, overridden := s.overridden[name]; overridden && kind == "var" {
+	if key == s.varied && (s.call == nil || kind != "var") {
+		s.memo[key] = cty.StringVal(anyValue)
+	} else if value, overridden := s.overridden[name]; overridden && kind == "var" {
 		s.memo[key] = value
 	} else if kind != "var" && kind != "local" {
 		s.memo[key] = s.exported(kind, name)

@@ -68,10 +68,16 @@ func (t templateTable) optionsFor(id analyzer.TableID, stack analyzer.Stack) iac
 
 // matches goes by the name, or where that is not literal, by the logical ID in the table's tags.
 func (t templateTable) matches(table analyzer.Table) bool {
+	stack := table.Stack().Name
+	return (t.options.Stack == "" || stack == "" || stack == t.options.Stack) && t.resembles(table)
+}
+
+func (t templateTable) resembling() func(analyzer.Table) bool { return t.resembles }
+
+// resembles is true of a table that any stack may have made from the template.
+func (t templateTable) resembles(table analyzer.Table) bool {
 	stack := table.Stack()
-	if table.Service != t.declared.Service ||
-		t.options.Stack != "" && stack.Name != "" && stack.Name != t.options.Stack ||
-		stack.LogicalID != "" && stack.LogicalID != t.declared.Address {
+	if table.Service != t.declared.Service || stack.LogicalID != "" && stack.LogicalID != t.declared.Address {
 		return false
 	}
 	if table.Name == t.declared.Name {
@@ -128,6 +134,8 @@ func (t templateTable) edit(e *editor, table advice.Recommendation, procedure ch
 		e.refuse("an AWS::Cassandra::Table cannot hold scheduled actions or separate scaling resources")
 	}
 	t.resolveParameters(root, resources, table.Region)
+	// Each stack keeps its own values of parameters, and shares the rest.
+	resources.share(e.sibling)
 
 	code := changes.Code{Type: t.kind(), Label: declared.Address, Labels: map[changes.Role]string{}}
 	for _, p := range slices.Concat(resources.members, membersOf(root.get("Parameters"))) {
@@ -293,6 +301,8 @@ func (templateTable) gives(declared iac.Table, table advice.Recommendation, want
 			has, wants := *got.Of(part), *wanted.Of(part)
 			// A switch raises warm throughput by itself, and a policy on a range of one value decides nothing.
 			has.Warm = wants.Warm
+			// No template says that a policy is put again.
+			wants.At(direction).PutAgain = false
 			if c := has.At(direction); c.Min == c.Max {
 				c.Target = wants.Get(direction).Target
 			}

@@ -28,6 +28,8 @@ type terraformTable struct {
 	wasScaled  bool
 	// sharers counts the tables that each end of a trail leads to.
 	sharers map[string]int
+	// sibling is the editor's.
+	sibling string
 }
 
 func (c *configuration) declarations() []declaration {
@@ -189,13 +191,36 @@ func (t terraformTable) matches(table analyzer.Table) bool {
 		(fits(t.id.Region, table.Region) || inReplica) && fits(t.id.Account, table.Account)
 }
 
+// resembling goes by the names that another workspace, or another value of one variable, would give.
+func (t terraformTable) resembling() func(analyzer.Table) bool {
+	root := t.scope
+	for root.call != nil {
+		root = root.call.scope
+	}
+	names := []string{t.varying("terraform.workspace").tableName()}
+	for _, variable := range root.blocks("variable") {
+		names = append(names, t.varying("var."+variable.Labels[0]).tableName())
+	}
+	// A name that is all variable would fit every table.
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return name == anyValue || !strings.Contains(name, anyValue)
+	})
+	pattern := regexp.MustCompile("^(" + strings.NewReplacer(anyValue, ".+", "\n", "|").
+		Replace(regexp.QuoteMeta(strings.Join(names, "\n"))) + ")$")
+	return func(other analyzer.Table) bool {
+		return other.Service == t.id.Service && other.Stack().Name == "" && pattern.MatchString(other.Name)
+	}
+}
+
 func (t terraformTable) position() string { return t.now().position() }
 
 // now finds the block again in the text as edited so far.
-func (in instance) now() instance {
+func (in instance) now() instance { return in.varying("") }
+
+func (in instance) varying(input string) instance {
 	s := *in.scope
-	if s.memo = map[string]cty.Value{}; s.call != nil {
-		s.call = new(s.call.now())
+	if s.memo, s.varied = map[string]cty.Value{}, input; s.call != nil {
+		s.call = new(s.call.varying(input))
 	}
 	in.scope, in.block = &s, s.blocks(in.Type, in.Labels...)[0]
 	return in
@@ -211,10 +236,16 @@ func (in instance) repetition() string {
 }
 
 func (t terraformTable) shared(depth int) string {
-	if why := t.repetition(); why != "" || t.sharers[t.key(depth)] < 2 {
+	switch why := t.repetition(); {
+	case why != "":
 		return why
+	case t.sharers[t.key(depth)] > 1:
+		return "is shared by several tables, through a module or files of variables"
+	case depth > 0:
+		return t.sibling
+	default:
+		return ""
 	}
-	return "is shared by several tables, through a module or files of variables"
 }
 
 func (t terraformTable) edit(e *editor, table advice.Recommendation, procedure changes.Procedure) {
@@ -229,6 +260,7 @@ func (t terraformTable) edit(e *editor, table advice.Recommendation, procedure c
 		return
 	}
 	in := t.now()
+	t.sibling = e.sibling
 	own, label := in.place(t.shared), in.Labels[len(in.Labels)-1]
 	code := changes.Code{Type: t.kind(), Label: label, Labels: map[changes.Role]string{}}
 	attached := map[changes.Role]*place{}
@@ -366,7 +398,7 @@ func (t terraformTable) finish(e *editor, table advice.Recommendation, procedure
 			}
 		}
 	}
-	if isModule(t.kind()) {
+	if t.sibling = e.sibling; isModule(t.kind()) {
 		t.finishModule(e, table, procedure)
 	}
 }
