@@ -62,6 +62,10 @@ func (r Result) remarks(names describe.Names) []string {
 	if r.report.Demo {
 		remarks = append(remarks, outline.DemoNotice)
 	}
+	if len(r.Files) > 0 {
+		remarks = append(remarks,
+			"Check that no environment outside this scan deploys the same lines, since it would get the same settings.")
+	}
 	list := func(lead, closing string, such func(Outcome) bool) {
 		var some []string
 		for _, o := range r.where(such) {
