@@ -61,7 +61,7 @@ type Checker struct {
 	FromExport bool
 	// Accounts is nil unless AWS can be asked.
 	Accounts Accounts
-	// Today tells how old a snapshot is. The options' time is when it was taken.
+	// Today tells how old the traffic is. The options' time is when a snapshot was taken.
 	Today time.Time
 
 	options scan.Options
@@ -146,8 +146,12 @@ func (c *Checker) age(observed time.Time) advice.Result {
 
 func (c *Checker) add(table Table) {
 	if result := c.age(table.observed); result != advice.Pass {
-		table.remark(result, human.Say("The snapshot is %v old. Make a new one for --from with tablefit scan --save.",
-			human.Duration(c.Today.Sub(table.observed))))
+		age := human.Duration(c.Today.Sub(table.observed))
+		message := human.Say("The snapshot is %v old. Make a new one for --from with tablefit scan --save.", age)
+		if c.FromExport {
+			message = human.Say("The export's traffic ended %v ago. Give --from a newer one.", age)
+		}
+		table.remark(result, message)
 	}
 	if table.Action == iac.Unchanged {
 		table.Action = iac.Declared

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
@@ -36,6 +37,10 @@ func (s subject) check(change Change) (Table, error) {
 	change.Table = change.Against(s.Table)
 	table, current := change.entry(), s.Table.Settings
 	table.TableID, table.observed = s.Table.TableID, s.At
+	// An export is observed when it is read. Code is checked for today, so what counts is where its traffic ends.
+	if s.fromExport && change.WhatIf == nil {
+		table.observed = s.trafficEnd()
+	}
 	if s.Failure != "" {
 		table.cannotRead(s.Failure)
 		return table, nil
@@ -67,6 +72,17 @@ func (s subject) check(change Change) (Table, error) {
 		}
 	}
 	return table, err
+}
+
+func (s subject) trafficEnd() (end time.Time) {
+	for _, traffic := range s.Traffic {
+		for _, direction := range analyzer.Directions {
+			if series := traffic.Get(direction).Consumed; series.Known() && series.End().After(end) {
+				end = series.End()
+			}
+		}
+	}
+	return end
 }
 
 func (s subject) review(table *Table, proposed analyzer.Settings) {
@@ -222,6 +238,10 @@ func (t *Table) noteUnknown(change Change) {
 	for _, doubt := range change.Doubts {
 		t.remark(advice.NotKnown, doubt)
 	}
+	if len(change.Hidden) > 0 {
+		t.remark(advice.Pass, "Not seen: a dynamic "+strings.Join(change.Hidden, " or ")+" block whose for_each "+
+			"waits for another resource. A plan hides those, so this assumes that there is none.")
+	}
 	places := change.Unknown
 	if change.Generated && change.Name == "" && len(places) > len(unknownSettings(change)) {
 		places = unknownSettings(change)
@@ -236,7 +256,8 @@ func (t *Table) noteUnknown(change Change) {
 		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+
 			". Apply what it waits for first, with -target, or pass a secret through nonsensitive().")
 	case len(places) > 0:
-		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+".")
+		t.remark(advice.NotKnown, "Secret, or not known until the change is applied: "+someOf(places)+
+			". Give it through a parameter and --parameter, or review it by hand and add --accept "+change.Address+".")
 	}
 	if len(change.Defaults) > 0 {
 		// A table that is surely new harms none, whatever the values.

@@ -109,6 +109,27 @@ Conditions: {Live: !Equals [!Ref Stage, prod]}
 	check(exitCheckFailed, "50% of reads", alone(t, sized), "--base", alone(t, sized), "--parameter", "Reads=50")
 }
 
+func TestNewParameterThatCanDeleteATableIsAskedFor(t *testing.T) {
+	check := checkOffline(t, nil, fixedTable("orders", 200))
+	const added = "Parameters: {Stage: {Default: dev}, Reads: {Default: 200}}\n" +
+		"Conditions: {Dev: !Equals [!Ref Stage, dev]}\nResources:"
+	template := resources + declared("Orders", "orders", "200")
+	check(exitComplete, "no change", edit(t, template, "Resources:", added, "200", "!Ref Reads")...)
+	optional := edit(t, template, "Resources:", added, "Properties:", "Condition: Dev, Properties:")
+	check(exitFailed, "other parameters than the default Stage=dev", optional...)
+	check(exitComplete, "no change", append(optional, "--parameter", "Stage=dev")...)
+	check(exitCheckFailed, "It deletes the table", append(optional, "--parameter", "Stage=prod")...)
+}
+
+func TestTemplateIsNotItsOwnBase(t *testing.T) {
+	check := checkOffline(t, nil, fixedTable("orders", 200))
+	gutted := alone(t, resources+declared("Orders", "orders", "1"))
+	folder := filepath.Dir(gutted)
+	for _, pair := range [][2]string{{gutted, gutted}, {gutted, folder}, {folder, folder}} {
+		check(exitUsage, "shop.yaml itself", pair[0], "--base", pair[1])
+	}
+}
+
 func TestTableIsNewOnlyIfNoOtherCanBeItsOldSelf(t *testing.T) {
 	renamed := alone(t, resources+declared("Orders", "sales", "200"))
 	generated := alone(t, resources+declared("Orders", generatedName, "200"))

@@ -182,7 +182,6 @@ func (f *templateFlags) withStacks(all []code) ([]code, error) {
 }
 
 func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Change, error) {
-	limitHeap()
 	files, err := r.listCode(paths)
 	if err != nil {
 		return nil, err
@@ -261,6 +260,9 @@ func (r *checkRun) readCode(file code, parameters map[string]string) (template s
 	case file.base == "":
 		template.Base = stack.Empty(r.base)
 		r.notes = append(r.notes, template.Name+" is taken to be new, since "+r.base+" does not have it.")
+	// With a parameter, that shows what the parameter changes. Without, it would pass whatever the template says.
+	case stack.SameFile(file.base, file.path) && len(parameters) == 0:
+		err = usagef("--base leads to %s itself: give it the template as it was before the change", file.path)
 	default:
 		template.Base, err = stack.ReadBase(file.base, options)
 	}

@@ -54,6 +54,38 @@ func TestCommentShowsTheTotalTheChangeAndABetterSettingWithoutAFold(t *testing.T
 	}
 }
 
+func TestOldExportDoesNotPass(t *testing.T) {
+	end := time.Date(2026, 6, 15, 0, 0, 0, 0, time.UTC)
+	rows := []string{"timestamp,read,write"}
+	for moment := end.AddDate(0, 0, -14); moment.Before(end); moment = moment.Add(5 * time.Minute) {
+		rows = append(rows, moment.Format(time.RFC3339)+",30000,30")
+	}
+	export := written(t, t.TempDir(), "orders.csv", strings.Join(rows, "\n"))
+	raise := planFile(t, readsTo("orders", "201"))
+	for days, words := range map[int]string{
+		13: "1 table passes", 15: "Warning: The export's traffic ended 15 days ago", 61: "Unknown: The export's traffic",
+	} {
+		var printed strings.Builder
+		a := &app{stdout: &printed, stderr: &printed, now: end.AddDate(0, 0, days)}
+		code := a.run(t.Context(), []string{"check", "--from", export, "--provisioned=200,1", raise})
+		if !strings.Contains(printed.String(), words) || (code != exitComplete) != (days == 61) {
+			t.Errorf("after %d days, exit %d: %s", days, code, &printed)
+		}
+	}
+}
+
+func TestNewTableSaysWhatItsPlanMayHide(t *testing.T) {
+	plan := written(t, t.TempDir(), "plan.json", `{"format_version": "1.2", "planned_values": {},
+		"relevant_attributes": [{"resource": "terraform_data.n", "attribute": ["output"]}], "resource_changes": [
+		{"address": "terraform_data.n", "type": "terraform_data", "name": "n",
+			"change": {"actions": ["create"], "after": {}, "after_unknown": {"output": true}}},
+		{"address": "aws_dynamodb_table.t", "type": "aws_dynamodb_table", "name": "t", "change": {"actions": ["create"],
+			"after": {"name": "new", "billing_mode": "PAY_PER_REQUEST"}, "after_unknown": {"warm_throughput": true}}}],
+		"configuration": {"root_module": {"resources": [
+			{"type": "aws_dynamodb_table", "name": "t", "expressions": {"tags": {"references": ["local.n"]}}}]}}}`)
+	wantCheck(t, fakeaws.Start(t, fakeaws.World{}), exitComplete, "Not seen: a dynamic warm_throughput block", plan)
+}
+
 func TestOldSnapshotDoesNotPass(t *testing.T) {
 	fake := fakeaws.Start(t, fakeaws.World{Tables: []fakeaws.Table{fixedTable("orders", 200)}})
 	saved := filepath.Join(t.TempDir(), "fleet.snapshot")

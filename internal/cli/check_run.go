@@ -74,6 +74,7 @@ func (r *checkRun) changes(ctx context.Context, paths []string) ([]check.Change,
 		table.Account, table.Region, table.Name = r.account, r.region, r.table
 		return []check.Change{{Table: table, WhatIf: &r.whatIf}}, nil
 	}
+	limitHeap()
 	// A plan's text stays in memory while it is read, and Go would let as much garbage pile up beside it.
 	const whileReading = 200 << 20
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), whileReading)))

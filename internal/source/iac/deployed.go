@@ -172,10 +172,10 @@ func (c comparison) unseen(tables []Table) (doubted []Table) {
 	maps.Copy(either, c.now.resources)
 	for _, logicalID := range slices.Sorted(maps.Keys(either)) {
 		now, was := c.now.resources[logicalID], c.before.resources[logicalID]
-		// A parameter that is new has no other value so far.
+		// A parameter that is new has no other value so far. That is too little to go by if it can delete the resource.
 		defaults := slices.DeleteFunc(either[logicalID].inputs.from(fromDefault), func(setting string) bool {
 			name, _, _ := strings.Cut(setting, "=")
-			return !slices.Contains(c.before.Parameters, name)
+			return !slices.Contains(c.before.Parameters, name) && (was.kind == "" || c.alike(now.when, was.when))
 		})
 		var doubt string
 		switch {

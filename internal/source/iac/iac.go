@@ -103,6 +103,9 @@ type Table struct {
 	Unknown []string
 	// Doubts are the other reasons why the outcome cannot be told, as sentences.
 	Doubts []string
+	// Hidden are the blocks of a new resource that are taken to be absent. A plan would look the same if they were
+	// dynamic ones whose for_each is not known yet.
+	Hidden []string
 	// Rejections complete "CloudFormation would reject it: ...".
 	Rejections []string
 	// Faults are sentences on harm that does not show in the settings which the table ends with.

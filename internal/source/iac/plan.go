@@ -47,6 +47,8 @@ type instance struct {
 	config           *tfjson.ConfigResource
 	before, after    value
 	deferred         bool
+	// hidden are the blocks that were taken to be left out, though they may await another resource.
+	hidden []string
 	// table and index are what it is or is attached to after the change, once it has been read.
 	table *draft
 	index string

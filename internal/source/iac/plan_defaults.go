@@ -138,6 +138,9 @@ func (p *planReader) dropDefaultsIn(r *instance, object value, blocks []block, t
 			if words := computedBlocks[key]; words != nil && !p.awaitsBlock(r, words) ||
 				slices.Contains(computedSettings, key) && (len(blocks) > 0 || !p.mayAwait(r)) {
 				delete(object.fields, key)
+				if words != nil && top && len(p.awaited) > 0 {
+					r.hidden = append(r.hidden, key)
+				}
 			}
 		}
 		if len(nested) < len(item.items) {

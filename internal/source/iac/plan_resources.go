@@ -73,7 +73,7 @@ func (p *planReader) read(r *instance, removal bool) {
 		d.unknown, d.err = append(d.unknown, found.unknown...), cmp.Or(d.err, found.err)
 	}
 	if !removal {
-		r.table = d
+		r.table, d.Hidden = d, append(d.Hidden, r.hidden...)
 	}
 }
 

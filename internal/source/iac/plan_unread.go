@@ -45,7 +45,7 @@ var (
 )
 
 func byHand(address string) string {
-	return " Review it by hand, and let it through with --accept " + address + "."
+	return " To let it through after a review by hand, add --accept " + address + "."
 }
 
 func withoutHarmless(v value) value {

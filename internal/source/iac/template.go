@@ -63,7 +63,9 @@ type resource struct {
 	// written is the same only if the resource is, whatever the open parameters. It is empty if that cannot be told.
 	written string
 	// result is the resource under the defaults, and empty if they leave it out.
-	result   string
+	result string
+	// when is its condition, as written.
+	when     string
 	inputs   inputs
 	retained bool
 }
@@ -182,6 +184,7 @@ func (t *templateReader) record(logicalID string) (properties value, declared, c
 	if name := raw.fields["Condition"]; !name.absent() {
 		holds = t.symbols.condition(name.text)
 	}
+	recorded.when = spelled(holds)
 	looksUp := func(text string) bool { return text == "Fn::FindInMap" }
 	if !includesFile(raw) && (!raw.has(looksUp) || !includesFile(t.root.fields["Mappings"])) {
 		recorded.written = kind + spelled(holds, t.symbols.evaluate(raw.fields["Properties"]),

@@ -112,7 +112,7 @@ func (t *templateReader) noteUnread(logicalID string) {
 		return
 	}
 	if _, declared, _ := t.record(logicalID); declared {
-		t.doubt(logicalID, logicalID+" "+why+".")
+		t.doubt(logicalID, logicalID+" "+why+"."+byHand(logicalID))
 	}
 	// What is no resource has no properties to compare, and a loop's list may be anywhere.
 	if recorded := t.resources[logicalID]; raw.fields["Type"].text == "" && recorded.written != "" {

@@ -178,7 +178,7 @@ func (c *Comparer) compareNested(
 	switch basePath := localPath(outer.Template, was); {
 	case outer.Template.Kind == iac.Template && was.LogicalID == "":
 		base = Empty(parent.Name)
-	case outer.fromBase && basePath != "" && !sameFile(basePath, path):
+	case outer.fromBase && basePath != "" && !SameFile(basePath, path):
 		if c.Nested = append(c.Nested, basePath); len(c.Nested) > 2*maxNested {
 			return nil, fmt.Errorf("%s nests more than %d stacks", outer.Template.Name, maxNested)
 		}
@@ -221,7 +221,8 @@ func (c *Comparer) compareNested(
 	return append(tables, unseen...), err
 }
 
-func sameFile(a, b string) bool {
+// SameFile is false if either cannot be found.
+func SameFile(a, b string) bool {
 	first, err := os.Stat(a)
 	second, otherErr := os.Stat(b)
 	return err == nil && otherErr == nil && os.SameFile(first, second)
