@@ -109,7 +109,7 @@ func (s sums) shape(gentle float64) {
 			continue
 		}
 		left, slope := (rate-before)*length, 2*min(rate-before, after-rate)/length
-		for minute := len(period) - 1; minute >= 0; minute-- {
+		for minute := range slices.Backward(period) {
 			if after-before <= gentle {
 				period[minute] = rate + slope*(float64(minute)-(length-1)/2)
 				continue

@@ -27,9 +27,7 @@ func readsAt(capacity analyzer.Capacity) proposal {
 	return func(s *analyzer.Settings) { s.Read = capacity }
 }
 
-func inMode(mode analyzer.Mode) proposal {
-	return func(s *analyzer.Settings) { *s = s.InMode(mode) }
-}
+func toOnDemand(s *analyzer.Settings) { *s = s.InMode(analyzer.OnDemand) }
 
 func fixedAt(reads, writes int) proposal {
 	return func(s *analyzer.Settings) {
@@ -187,11 +185,11 @@ func TestCheckResults(t *testing.T) {
 		},
 		"replica of fixed writes": {steady().fixed(200, 20).check(withNewReplica), fail, "need auto scaling"},
 		"second Keyspaces switch": {
-			steady().on(analyzer.Keyspaces).fixed(2000, 200).edited(wentOnDemand).check(inMode(analyzer.OnDemand)),
+			steady().on(analyzer.Keyspaces).fixed(2000, 200).edited(wentOnDemand).check(toOnDemand),
 			fail, "before 16 Mar 2026 23:00",
 		},
 		"second DynamoDB switch": {
-			steady().fixed(2000, 200).edited(wentOnDemand).check(inMode(analyzer.OnDemand)), warn, "allows 4",
+			steady().fixed(2000, 200).edited(wentOnDemand).check(toOnDemand), warn, "allows 4",
 		},
 	} {
 		wantResult(t, name, c.review, c.want, c.words)
@@ -240,7 +238,7 @@ func TestRemovalFailsOnlyForWhatIsInUse(t *testing.T) {
 func TestUnobservedTrafficGetsNoFigure(t *testing.T) {
 	s := tableWith(flat(100), flat(10)).fixed(200, 20)
 	s.writes().Consumed = analyzer.Series{}
-	review := s.check(inMode(analyzer.OnDemand))
+	review := s.check(toOnDemand)
 	if review.Refused.Write != nil || review.MonthlyUSD.Proposed != nil || review.Refused.Read == nil ||
 		!slices.ContainsFunc(review.Remarks,
 			func(r advice.Remark) bool { return r.Result == advice.NotKnown }) {

@@ -74,7 +74,7 @@ func TestAMonthlyJobIsQuotedForATrueMonth(t *testing.T) {
 		onDemand, provisioned := (20+2480*share)*1.6425, (1150+(2778-1150)*share)*0.4745
 		everyScanDay(func(began int) {
 			table := scanning(monthlyJob(20, days*dayMinutes, began)).writingUnder(policy)
-			costs, checked := table.recommend().MonthlyUSD, table.check(inMode(analyzer.OnDemand)).MonthlyUSD
+			costs, checked := table.recommend().MonthlyUSD, table.check(toOnDemand).MonthlyUSD
 			for _, quote := range [][2]float64{
 				{costs.OnDemand, onDemand}, {costs.Current, provisioned},
 				{*checked.Proposed, onDemand}, {*checked.Current, provisioned},
@@ -239,8 +239,8 @@ func TestAStandbyIsReadyForAFailoverOnAnyDayOfTheHistory(t *testing.T) {
 }
 
 func TestOurOwnActionsMoveWithTheirPeak(t *testing.T) {
-	for _, hours := range []time.Duration{-48, 11, 72} {
-		moved, planned := launch.Add(hours*time.Hour), everyday
+	for _, hours := range []int{-48, 11, 72} {
+		moved, planned := launch.Add(time.Duration(hours)*time.Hour), everyday
 		theirs := analyzer.ScheduledAction{Name: "year-end", At: launch.AddDate(0, 3, 0), Min: 900}
 		planned.Schedule = []analyzer.ScheduledAction{
 			{Name: "tablefit-read-1", At: launch.Add(-time.Hour), Min: 5000, Max: 10_000},

@@ -110,14 +110,14 @@ func (t Trial) failsWithoutHeadroom(s Scenario) bool {
 // harms reports whether a replay refuses a harmful share of some week, leaving out what the record shows
 // served and a level that traffic has left. Unchanged means that it is a replay of the current settings.
 func (p *Profile) harms(d *Dimension, replay analyzer.Replay, unchanged bool) bool {
-	byWeek := map[time.Duration]float64{}
+	byWeek := map[int]float64{}
 	for _, refusal := range d.Record.Unserved(&d.Flow, d.Demand.Series, replay, unchanged) {
 		if at := d.Demand.Time(refusal.Minute); !at.Before(d.Left) {
-			byWeek[d.Demand.End().Sub(at)/analyzer.Week] += refusal.Units
+			byWeek[int(d.Demand.End().Sub(at)/analyzer.Week)] += refusal.Units
 		}
 	}
 	for weeksAgo, refused := range byWeek {
-		end := d.Demand.End().Add(-weeksAgo * analyzer.Week)
+		end := d.Demand.End().Add(-time.Duration(weeksAgo) * analyzer.Week)
 		if refused > harmful*d.Demand.Between(end.Add(-analyzer.Week), end).Total() {
 			return true
 		}

@@ -1,8 +1,6 @@
 package recommender
 
 import (
-	"math"
-
 	"tablefit/human"
 )
 
@@ -171,7 +169,8 @@ func (t Thresholds) WorthSaving(saving, cost float64) bool {
 
 // ToLeaveOnDemand asks for the least saving twice over. A table that is barely better off provisioned soon goes back.
 func (t Thresholds) ToLeaveOnDemand() Thresholds {
-	t.MinSavingPercent = 100 * (1 - math.Pow(1-t.MinSavingPercent/100, 2))
+	left := 1 - t.MinSavingPercent/100
+	t.MinSavingPercent = 100 * (1 - left*left)
 	return t
 }
 

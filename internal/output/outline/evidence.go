@@ -84,8 +84,12 @@ func costNotes(costs advice.Costs) (notes []string) {
 
 // traffic is the statistics in a row for each part's reads and writes.
 func traffic(table advice.Recommendation) Section {
+	peak := "Peak"
+	if table.Window.MinutesSkipped {
+		peak = "Busiest hour"
+	}
 	grid := Grid{Columns: []Column{
-		words("Units per second"), figures("Mean"), figures("p50"), figures("p95"), figures("p99"), figures("Peak"),
+		words("Units per second"), figures("Mean"), figures("p50"), figures("p95"), figures("p99"), figures(peak),
 		figures("Throttles"),
 	}}
 	for _, part := range append([]advice.PartStats{{Stats: table.Stats}}, table.Parts...) {

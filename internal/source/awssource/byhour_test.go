@@ -132,7 +132,7 @@ func TestEveryFormatSaysThatThePeakIsAnHoursMean(t *testing.T) {
 	// The busiest hour has a mean of 1 + 169,200 ÷ 3,600 = 48.
 	result := scanned(t, source(start(t, fakeaws.World{}, withBurst("small", end.Add(-day), 169_200)), config.Source{}))
 	for format, want := range map[render.Format]string{
-		render.Text: "Mean of the busiest hour", render.Markdown: "Mean of the busiest hour",
+		render.Text: "Busiest hour", render.Markdown: "Mean of the busiest hour",
 		render.HTML: "Busiest hour 48/s", render.JSON: `"resolution_seconds": 3600`, render.CSV: ",1,48,0,0,0,0,0,3600",
 	} {
 		var written bytes.Buffer
@@ -140,7 +140,7 @@ func TestEveryFormatSaysThatThePeakIsAnHoursMean(t *testing.T) {
 			t.Fatal(err)
 		}
 		mentions(t, written.String(), want)
-		for _, wrong := range []string{"Peak consumed", "Peak to mean", "hides shorter spikes"} {
+		for _, wrong := range []string{" Peak ", "Peak consumed", "Peak to mean", "hides shorter spikes"} {
 			if strings.Contains(written.String(), wrong) {
 				t.Errorf("%s says %q", format, wrong)
 			}
