@@ -145,28 +145,3 @@ func (d Decision) bestSaving(ranked []Judgement) Choice {
 	}
 	return keep
 }
-
-// Withheld is the choice that there would be without the holds, and the hold that keeps it back for longest. That
-// is nil if they keep back no saving.
-func (d Decision) Withheld() (free Choice, hold *Hold) {
-	unheld := *d.Profile
-	unheld.Holds = slices.DeleteFunc(slices.Clone(d.Holds), func(h Hold) bool { return h.Title != "" })
-	if unheld.PinnedMode = ""; len(unheld.Holds) == len(d.Holds) {
-		return d.Choice, nil
-	}
-	free = Decide(&unheld).Choice
-	if !saves(d.Choice.Judgement, free.Judgement) {
-		return d.Choice, nil
-	}
-	moves := d.moveTo(free.Judgement)
-	if free.Settings.Class != d.Choice.Settings.Class {
-		moves |= ToOtherClass
-	}
-	for i, h := range d.Holds {
-		outlasts := hold == nil || !hold.Until.IsZero() && (h.Until.IsZero() || h.Until.After(hold.Until))
-		if h.Title != "" && h.Forbids&moves != 0 && outlasts {
-			hold = &d.Holds[i]
-		}
-	}
-	return free, hold
-}

@@ -124,3 +124,18 @@ func TestTheSafetyCaseSetsBothSettingsAgainstEachScenario(t *testing.T) {
 	wantSaid(t, strings.Join(got.Evidence.Why, " "), "minimum for reads is 500", "maximum is 6,000", "target is 90%")
 	wantSaid(t, got.ConfidenceReason, "14 days")
 }
+
+func TestASavingTooNarrowToLeaveOnDemandIsShownAsWithheld(t *testing.T) {
+	// On-demand is $1,642.50, and 1,112 to 1,150 units about $535: two thirds less. Twice over, 50% is 75%.
+	for percent, withheld := range map[float64]bool{50: true, 70: false} {
+		table := tableWith(flat(0), flat(1000))
+		saving := table.advice(t).Saving()
+		table.request.Thresholds.MinSavingPercent = percent
+		got := table.advice(t)
+		if wantAdvice(t, got, advice.Keep, analyzer.OnDemand); (got.Hold != nil) != withheld {
+			t.Errorf("at %v%%, it is held by %+v", percent, got.Hold)
+		} else if withheld {
+			wantDollars(t, "withheld", got.WithheldUSD, saving)
+		}
+	}
+}

@@ -2,20 +2,25 @@ package recommender
 
 import "tablefit/analyzer"
 
-// saves reports whether a move clears the saving thresholds, however AWS bills an hour in which
-// capacity changed, and whether or not AWS Config charges for scaling. Storage counts only when the class changes.
+// saves reports whether a move is worth making.
 func saves(from, to Judgement) bool {
-	before, after, t := from.Bill(Observed), to.Bill(Observed), from.Thresholds
+	if to.Settings.Mode == analyzer.Provisioned && from.Settings.Mode == analyzer.OnDemand && !from.IsProvisioned() {
+		return clears(from.Thresholds.ToLeaveOnDemand(), from, to)
+	}
+	return clears(from.Thresholds, from, to)
+}
+
+// clears reports whether a move clears some saving thresholds, however AWS bills an hour in which
+// capacity changed, and whether or not AWS Config charges for scaling. Storage counts only when the class changes.
+func clears(t Thresholds, from, to Judgement) bool {
+	before, after := from.Bill(Observed), to.Bill(Observed)
 	if before.Storage == after.Storage {
 		before.Storage, after.Storage = 0, 0
 	}
-	if to.Settings.Mode == analyzer.Provisioned && from.Settings.Mode == analyzer.OnDemand && !from.IsProvisioned() {
-		t = t.ToLeaveOnDemand()
-	}
-	clears := func(before, after float64) bool { return t.WorthSaving(before-after, before) }
-	return clears(before.Total(), after.Total()) &&
-		clears(before.Total()+before.IfConfigRecords, after.Total()+after.IfConfigRecords) &&
-		clears(before.TimeWeighted+before.Storage, after.TimeWeighted+after.Storage)
+	worth := func(before, after float64) bool { return t.WorthSaving(before-after, before) }
+	return worth(before.Total(), after.Total()) &&
+		worth(before.Total()+before.IfConfigRecords, after.Total()+after.IfConfigRecords) &&
+		worth(before.TimeWeighted+before.Storage, after.TimeWeighted+after.Storage)
 }
 
 // savingLasts reports whether a saving survives a replay at the level that traffic may move to.
