@@ -59,6 +59,7 @@ func (a Advisor) examine(ctx context.Context, p plan) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
+	diagnosis.Notes = append(diagnosis.Notes, "Only reading was tried. A real run shows whether the digest can be stored and sent.")
 	var text strings.Builder
 	_ = diagnosis.WriteText(&text) // A Builder takes all.
 	a.show(text.String())

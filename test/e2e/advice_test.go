@@ -94,10 +94,10 @@ func createSteadyTable(t *testing.T, endpoint, name string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The traffic goes on past now, as it would while the test runs.
+	// The traffic fills its first hour, and goes on past now as it would while the test runs.
 	now := time.Now()
 	tools.PutMinutes(t, endpoint, tools.Metric{Name: "ConsumedWriteCapacityUnits", Table: name},
-		now.Add(-9*24*time.Hour), now.Add(time.Hour), func(time.Time) float64 { return 100 * 60 })
+		now.Add(-9*24*time.Hour).Truncate(time.Hour), now.Add(time.Hour), func(time.Time) float64 { return 100 * 60 })
 }
 
 // subscription is a topic with a queue behind it.
