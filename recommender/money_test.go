@@ -139,3 +139,17 @@ func TestASavingTooNarrowToLeaveOnDemandIsShownAsWithheld(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowSavingDoesNotHideThePastEventThatNarrowedIt(t *testing.T) {
+	// As the event grows, the saving on $821.25 of requests falls from over 19%, through 10 to 19%, to less.
+	whole := scanning(flat(500)).advice(t).Saving()
+	for rate := 2200.0; rate <= 2600; rate += 100 {
+		got := scanning(flat(500).once(rate, daysAgo(20)+600, 120)).advice(t)
+		if got.Hold == nil || !strings.Contains(got.Hold.Reason, "tablefit:ignore-traffic=") {
+			t.Errorf("an event of %v/s: held by %+v", rate, got.Hold)
+		}
+		if got.Verdict == advice.Keep {
+			wantDollars(t, "withheld", got.WithheldUSD, whole)
+		}
+	}
+}

@@ -11,12 +11,11 @@ import (
 	"tablefit/recommender"
 )
 
-// addWithheld shows the price of caution: what a hold keeps back, or else what one past event does.
+// addWithheld shows the price of caution: what a hold keeps back or what one past event does, whichever is more.
 func addWithheld(r *advice.Recommendation, observation analyzer.Observation, d recommender.Decision, book recommender.PriceBook) {
 	if free, hold := d.Withheld(); hold != nil {
 		r.WithheldUSD = human.Cents(costsOf(d.Now, free.Judgement, d.OnDemand).Saving - r.Saving())
 		r.Hold = &advice.Hold{Name: hold.Name, Title: hold.Title, Reason: hold.Why, Until: hold.Until}
-		return
 	}
 	first, last, found := loneEvent(d)
 	if !found {
@@ -31,7 +30,7 @@ func addWithheld(r *advice.Recommendation, observation analyzer.Observation, d r
 	// Both sides are priced without the event, so that only the settings differ.
 	advised := p.Judge(d.Choice.Settings).Bill(recommender.Observed).Total()
 	saving := advised - recommender.Decide(p).Choice.Bill(recommender.Observed).Total()
-	if !d.Thresholds.WorthSaving(saving, d.Choice.Bill(recommender.Observed).Throughput) {
+	if human.Cents(saving) <= r.WithheldUSD || !d.Thresholds.WorthSaving(saving, d.Choice.Bill(recommender.Observed).Throughput) {
 		return
 	}
 	days, tag := human.Date(first), first.Format(time.DateOnly)
