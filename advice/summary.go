@@ -18,8 +18,9 @@ type Summary struct {
 	// Announced are the peaks that its owner expects.
 	Announced []Announced
 	// IfPrepaid is the provisioned advice that lost only on list price, or nil. Its
-	// own Summary holds just what differs: Advised and Charts.
-	IfPrepaid *Recommendation
+	// own Summary holds just what differs: Advised and Charts, and the MinSavingPercent that it has to win by.
+	IfPrepaid        *Recommendation
+	MinSavingPercent float64
 	// Quotas are those that AWS reported, by region.
 	Quotas map[string]analyzer.Quotas
 	// Charts has an entry for each part and direction that has traffic or capacity, and at least one.

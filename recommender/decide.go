@@ -123,7 +123,7 @@ func (d Decision) bestSaving(ranked []Judgement) Choice {
 	})}
 	for _, option := range append(ranked, d.Now) {
 		move := d.moveTo(option)
-		if move != 0 && !saves(d.Now, option) {
+		if move != 0 && !clears(d.ThresholdsFor(move), d.Now, option) {
 			continue
 		}
 		held := d.Holds.Forbidding(move)

@@ -40,6 +40,8 @@ type Hold struct {
 	Absolute            bool
 	// Confidence is the most that a verdict can have under it. Empty sets no limit.
 	Confidence advice.Confidence
+	// bar, if set, is the percentage of the cost from which a saving gets past it.
+	bar func(Thresholds) float64
 	// find gives Why and Until, or nothing if the hold does not apply.
 	find func(*Profile) (why string, until time.Time)
 }
@@ -77,6 +79,7 @@ var holds = []Hold{
 	{Name: "peak-ahead", Title: "An announced peak comes first", Forbids: anyMove, find: peakAhead},
 	{Name: "season", Title: "A busy season is due", Forbids: sizing, find: comingSeason},
 	{Name: "no-data", Forbids: switching, EvenAsCure: switching, Confidence: advice.Medium, find: missingData},
+	{Name: "narrow-saving", Title: "Too narrow to leave on-demand", Forbids: ToProvisioned, bar: twiceOver, find: onDemandNow},
 }
 
 // savingWouldNotLast depends on the option, and so is in no profile.
@@ -105,9 +108,18 @@ func (all Holds) Find(matches func(Hold) bool) *Hold {
 	return nil
 }
 
-// Forbidding is the first hold on a saving by any of some moves, or nil.
+// Forbidding is the first hold on any saving, however large, by one of some moves, or nil.
 func (all Holds) Forbidding(moves Moves) *Hold {
-	return all.Find(func(h Hold) bool { return h.Forbids&moves != 0 })
+	return all.Find(func(h Hold) bool { return h.Forbids&moves != 0 && h.bar == nil })
+}
+
+// ThresholdsFor are those that a saving by some moves has to clear.
+func (p *Profile) ThresholdsFor(moves Moves) Thresholds {
+	t := p.Thresholds
+	if hold := p.Holds.Find(func(h Hold) bool { return h.Forbids&moves != 0 && h.bar != nil }); hold != nil {
+		t.MinSavingPercent = hold.bar(t)
+	}
+	return t
 }
 
 func when(applies bool, why string) (string, time.Time) {
@@ -260,6 +272,15 @@ func missingData(p *Profile) (why string, until time.Time) {
 		return human.Say("There is no data for %v, so the mode stays as it is.", d), until
 	}
 	return "", until
+}
+
+func onDemandNow(p *Profile) (string, time.Time) {
+	return when(!p.IsProvisioned(), human.Say("Leaving on-demand has to save %v, because a table that is barely better off "+
+		"soon goes back.", human.Percent(twiceOver(p.Thresholds)/100)))
+}
+
+func twiceOver(t Thresholds) float64 {
+	return t.MinSavingPercent * (2 - t.MinSavingPercent/100)
 }
 
 // Silent reports whether traffic has stopped, for longer than ever before.

@@ -4,9 +4,6 @@ import "tablefit/analyzer"
 
 // saves reports whether a move is worth making.
 func saves(from, to Judgement) bool {
-	if to.Settings.Mode == analyzer.Provisioned && from.Settings.Mode == analyzer.OnDemand && !from.IsProvisioned() {
-		return clears(from.Thresholds.ToLeaveOnDemand(), from, to)
-	}
 	return clears(from.Thresholds, from, to)
 }
 

@@ -167,13 +167,6 @@ func (t Thresholds) WorthSaving(saving, cost float64) bool {
 	return human.Cents(saving) > 0 && human.Cents(saving) >= t.MinSavingUSD && saving >= cost*t.MinSavingPercent/100
 }
 
-// ToLeaveOnDemand asks for the least saving twice over. A table that is barely better off provisioned soon goes back.
-func (t Thresholds) ToLeaveOnDemand() Thresholds {
-	left := 1 - t.MinSavingPercent/100
-	t.MinSavingPercent = 100 * (1 - left*left)
-	return t
-}
-
 // WithHeadroom adds the headroom to a rate.
 func (t Thresholds) WithHeadroom(rate float64) float64 {
 	return rate * (1 + t.HeadroomPercent/100)

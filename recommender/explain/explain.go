@@ -38,7 +38,7 @@ func Advise(observation analyzer.Observation, request recommender.Request, book 
 		r.MonthlyUSD.OnDemand-coverable.Bill(recommender.Every).IfConfigRecords >= p.Thresholds.MinSavingUSD {
 		d.Choice = recommender.Choice{Judgement: coverable, Motive: cmp.Or(d.Choice.Motive, advice.ForSaving)}
 		other := recommendation(&observation, d)
-		other.Summary.Present = nil
+		other.Summary.Present, other.Summary.MinSavingPercent = nil, d.ThresholdsFor(recommender.ToProvisioned).MinSavingPercent
 		r.Summary.IfPrepaid = &other
 	}
 	return r

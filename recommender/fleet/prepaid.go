@@ -62,9 +62,7 @@ func (s settlement) bestFor(table advice.Recommendation) advice.Recommendation {
 
 	paid := s.paidFor(provisioned)
 	thresholds := s.holdings.Thresholds
-	if table.Current.Mode == analyzer.OnDemand {
-		thresholds = thresholds.ToLeaveOnDemand()
-	}
+	thresholds.MinSavingPercent = other.Summary.MinSavingPercent
 	wins := func(paid coveredUSD) bool {
 		gain := provisioned.Saving() - paid.total() - best.Saving()
 		return thresholds.WorthSaving(gain, table.MonthlyUSD.OnDemand)
