@@ -13,9 +13,10 @@ import (
 type History struct {
 	// Demand is five weeks by the minute: what was consumed, and what more capacity would have served.
 	Demand analyzer.Demand
-	// Recent is its last two weeks.
-	Recent       analyzer.Demand
-	hourlyDemand analyzer.Series
+	// Recent is its last two weeks, and olderWasBusier means that an hour before them stood out from all of theirs.
+	Recent         analyzer.Demand
+	olderWasBusier bool
+	usual          usualDays
 	// Hidden is the worst burst that its sums may hide. Its rate is zero without one.
 	Hidden analyzer.Burst
 	// Hours is consumption as far back as hours are known, and Days each day's mean as far back as days are.
@@ -45,7 +46,6 @@ func (p *Profile) readHistory(observation *analyzer.Observation, d *Dimension) {
 	demand, d.Hours = demand.Without(leftOut), d.Hours.Without(leftOut)
 	bursts = slices.DeleteFunc(bursts, func(b analyzer.Burst) bool { return leftOut.Touch(b.At, time.Hour) })
 	d.Demand, d.Recent = analyzer.NewDemand(demand), analyzer.NewDemand(demand.Last(fortnight))
-	d.hourlyDemand = demand.Means(time.Hour)
 	// With no minutes to speak for it, the whole of a long period may have come in one.
 	if window := d.Metrics.Consumed; window.Step > analyzer.DetailStep {
 		bursts = append(bursts, analyzer.Burst{At: window.PeakAt(), Length: time.Minute, Rate: d.Demand.Peak() * window.Step.Minutes()})
@@ -62,6 +62,8 @@ func (p *Profile) readHistory(observation *analyzer.Observation, d *Dimension) {
 		d.Left = levelLeft(d.Hours)
 	}
 	d.Pricing = pricingOf(d.History)
+	hourly := demand.Means(time.Hour)
+	d.usual, d.olderWasBusier = usualDaysOf(hourly, d.Fell), hourly.Peak() > analyzer.StandsOut*hourly.Last(fortnight).Peak()
 }
 
 // ignored are the stretches that the owner has marked.
@@ -141,6 +143,48 @@ func levelLeft(hours analyzer.Series) (until time.Time) {
 		}
 	}
 	return until
+}
+
+// usualDays are the hours of the last days that had traffic, oldest first.
+type usualDays []analyzer.Series
+
+func usualDaysOf(hours analyzer.Series, fell bool) usualDays {
+	days := hours.Days()
+	if len(days) == 0 {
+		days = append(days, hours)
+	}
+	days = slices.DeleteFunc(days, func(day analyzer.Series) bool { return day.Peak() == 0 })
+	// A fall that is not yet a week old may be a holiday.
+	if fell {
+		return days[max(0, len(days)-14):]
+	}
+	return days[max(0, len(days)-7):]
+}
+
+// busiestHour is that of the median day, among the hours that a filter accepts. Nil accepts all.
+// After a launch the median lags, so it is never under the level that the last day held for a quarter of its hours.
+func (days usualDays) busiestHour(during func(hour time.Time) bool) float64 {
+	var peaks, rates []float64
+	for _, day := range days {
+		rates = rates[:0]
+		for i, rate := range day.Values {
+			if during == nil || during(day.Time(i)) {
+				rates = append(rates, rate)
+			}
+		}
+		peaks = append(peaks, analyzer.Series{Values: rates}.Peak())
+	}
+	return max(analyzer.Median(peaks), analyzer.Percentile(rates, 75))
+}
+
+// quietestHour is that of the median day. Capacity hardly ever stands below it, so a minimum that high
+// is margin for almost nothing.
+func (days usualDays) quietestHour() float64 {
+	var lows []float64
+	for _, day := range days {
+		lows = append(lows, slices.Min(day.Values))
+	}
+	return analyzer.Median(lows)
 }
 
 // keptDays is as far back as CloudWatch goes. A longer file counts for no more.

@@ -105,11 +105,10 @@ func scenariosOf(p *Profile, d *Dimension) []Scenario {
 
 	// Next week's peaks are often higher, and AWS guarantees neither the delay nor the credit.
 	harder := t.WithHeadroom(margin)
-	lastWeeks := d.hourlyDemand.Peak() <= analyzer.StandsOut*d.hourlyDemand.Last(fortnight).Peak()
 	add(true, Scenario{
 		Name: "harder-week", Title: human.Percent(harder-1) + " more traffic, with slow scaling and less burst credit",
 		applies: autoScaled, Conditions: analyzer.Conditions{Behaviour: weak, Scale: harder},
-		lastWeeks: lastWeeks, Budget: budgetOf(p.Posture, d.Demand.Span()),
+		lastWeeks: !d.olderWasBusier, Budget: budgetOf(p.Posture, d.Demand.Span()),
 	})
 	// Fixed capacity never answers growth or a rise, and so meets both at once.
 	unscaled := max(t.WithHeadroom(1), d.Trend.Growth(t.GrowthDays)) * margin * riseByHalf
@@ -119,7 +118,7 @@ func scenariosOf(p *Profile, d *Dimension) []Scenario {
 	})
 
 	// After an outage, capacity is at its minimum when the traffic returns.
-	usual, growth := d.usualDays(), margin*d.Trend.StraightGrowth(t.GrowthDays)
+	usual, growth := d.usual, margin*d.Trend.StraightGrowth(t.GrowthDays)
 	add(len(usual) > 0, Scenario{
 		Name: "outage", Title: "traffic coming back at once after an outage", applies: autoScaled,
 		minimum: func(during func(time.Time) bool) float64 { return lullShare * growth * usual.busiestHour(during) },
@@ -199,49 +198,6 @@ func (p *Profile) marginFor(d *Dimension) float64 {
 		margin *= 1 + min(d.Record.ReplayError, 1)
 	}
 	return margin
-}
-
-// usualDays are the hours of the last days that had traffic, oldest first.
-type usualDays []analyzer.Series
-
-func (d *Dimension) usualDays() usualDays {
-	hours := d.hourlyDemand
-	days := hours.Days()
-	if len(days) == 0 {
-		days = append(days, hours)
-	}
-	days = slices.DeleteFunc(days, func(day analyzer.Series) bool { return day.Peak() == 0 })
-	// A fall that is not yet a week old may be a holiday.
-	if d.Fell {
-		return days[max(0, len(days)-14):]
-	}
-	return days[max(0, len(days)-7):]
-}
-
-// busiestHour is that of the median day, among the hours that a filter accepts. Nil accepts all.
-// After a launch the median lags, so it is never under the level that the last day held for a quarter of its hours.
-func (days usualDays) busiestHour(during func(hour time.Time) bool) float64 {
-	var peaks, rates []float64
-	for _, day := range days {
-		rates = rates[:0]
-		for i, rate := range day.Values {
-			if during == nil || during(day.Time(i)) {
-				rates = append(rates, rate)
-			}
-		}
-		peaks = append(peaks, analyzer.Series{Values: rates}.Peak())
-	}
-	return max(analyzer.Median(peaks), analyzer.Percentile(rates, 75))
-}
-
-// quietestHour is that of the median day. Capacity hardly ever stands below it, so a minimum that high
-// is margin for almost nothing.
-func (days usualDays) quietestHour() float64 {
-	var lows []float64
-	for _, day := range days {
-		lows = append(lows, slices.Min(day.Values))
-	}
-	return analyzer.Median(lows)
 }
 
 // failoverDemand is what a replica would be asked to read in each minute if it took over from the

@@ -76,7 +76,7 @@ type habitKey struct {
 func (p *Profile) habitOf(lead *Dimension) *habit {
 	key := habitKey{lead.Part, lead.Direction}
 	if _, known := p.habits[key]; !known {
-		p.habits[key] = findHabit(lead.Demand.Last(fortnight), cmp.Or(p.Zone, time.UTC), int(p.Thresholds.ScheduleWindows))
+		p.habits[key] = findHabit(lead.Recent.Series, cmp.Or(p.Zone, time.UTC), int(p.Thresholds.ScheduleWindows))
 	}
 	return p.habits[key]
 }

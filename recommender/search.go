@@ -41,7 +41,7 @@ func newSearch(p *Profile, group Dimensions) search {
 			s.ceiling = min(s.ceiling, d.OnDemandMax)
 		}
 		s.peak, s.lastDayPeak = max(s.peak, d.Demand.Peak()), max(s.lastDayPeak, d.Demand.Last(analyzer.Day).Peak())
-		s.lowestMin = max(s.lowestMin, RoundUp(p.marginFor(d)*d.Trend.StraightGrowth(p.Thresholds.GrowthDays)*d.usualDays().quietestHour()))
+		s.lowestMin = max(s.lowestMin, RoundUp(p.marginFor(d)*d.Trend.StraightGrowth(p.Thresholds.GrowthDays)*d.usual.quietestHour()))
 		for _, scenario := range d.Scenarios {
 			switch {
 			case scenario.applies&anyCapacity == 0:
