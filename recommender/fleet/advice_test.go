@@ -149,6 +149,13 @@ func TestOnDemandTableMovesIntoCoverThatStandsIdle(t *testing.T) {
 			}
 		}
 	}
+	// Each 100 reserved units are worth $47.45, so some reservation brings the saving to between 10% and 19% of $710.97.
+	for units := 100; units <= 3000; units += 100 {
+		after, _ := advised(t, fleet.Holdings{Reserved: owningWCU(units)}, large)
+		if got := after[0]; got.Verdict == advice.Change && got.Saving() < 135.08 {
+			t.Errorf("with %d units reserved, it leaves on-demand for only $%v", units, got.Saving())
+		}
+	}
 }
 
 func TestAnInfrequentAccessTableMovesIntoAnIdleReservation(t *testing.T) {
