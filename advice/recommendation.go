@@ -232,6 +232,8 @@ type Scenario struct {
 	Name string `json:"name"`
 	// Title completes "it would not survive ...".
 	Title string `json:"title"`
+	// Allowed is the share of demand that a setting may throttle and still survive. It is absent if none may be.
+	Allowed float64 `json:"allowed,omitempty"`
 	// Current or Recommended is absent if the test does not apply to those settings.
 	Current     *Outcome `json:"current,omitempty"`
 	Recommended *Outcome `json:"recommended,omitempty"`

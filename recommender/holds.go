@@ -62,7 +62,10 @@ var holds = []Hold{
 	},
 	{Name: "silence", Title: "Traffic has just stopped", Forbids: anyMove, EvenAsCure: sizing, Confidence: advice.Low, find: silence},
 	{Name: "gap", Title: "A gap in the traffic", Forbids: ToOnDemand | ToOtherClass, Confidence: advice.Medium, find: gap},
-	{Name: "throttled", Title: "Throttling hides demand", Forbids: sizing, Confidence: advice.Medium, find: throttled},
+	{
+		Name: "throttled", Title: "Throttled, so usage understates demand", Forbids: sizing,
+		Confidence: advice.Medium, find: throttled,
+	},
 	{
 		Name: "tags-unread", Title: "Tags could not be read", Forbids: anyMove, EvenAsCure: switching,
 		Confidence: advice.Medium, find: tagsUnread,
@@ -209,8 +212,8 @@ func lastSilence(hours analyzer.Series) (last analyzer.Series, longestOther time
 func throttled(p *Profile) (why string, until time.Time) {
 	for _, d := range p.Dimensions {
 		if t := d.Throttling; p.isMuch(d, t.Total(), hidesDemand) {
-			return human.Say("%v were throttled, so what they consumed is less than they needed. No lower capacity is advised yet.", d),
-				t.Periods[len(t.Periods)-1].To.Add(d.Metrics.Consumed.Span())
+			return human.Say("%v were throttled. CloudWatch counts only the units served, so the true demand is not known, "+
+				"and no lower capacity is advised yet.", d), t.Periods[len(t.Periods)-1].To.Add(d.Metrics.Consumed.Span())
 		}
 	}
 	return "", until

@@ -125,6 +125,21 @@ func TestTheSafetyCaseSetsBothSettingsAgainstEachScenario(t *testing.T) {
 	wantSaid(t, got.ConfidenceReason, "14 days")
 }
 
+func TestAScenarioIsTitledWithTheFiguresOfThePartWhoseResultItShows(t *testing.T) {
+	// Both fail, the writes by more. Their throttling adds a quarter to the quarter of headroom.
+	table := tableWith(flat(500), flat(200)).fixed(800, 200)
+	table.writes().Throttles = flat(0).with(20, 600, 60, dayMinutes).series()
+	scenarios := map[string]advice.Scenario{}
+	for _, s := range table.advice(t).Evidence.Scenarios {
+		scenarios[s.Name] = s
+	}
+	rise := scenarios["rise-without-scaling"]
+	wantSaid(t, rise.Current.Of+": "+rise.Title, "writes: 56% more traffic (the metrics may hide some) and a sudden 50% rise")
+	if harder := scenarios["harder-week"]; harder.Allowed != 0.0005 || rise.Allowed != 0 {
+		t.Errorf("a harder week allows %v, and a rise %v", harder.Allowed, rise.Allowed)
+	}
+}
+
 func TestASavingTooNarrowToLeaveOnDemandIsShownAsWithheld(t *testing.T) {
 	// On-demand is $1,642.50, and 1,112 to 1,150 units about $535: two thirds less. Twice over, 50% is 75%.
 	for percent, withheld := range map[float64]bool{50: true, 70: false} {

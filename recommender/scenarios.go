@@ -104,17 +104,22 @@ func scenariosOf(p *Profile, d *Dimension) []Scenario {
 	})
 
 	// Next week's peaks are often higher, and AWS guarantees neither the delay nor the credit.
-	harder := t.WithHeadroom(margin)
+	more := func(factor float64) string {
+		if margin > 1 {
+			return human.Percent(factor*margin-1) + " more traffic (the metrics may hide some)"
+		}
+		return human.Percent(factor-1) + " more traffic"
+	}
 	add(true, Scenario{
-		Name: "harder-week", Title: human.Percent(harder-1) + " more traffic, with slow scaling and less burst credit",
-		applies: autoScaled, Conditions: analyzer.Conditions{Behaviour: weak, Scale: harder},
+		Name: "harder-week", Title: more(t.WithHeadroom(1)) + ", with slow scaling and less burst credit",
+		applies: autoScaled, Conditions: analyzer.Conditions{Behaviour: weak, Scale: t.WithHeadroom(margin)},
 		lastWeeks: !d.olderWasBusier, Budget: budgetOf(p.Posture, d.Demand.Span()),
 	})
 	// Fixed capacity never answers growth or a rise, and so meets both at once.
-	unscaled := max(t.WithHeadroom(1), d.Trend.Growth(t.GrowthDays)) * margin * riseByHalf
+	grown := max(t.WithHeadroom(1), d.Trend.Growth(t.GrowthDays))
 	add(true, Scenario{
-		Name: "rise-without-scaling", Title: human.Percent(unscaled-1) + " more traffic, with no auto scaling to answer it",
-		applies: fixedSize, Conditions: analyzer.Conditions{Behaviour: weak, Scale: unscaled},
+		Name: "rise-without-scaling", Title: more(grown) + " and a sudden 50% rise on top, with no auto scaling",
+		applies: fixedSize, Conditions: analyzer.Conditions{Behaviour: weak, Scale: grown * margin * riseByHalf},
 	})
 
 	// After an outage, capacity is at its minimum when the traffic returns.

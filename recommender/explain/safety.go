@@ -58,14 +58,14 @@ func scenariosFor(now, advised recommender.Judgement) (scenarios []advice.Scenar
 			}
 			at := slices.IndexFunc(scenarios, func(other advice.Scenario) bool { return other.Name == s.Name })
 			if at < 0 {
-				at, scenarios = len(scenarios), append(scenarios, advice.Scenario{Name: s.Name, Title: s.Title})
+				at, scenarios = len(scenarios), append(scenarios, advice.Scenario{Name: s.Name})
 			}
-			// Titles have figures, so the row takes that of the part which fails.
 			row := &scenarios[at]
-			if before != nil && !before.Survives && (row.Current == nil || row.Current.Survives) {
-				row.Title = s.Title
-			}
 			row.Current, row.Recommended = worse(row.Current, before), worse(row.Recommended, after)
+			// Each part is tested with figures of its own, so the row gives those of the one that fares worst.
+			if worst := worse(row.Current, row.Recommended); worst == before || worst == after {
+				row.Title, row.Allowed = s.Title, s.Budget
+			}
 		}
 	}
 	return scenarios

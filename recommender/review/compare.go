@@ -136,17 +136,19 @@ func sharesOf(pairs []pair, refusedBy func(pair) float64) advice.RefusedShares {
 func (p pair) refusals() []advice.Remark {
 	before, after := p.refusedBefore(), p.refusedAfter()
 	share := func(units float64) string { return human.Percent(units / p.after.Replay.Demanded) }
-	newIndex := p.today.Settings.Of(analyzer.Part{Index: p.Index}) == nil
+	result, today := advice.Pass, "the same as today"
+	if after >= before+1 {
+		result, today = advice.Fail, "a little more than today"
+	}
 	switch {
 	case after < 1:
 		return nil
-	case newIndex:
+	case p.today.Settings.Of(analyzer.Part{Index: p.Index}) == nil:
 		return []advice.Remark{remark(advice.Warn, newIndexRefuses, p.Index, share(after))}
-	case after >= before+1:
-		return []advice.Remark{remark(advice.Fail, refusesMore, share(after), p.Dimension, share(before))}
-	default:
-		return []advice.Remark{remark(advice.Pass, stillRefuses, share(after), p.Dimension, share(before))}
+	case share(after) != share(before):
+		today = "against " + share(before) + " today"
 	}
+	return []advice.Remark{remark(result, refuses, share(after), p.Dimension, today)}
 }
 
 func (p pair) doubts() []advice.Remark {

@@ -11,8 +11,7 @@ import (
 
 // What a check says of a replay.
 const (
-	refusesMore     = "It would have throttled %v of %v, against %v today."
-	stillRefuses    = "It would still have throttled %v of %v, against %v today."
+	refuses         = "It would have throttled %v of %v, %v."
 	newIndexRefuses = "If every write reaches the new index %v, %v of them would be throttled, on the table too."
 	failsStress     = "%v would not survive %v."
 	failsStressToo  = "%v would not survive %v, but the current settings do no better."

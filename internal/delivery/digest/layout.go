@@ -37,7 +37,7 @@ func (l layout) sections() []section {
 		{report.Risks.Title(), l.risks()},
 		{report.Savings.Title(), l.savings()},
 		{"Withheld for now", l.addingUpTo(withheldGroup, l.Totals.WithheldUSD)},
-		{"Waste (may overlap the savings)", l.addingUpTo(wasteGroup, l.Totals.WasteUSD)},
+		{"Waste (cost before any saving)", l.addingUpTo(wasteGroup, l.Totals.WasteUSD)},
 		{report.Others.Title(), slices.Concat(l.group(report.Others), l.commitments())},
 		{"Earlier advice", append(l.group(closedGroup), l.results()...)},
 		{"Not checked", l.failures()},

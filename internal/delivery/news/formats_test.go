@@ -42,7 +42,7 @@ SAVINGS
 • Turn on auto scaling, $1,200.50 a month: large. Traffic is steady. Reads: fixed at 9,000 → auto scaling 600–40,000, target 70%.
 • Lower capacity, $19.00 a month: small. Traffic is steady. Reads: fixed at 900 → fixed at 700.
 
-WASTE (MAY OVERLAP THE SAVINGS)
+WASTE (COST BEFORE ANY SAVING)
 • No traffic for 63 days, $80.00 a month: old.
 
 NOT CHECKED

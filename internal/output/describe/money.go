@@ -32,8 +32,22 @@ func Fleet(t report.Totals) string {
 	return text + "."
 }
 
-// WasteCaveat goes with every list of waste. An idle table may also have a saving, out of the same cost.
-const WasteCaveat = "Deleting is the owner's decision. Do not add waste to savings: they overlap."
+// WasteOverlap says how much of the waste is counted in the advised savings too. It is empty if none is.
+func WasteOverlap(r report.Report) string {
+	both, upTo := 0.0, ""
+	for _, table := range r.Tables {
+		if len(table.Waste) > 0 && table.Saving() > 0 {
+			// A saving is not told apart by index.
+			if both += min(table.Saving(), table.WasteUSD()); table.Waste[0].Index != "" {
+				upTo = "up to "
+			}
+		}
+	}
+	if both == 0 {
+		return ""
+	}
+	return " The advised changes already save " + upTo + human.Dollars(both) + " of that."
+}
 
 // Unused says what goes unused, as in "index by-user not read for 63 days".
 func Unused(waste advice.Waste) string {

@@ -93,16 +93,16 @@ func effects(table advice.Recommendation) []string {
 		lines = append(lines, line)
 	}
 	if hold := table.Hold; hold != nil {
-		line := "Withheld: " + human.Dollars(table.WithheldUSD) + " a month"
+		line := "Withheld: a saving of " + human.Dollars(table.WithheldUSD) + " a month"
 		if !hold.Until.IsZero() {
 			line += ", until " + human.Date(hold.Until)
 		}
 		said := append(findingTexts(table, advice.Notice), table.Reason, table.ConfidenceReason)
-		if strings.Contains(strings.Join(said, " "), hold.Reason) {
-			lines = append(lines, line)
-		} else {
-			lines = append(lines, line+". "+hold.Reason)
+		why := hold.Reason
+		if strings.Contains(strings.Join(said, " "), why) {
+			why = hold.Title + "."
 		}
+		lines = append(lines, line+". "+why)
 	}
 	if !table.NotBefore.IsZero() {
 		lines = append(lines,

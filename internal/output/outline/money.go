@@ -80,9 +80,10 @@ func waste(r report.Report, names describe.Names, limit int) Section {
 		inShort = append(inShort, human.Dollars(rest)+" on "+more)
 	}
 	if limit == Briefest {
-		return Section{Items: []string{"Waste, which may overlap savings: " + human.SomeOf(inShort, len(inShort)) + "."}}
+		return Section{Items: []string{"Waste, which deleting would save: " + human.SomeOf(inShort, len(inShort)) + "." + describe.WasteOverlap(r)}}
 	}
-	return Section{Title: "Waste: what nothing reads", Grid: grid, Notes: []string{describe.WasteCaveat}}
+	note := "Deleting is the owner's decision. In all, it would save " + human.Dollars(r.Totals.WasteUSD) + "."
+	return Section{Title: "Waste: what nothing reads", Grid: grid, Notes: []string{note + describe.WasteOverlap(r)}}
 }
 
 // acceptedRisks names the tables whose owners know of a risk, up to a limit.

@@ -23,7 +23,11 @@ func scenarios(table advice.Recommendation) Section {
 	}
 	grid := Grid{Columns: []Column{words("Scenario"), words("Current"), words("Advised")}}
 	for _, scenario := range evidence.Scenarios {
-		grid.Rows = append(grid.Rows, []string{human.Sentence(scenario.Title), fares(scenario.Current), fares(scenario.Recommended)})
+		title := human.Sentence(scenario.Title)
+		if scenario.Allowed > 0 {
+			title += fmt.Sprintf("; %.2g%% may be throttled", 100*scenario.Allowed)
+		}
+		grid.Rows = append(grid.Rows, []string{title, fares(scenario.Current), fares(scenario.Recommended)})
 	}
 	if evidence.CurrentAbsorbsRise > 0 {
 		advised := Absent

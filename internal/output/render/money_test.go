@@ -35,8 +35,8 @@ func TestNoLargeSumIsMissingFromTheFirstScreen(t *testing.T) {
 	wantAll(t, text, "5 tables, $355.00 a month: throughput $155.00, storage $200.00.",
 		"Advised: $0.00. Withheld: $22,350.00. Waste: $221.00. At risk: 0 tables.",
 		"Too new to judge load-test, young 9 Jan 2027 $22,300.00 Pinned to a mode pinned – $50.00",
-		"old No traffic for 40 days $131.00 users Index by-email not read for 63 days $90.00", "Do not add waste to savings")
-	if strings.Contains(text, "no changes advised") {
+		"old No traffic for 40 days $131.00 users Index by-email not read for 63 days $90.00", "it would save $221.00.")
+	if strings.Contains(text, "no changes advised") || strings.Contains(text, "already save") {
 		t.Error(text)
 	}
 	wantAll(t, written(t, render.CSV, r, render.Options{}), ",withheld_usd,hold,hold_until,waste_usd ",
@@ -65,17 +65,28 @@ func TestNoLargeSumIsMissingFromTheFirstScreen(t *testing.T) {
 	}
 }
 
+func TestWasteSaysHowMuchOfItIsAdvisedToo(t *testing.T) {
+	// The change saves $119.71, which cannot be more than the waste's own cost, nor be told apart by index.
+	for want, waste := range map[string]advice.Waste{
+		"already save $119.71 of that":      {Kind: advice.UnreadTable, MonthlyUSD: 300},
+		"already save up to $90.00 of that": {Kind: advice.UnreadIndex, Index: "by-email", MonthlyUSD: 90},
+	} {
+		wantAll(t, written(t, render.Text, reportOf(wasteful(saving("old"), waste), saving("busy")), render.Options{}), want)
+	}
+}
+
 func TestTheSafetyCaseFitsAScreenAndShowsWhatFails(t *testing.T) {
 	table, passes := throttled("stock"), &advice.Outcome{Survives: true}
 	table.Evidence.Scenarios = []advice.Scenario{
 		{Title: "the past", Current: &advice.Outcome{Refused: 0.2, Of: "reads"}, Recommended: passes},
 		{Title: "an outage", Recommended: passes},
+		{Title: "a harder week", Allowed: 0.00018, Recommended: passes},
 	}
 	table.Evidence.CurrentAbsorbsRise, table.Tradeoff = 1, &advice.Tradeoff{AbsorbsRise: 1.9}
 	table.Evidence.Why, table.Confidence, table.ConfidenceReason = []string{"The target is 90%."}, advice.Medium, "It is young."
 	text := written(t, render.Text, reportOf(table), render.Options{})
 	wantAll(t, text, "The past FAILS: 20% of reads throttled passes An outage n/a passes",
-		"Largest sudden rise absorbed under 1.1× 1.9×", "The target is 90%.", "Confidence is medium. It is young.")
+		"A harder week; 0.018% may be throttled n/a passes", "Largest sudden rise absorbed under 1.1× 1.9×", "The target is 90%.", "Confidence is medium. It is young.")
 	if lines := strings.Count(text, "\n"); lines > 60 {
 		t.Errorf("%d lines:\n%s", lines, text)
 	}
