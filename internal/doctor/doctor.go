@@ -29,6 +29,8 @@ type Diagnosis struct {
 	Errors   []report.Failure `json:"errors,omitempty"`
 	Scopes   []Scope          `json:"scopes"`
 	Denied   []Denied         `json:"denied,omitempty"`
+	// FailedCalls got neither an answer nor a denial, so their permissions are not known.
+	FailedCalls []string `json:"failed_calls,omitempty"`
 	// Policies allow what was denied. Each is for the caller, or for the role in other accounts.
 	Policies []Policy `json:"policies,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
@@ -42,7 +44,9 @@ type Diagnosis struct {
 // Scope counts the tables of one service in one account and region.
 type Scope struct {
 	report.Scope
+	// Failing are those of the Tables that have an error. Skipped are others, left out on purpose.
 	Tables  int `json:"tables"`
+	Failing int `json:"failing,omitempty"`
 	Skipped int `json:"skipped,omitempty"`
 	// Listed is false if there may be others.
 	Listed bool `json:"listed"`
@@ -84,7 +88,7 @@ func Examine(
 		return Diagnosis{}, err
 	}
 	d := seen.diagnosis(settings.Filter.Tables)
-	d.Caller, d.Least, d.Most = trial.Caller.String(), trial.Idle, trial.Busy
+	d.Caller, d.FailedCalls, d.Least, d.Most = trial.Caller.String(), trial.Failed, trial.Idle, trial.Busy
 	d.addDenials(slices.Concat(trial.Denials, pricing.All()), trial, settings.RoleName)
 	if len(pricing.All()) == 0 {
 		d.Notes = append(d.Notes, options.LateNotes()...)

@@ -32,14 +32,15 @@ func (*sink) Meter(report.Metering)           {}
 
 func (s *sink) Table(observation analyzer.Observation) {
 	table := observation.Table
-	s.count(scopeOf(table.TableID), func(scope *Scope) {
+	where, err := scopeOf(table.TableID), s.obstacle(table)
+	s.count(where, func(scope *Scope) {
 		scope.Tables, s.names = scope.Tables+1, append(s.names, table.Name)
+		if observation.Failure != "" || err != nil {
+			scope.Failing++
+			s.found.Errors = append(s.found.Errors,
+				report.Failure{Scope: where, Name: table.Name, Message: cmp.Or(observation.Failure, fmt.Sprint(err))})
+		}
 	})
-	if err := s.obstacle(table); observation.Failure != "" || err != nil {
-		s.Fail(report.Failure{
-			Scope: scopeOf(table.TableID), Name: table.Name, Message: cmp.Or(observation.Failure, fmt.Sprint(err)),
-		})
-	}
 }
 
 // obstacle is what would keep a table from its advice whatever its traffic: a mistyped tag, or a missing price.

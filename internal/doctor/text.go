@@ -21,20 +21,28 @@ func (d Diagnosis) WriteText(w io.Writer) error {
 	var text strings.Builder
 	say := func(format string, values ...any) { fmt.Fprintln(&text, human.Line(fmt.Sprintf(format, values...))) }
 	heading := func(title string) { fmt.Fprintf(&text, "\n%s\n", title) }
+	list := func(title string, lines []string) {
+		for i, line := range lines {
+			if i == 0 {
+				heading(title)
+			}
+			say("  %s", line)
+		}
+	}
 
 	say("%s", d.verdict())
 	say("Signed in as %s.", d.Caller)
 	heading("Tables")
 	empty := 0
 	for _, scope := range d.Scopes {
-		switch {
-		case scope.Skipped > 0:
-			say("  %s: %s, and %s left out", where(scope), human.Quantity(scope.Tables), human.Quantity(scope.Skipped))
-		case scope.Tables > 0 || len(d.Scopes) <= 2*mostNamed:
-			say("  %s: %s", where(scope), human.Quantity(scope.Tables))
-		default:
+		if scope.Tables+scope.Skipped == 0 && len(d.Scopes) > 2*mostNamed {
 			empty++
+			continue
 		}
+		counts := human.Tally{human.Quantity(scope.Tables - scope.Failing)}
+		counts.Add(scope.Failing, "that a scan would fail on")
+		counts.Add(scope.Skipped, "left out")
+		say("  %s in %s of %s: %s", scope.Service.Title(), scope.Region, scope.Account, strings.Join(counts, ", and "))
 	}
 	if empty > 0 {
 		say("  None in %s (a service in one account and region).", human.Count(empty, "other place"))
@@ -63,6 +71,7 @@ func (d Diagnosis) WriteText(w io.Writer) error {
 		}{"2012-10-17", policy.Statements}, "  ", "  ")
 		fmt.Fprintf(&text, "  %s\n", document)
 	}
+	list("Calls that failed", d.FailedCalls)
 	heading("Time and cost")
 	say("  %s", d.effort())
 	say("  %s", map[string]string{
@@ -73,12 +82,7 @@ func (d Diagnosis) WriteText(w io.Writer) error {
 	if !d.Complete {
 		say("  Tables that could not be listed or described are not in these figures.")
 	}
-	if len(d.Notes) > 0 {
-		heading("Notes")
-	}
-	for _, note := range d.Notes {
-		say("  %s", note)
-	}
+	list("Notes", d.Notes)
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -88,14 +92,19 @@ func (d Diagnosis) verdict() string {
 	for _, scope := range d.Scopes {
 		tables += scope.Tables
 	}
+	reads := "A scan would read " + human.Count(tables, "table")
+	if len(d.Denied) > 0 {
+		reads += ", and do without " + human.Count(len(d.Denied), "denied action")
+	}
 	switch {
 	case !d.Complete:
 		return "A scan would be incomplete."
+	case len(d.FailedCalls) > 0:
+		return reads + ". Some calls failed, so their permissions are not known."
 	case len(d.Denied) > 0:
-		return fmt.Sprintf("A scan would read %s, and do without %s.",
-			human.Count(tables, "table"), human.Count(len(d.Denied), "denied action"))
+		return reads + "."
 	default:
-		return fmt.Sprintf("A scan would read %s. Nothing was denied.", human.Count(tables, "table"))
+		return reads + ". Nothing was denied."
 	}
 }
 
@@ -116,10 +125,6 @@ func length(seconds float64) string {
 		return human.Duration(span)
 	}
 	return human.Count(int(seconds), "second")
-}
-
-func where(scope Scope) string {
-	return fmt.Sprintf("%s in %s of %s", scope.Service.Title(), scope.Region, scope.Account)
 }
 
 func some(names []string) string {

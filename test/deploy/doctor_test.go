@@ -100,8 +100,13 @@ func TestDoctorFailsIfAndOnlyIfAScanWouldBeIncomplete(t *testing.T) {
 func TestDoctorNamesTheParameterThatKeyspacesNeeds(t *testing.T) {
 	t.Parallel()
 	got := deploy(t, newStack(t, mainTemplate, nil)).answer(t, string(readFile(t, "events/doctor.json")))
-	if *got.Complete || len(got.Errors) != 1 || !strings.Contains(got.Errors[0].Message, "KeyspacesSelectAllTables=true") {
+	if *got.Complete || len(got.Errors) != 2 || !strings.Contains(got.Errors[0].Message, "KeyspacesSelectAllTables=true") {
 		t.Errorf("got %+v", got.Errors)
+	}
+	var text strings.Builder
+	if err := got.Doctor.WriteText(&text); err != nil || strings.Contains(text.String(), "left out") ||
+		!regexp.MustCompile(`Keyspaces in .*: 0, and 1 that a scan would fail on\n`).MatchString(text.String()) {
+		t.Errorf("a table that cannot be described is not shown as such (%v):\n%s", err, &text)
 	}
 	var denied []string
 	for _, each := range got.Doctor.Denied {

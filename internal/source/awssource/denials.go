@@ -69,7 +69,7 @@ func (d *Denials) All() []Denial {
 // doWithout accounts for the failure of a call that advice can do without. Denials share one note.
 func (r *run) doWithout(ctx context.Context, client *scopeClient, err error, consequence string) {
 	if ctx.Err() == nil && !denied(err) {
-		r.sink.Note(fmt.Sprintf("%s: %s.", consequence, client.explain(err)))
+		r.noteFailed(fmt.Sprintf("%s: %s.", consequence, client.explain(err)))
 	}
 }
 

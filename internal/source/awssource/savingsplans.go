@@ -38,7 +38,7 @@ func (r *run) readPlans(ctx context.Context, shards ...Shard) (wait func()) {
 			case err == nil, denied(err), ctx.Err() != nil, r.accounts.get(account).assumeRole() != nil:
 				// These are reported elsewhere.
 			default:
-				r.sink.Note("savingsplans:DescribeSavingsPlans failed, so no Savings Plan is advised unless the " +
+				r.noteFailed("savingsplans:DescribeSavingsPlans failed, so no Savings Plan is advised unless the " +
 					"savings-plans setting says what you own.")
 			}
 			if err != nil || len(plans) > 0 {

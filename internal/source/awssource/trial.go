@@ -24,6 +24,8 @@ const absentTable = "tablefit.doctor"
 type Trial struct {
 	Caller  arn.ARN
 	Denials []Denial
+	// Failed are the calls that a scan can do without, and that got neither an answer nor a denial.
+	Failed []string
 	// Idle is what a scan would take if no table had traffic, and Busy if each had to be read by the minute.
 	Idle, Busy Effort
 }
@@ -43,6 +45,18 @@ type trial struct {
 
 	mutex      sync.Mutex
 	idle, busy load
+	failed     []string
+}
+
+// noteFailed reports a call that advice can do without. A trial keeps those apart from its notes.
+func (r *run) noteFailed(note string) {
+	if r.trial == nil {
+		r.sink.Note(note)
+		return
+	}
+	r.trial.mutex.Lock()
+	defer r.trial.mutex.Unlock()
+	r.trial.failed = append(r.trial.failed, note)
 }
 
 // probed are the failures that would strike every table of a scope.
@@ -68,8 +82,10 @@ func (s *Source) Try(ctx context.Context, sink scan.Sink) (Trial, error) {
 		r.reportRest(q)
 	})
 	awaitPlans()
-	tried := Trial{Caller: caller, Denials: r.denials.All(), Idle: r.effort(r.trial.idle), Busy: r.effort(r.trial.busy)}
-	return tried, cancelledOr(ctx, nil)
+	return Trial{
+		Caller: caller, Denials: r.denials.All(), Failed: distinct(r.trial.failed),
+		Idle: r.effort(r.trial.idle), Busy: r.effort(r.trial.busy),
+	}, cancelledOr(ctx, nil)
 }
 
 // tryQueue probes an account's first scope even if it is empty, so that a role can be checked before it has tables.
@@ -86,6 +102,8 @@ func (r *run) tryQueue(ctx context.Context, q *queue, firstInAccount bool) {
 	for _, table := range q.tables {
 		if table.readable() {
 			r.tryTable(ctx, table, q.costliestFirst)
+		} else if table.skip == unselectableReason {
+			table.skip, table.failure = "", unselectableReason
 		}
 		if ctx.Err() == nil {
 			r.reportUnread(table)
@@ -163,43 +181,51 @@ func (r *run) effort(l load) (total Effort) {
 }
 
 // probe makes, once, each call that a scan makes only for some tables, or only after another has succeeded.
-// Denials are recorded as they happen, so most answers are of no further use.
+// Denials are recorded as they happen.
 func (r *run) probe(ctx context.Context, in *scopeClient) (failed probed) {
+	check := func(_ any, err error) {
+		if err != nil && !gone(err) {
+			r.doWithout(ctx, in, err, "Not checked")
+		}
+	}
 	var calls sync.WaitGroup
 	calls.Go(func() {
 		quota := in.metrics.askGauge("AccountMaxTableLevelReads", nil)
 		fetch(ctx, []*query{quota})
 		failed.metrics = quota.err
 	})
-	calls.Go(func() { _ = in.metrics.list(ctx, "AccountMaxTableLevelReads", func(map[string]string) {}) })
+	calls.Go(func() { check(nil, in.metrics.list(ctx, "AccountMaxTableLevelReads", func(map[string]string) {})) })
 	calls.Go(func() { in.recording() })
-	calls.Go(func() { _, _ = r.configService(in).DescribeConfigurationRecorderStatus(ctx, nil) })
+	calls.Go(func() { check(r.configService(in).DescribeConfigurationRecorderStatus(ctx, nil)) })
 	if !slices.Contains(in.Service.Limits().RegionsWithoutScaling, in.Region) {
 		resource := awsname.ResourceID(analyzer.TableID{Service: in.Service, Name: absentTable}, "")
 		calls.Go(func() {
-			if targets, _ := in.targets(); len(targets) == 0 {
-				_ = in.addActions(ctx, nil, r.now)
+			targets, err := in.targets()
+			if check(nil, err); len(targets) == 0 {
+				check(nil, in.addActions(ctx, nil, r.now))
 			}
 		})
 		calls.Go(func() { failed.policies = in.addPolicies(ctx, resource, &analyzer.PerDirection[awstable.Target]{}) })
 		calls.Go(func() {
-			_, _ = in.scaling.DescribeScalingActivities(ctx,
-				&scaling.DescribeScalingActivitiesInput{ServiceNamespace: in.scalingNamespace(), ResourceId: &resource})
+			check(in.scaling.DescribeScalingActivities(ctx,
+				&scaling.DescribeScalingActivitiesInput{ServiceNamespace: in.scalingNamespace(), ResourceId: &resource}))
 		})
 	}
 	if catalog, isDynamoDB := in.catalog.(*dynamoCatalog); isDynamoDB {
 		calls.Go(func() { in.quotas() })
 		calls.Go(func() { in.legacyGlobal() })
-		calls.Go(func() { _, _ = catalog.listing() })
-		calls.Go(func() { r.probeTable(ctx, in, catalog) })
+		calls.Go(func() { check(catalog.listing()) })
+		calls.Go(func() { r.probeTable(ctx, in, catalog, check) })
 	}
 	calls.Wait()
+	check(nil, failed.metrics)
+	check(nil, failed.policies)
 	return failed
 }
 
 // probeTable tries the calls about one table, unless discovery has reached them both. A policy may allow only
 // some names, so it makes one up only if none is listed.
-func (r *run) probeTable(ctx context.Context, in *scopeClient, catalog *dynamoCatalog) {
+func (r *run) probeTable(ctx context.Context, in *scopeClient, catalog *dynamoCatalog, check func(any, error)) {
 	names, _ := in.names()
 	name := absentTable
 	if i := slices.IndexFunc(names, func(name string) bool { return r.settings.Filter.SkipByName(name) == "" }); i >= 0 {
@@ -208,9 +234,9 @@ func (r *run) probeTable(ctx context.Context, in *scopeClient, catalog *dynamoCa
 	if catalog.lookUps.Load() > 0 || len(names) > 0 && name == absentTable {
 		return
 	}
-	_, _ = catalog.describe(ctx, name)
-	_, _ = catalog.tags(ctx, arn.ARN{
+	check(catalog.describe(ctx, name))
+	check(catalog.tags(ctx, arn.ARN{
 		Partition: r.caller.Partition, Service: "dynamodb", Region: in.Region, AccountID: in.Account,
 		Resource: "table/" + name,
-	}.String())
+	}.String()))
 }
