@@ -49,86 +49,65 @@ func (r *run) readScalingLogs(ctx context.Context, read *reading) {
 		}
 		client, resource := part.of.client, awsname.ResourceID(read.id, part.Index)
 		from := r.window.since(part.created).start
-		pages := &logPages{of: client, from: from}
-		byKey, err := pages.read(ctx, resource)
+		byKey, wholeFrom, err := client.activities(ctx, resource, from)
 		if err != nil {
 			r.doWithout(ctx, client, err, "Auto scaling's own log was not read")
 		}
 		for _, direction := range analyzer.Directions {
 			if target := &part.readers.At(direction).scaling; byKey != nil && target.Capacity.Registered {
 				target.AddActivities(byKey[awstable.TargetKey{Resource: resource, Direction: direction}], from)
-				target.Log.From = pages.cutAt()
+				target.Log.From = wholeFrom
 			}
 		}
 	}
 }
 
-// logPages pages through one resource's activities, newest first, back to a time or to the end
-// of its budget.
-type logPages struct {
-	of     *scopeClient
-	from   time.Time
-	pages  *scaling.DescribeScalingActivitiesPaginator
-	left   int
-	oldest time.Time
-}
-
-// read returns nil and no error if the call has already failed for another table.
-func (p *logPages) read(ctx context.Context, resource string) (map[awstable.TargetKey][]types.ScalingActivity, error) {
-	reader := p.of.logs
-	reader.slots <- struct{}{}
-	defer func() { <-reader.slots }()
-	if reader.broken.Load() {
-		return nil, nil
+// activities pages through one resource's log, newest first, back to a time or to the end of its budget.
+// The log is whole from wholeFrom, which is zero if that is all that was asked for. If the call has already
+// failed for another table, there is no log and no error.
+func (s *scopeClient) activities(
+	ctx context.Context, resource string, from time.Time,
+) (byKey map[awstable.TargetKey][]types.ScalingActivity, wholeFrom time.Time, err error) {
+	s.logs.slots <- struct{}{}
+	defer func() { <-s.logs.slots }()
+	if s.logs.broken.Load() {
+		return nil, wholeFrom, nil
+	}
+	if kept := s.metrics.now.Add(-activitiesKept); kept.After(from) {
+		wholeFrom = kept
 	}
 	// The budget goes by the whole region, so that no filter changes what a table is advised.
-	targets, _ := p.of.targets() // They were read, or this resource would have none.
-	p.left = min(max(logPagesInRegion*len(analyzer.Directions)/len(targets), fewestLogPages), mostLogPages)
-	p.pages = scaling.NewDescribeScalingActivitiesPaginator(p.of.scaling, &scaling.DescribeScalingActivitiesInput{
-		ServiceNamespace: p.of.scalingNamespace(), ResourceId: &resource, IncludeNotScaledActivities: aws.Bool(true),
+	targets, _ := s.targets() // They were read, or this resource would have none.
+	left := min(max(logPagesInRegion*len(analyzer.Directions)/len(targets), fewestLogPages), mostLogPages)
+	pages := scaling.NewDescribeScalingActivitiesPaginator(s.scaling, &scaling.DescribeScalingActivitiesInput{
+		ServiceNamespace: s.scalingNamespace(), ResourceId: &resource, IncludeNotScaledActivities: aws.Bool(true),
 	})
-	byKey := map[awstable.TargetKey][]types.ScalingActivity{}
-	err := eachPage(ctx, "application-autoscaling:DescribeScalingActivities", p,
-		func(page *scaling.DescribeScalingActivitiesOutput) (int, *string) {
-			for _, activity := range page.ScalingActivities {
-				key := awstable.KeyOf(activity.ResourceId, activity.ScalableDimension)
-				byKey[key], p.oldest = append(byKey[key], activity), aws.ToTime(activity.StartTime).UTC()
-			}
-			return len(page.ScalingActivities), page.NextToken
-		}, func(options *scaling.Options) { options.Retryer = sparing{options.Retryer} })
+	byKey = map[awstable.TargetKey][]types.ScalingActivity{}
+	var oldest time.Time
+	err = followTokens("application-autoscaling:DescribeScalingActivities", func(*string) (int, *string, error) {
+		if !oldest.IsZero() && oldest.Before(from) {
+			return 0, nil, nil
+		}
+		if left--; left < 0 {
+			wholeFrom = cmp.Or(oldest, s.metrics.now)
+			return 0, nil, nil
+		}
+		if err := await(ctx, s.logs.limiter, 1); err != nil {
+			return 0, nil, err
+		}
+		page, err := pages.NextPage(ctx, func(options *scaling.Options) { options.Retryer = sparing{options.Retryer} })
+		if err != nil {
+			return 0, nil, err
+		}
+		for _, activity := range page.ScalingActivities {
+			key := awstable.KeyOf(activity.ResourceId, activity.ScalableDimension)
+			byKey[key], oldest = append(byKey[key], activity), aws.ToTime(activity.StartTime).UTC()
+		}
+		return len(page.ScalingActivities), page.NextToken, nil
+	})
 	if err != nil {
-		reader.broken.Store(true)
-		return nil, err
+		s.logs.broken.Store(true)
+		return nil, wholeFrom, err
 	}
-	return byKey, nil
-}
-
-func (p *logPages) HasMorePages() bool {
-	return p.left > 0 && p.unfinished()
-}
-
-func (p *logPages) unfinished() bool {
-	return p.pages.HasMorePages() && (p.oldest.IsZero() || !p.oldest.Before(p.from))
-}
-
-func (p *logPages) NextPage(
-	ctx context.Context, options ...func(*scaling.Options),
-) (*scaling.DescribeScalingActivitiesOutput, error) {
-	if err := await(ctx, p.of.logs.limiter, 1); err != nil {
-		return nil, err
-	}
-	p.left--
-	return p.pages.NextPage(ctx, options...)
-}
-
-// cutAt is the time from which the log is whole, or zero if that is all that was asked for.
-func (p *logPages) cutAt() time.Time {
-	switch kept := p.of.metrics.now.Add(-activitiesKept); {
-	case p.unfinished():
-		return cmp.Or(p.oldest, p.of.metrics.now)
-	case kept.After(p.from):
-		return kept
-	default:
-		return time.Time{}
-	}
+	return byKey, wholeFrom, nil
 }

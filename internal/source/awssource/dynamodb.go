@@ -3,23 +3,24 @@ package awssource
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 
 	"tablefit/analyzer"
 	"tablefit/internal/source/awstable"
 )
 
 type dynamoCatalog struct {
-	*dynamoTags
 	client *dynamodb.Client
-}
 
-func newDynamoCatalog(ctx context.Context, config aws.Config, pace *tagPace) *dynamoCatalog {
-	client := dynamodb.NewFromConfig(config)
-	return &dynamoCatalog{client: client, dynamoTags: newDynamoTags(ctx, client, tagging.NewFromConfig(config), pace)}
+	// The rest is for tags, of which listing has the whole region's.
+	listing func() (map[string]map[string]string, error)
+	pace    *tagPace
+	lookUps atomic.Int64
+	// sampled gives up on the tables that it would take minutes to ask for one by one.
+	sampled    bool
+	passedOver atomic.Int64
 }
 
 func (c *dynamoCatalog) list(ctx context.Context) ([]string, error) {

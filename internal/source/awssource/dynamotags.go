@@ -2,7 +2,6 @@ package awssource
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -19,72 +18,38 @@ const (
 	tagCallsPerSecond = 8
 )
 
-// dynamoTags reads the tags of one region's DynamoDB tables.
-type dynamoTags struct {
-	client  *dynamodb.Client
-	pace    *tagPace
-	lookUps atomic.Int64
-	// sampled gives up on the tables that it would take minutes to ask for one by one.
-	sampled    bool
-	passedOver atomic.Int64
-	listing    func() (map[string]map[string]string, error)
-}
-
-func newDynamoTags(ctx context.Context, client *dynamodb.Client, lister *tagging.Client, pace *tagPace) *dynamoTags {
-	return &dynamoTags{
-		client: client, pace: pace,
-		listing: sync.OnceValues(func() (map[string]map[string]string, error) { return listTags(ctx, lister) }),
-	}
-}
-
-func (d *dynamoTags) tags(ctx context.Context, arn string) (map[string]string, error) {
-	if d.lookUps.Add(1) > directTagCalls {
-		if all, err := d.listing(); err == nil {
+func (c *dynamoCatalog) tags(ctx context.Context, arn string) (map[string]string, error) {
+	if c.lookUps.Add(1) > directTagCalls {
+		if all, err := c.listing(); err == nil {
 			return all[arn], nil
-		} else if d.sampled {
-			d.passedOver.Add(1)
+		} else if c.sampled {
+			c.passedOver.Add(1)
 			return nil, nil
 		}
 	}
 	tags := map[string]string{}
-	pages := &tagPages{of: d, input: dynamodb.ListTagsOfResourceInput{ResourceArn: &arn}}
-	err := eachPage(ctx, "dynamodb:ListTagsOfResource", pages,
-		func(page *dynamodb.ListTagsOfResourceOutput) (int, *string) {
-			for _, tag := range page.Tags {
-				tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-			}
-			return len(page.Tags), page.NextToken
-		})
+	// The SDK has no paginator for this call.
+	err := followTokens("dynamodb:ListTagsOfResource", func(token *string) (int, *string, error) {
+		if err := c.pace.wait(ctx); err != nil {
+			return 0, nil, err
+		}
+		input := &dynamodb.ListTagsOfResourceInput{ResourceArn: &arn, NextToken: token}
+		page, err := c.client.ListTagsOfResource(ctx, input)
+		c.pace.refusing.Store(refused(err))
+		if err != nil {
+			return 0, nil, err
+		}
+		for _, tag := range page.Tags {
+			tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+		}
+		return len(page.Tags), page.NextToken, nil
+	})
 	if err != nil && !gone(err) {
-		if all, err := d.listing(); err == nil {
+		if all, err := c.listing(); err == nil {
 			return all[arn], nil
 		}
 	}
 	return tags, err
-}
-
-// tagPages is the paginator that the SDK lacks for ListTagsOfResource.
-type tagPages struct {
-	of    *dynamoTags
-	input dynamodb.ListTagsOfResourceInput
-	ended bool
-}
-
-func (p *tagPages) HasMorePages() bool { return !p.ended }
-
-func (p *tagPages) NextPage(
-	ctx context.Context, options ...func(*dynamodb.Options),
-) (*dynamodb.ListTagsOfResourceOutput, error) {
-	if err := p.of.pace.wait(ctx); err != nil {
-		return nil, err
-	}
-	page, err := p.of.client.ListTagsOfResource(ctx, &p.input, options...)
-	p.of.pace.refusing.Store(refused(err))
-	if err != nil {
-		return nil, err
-	}
-	p.input.NextToken, p.ended = page.NextToken, aws.ToString(page.NextToken) == ""
-	return page, nil
 }
 
 // tagPace keeps an account's calls to ListTagsOfResource within their limit. It does not
@@ -111,9 +76,9 @@ func (p *tagPace) wait(ctx context.Context) error {
 }
 
 // listTags returns the tags of a region's tables by ARN. Untagged tables are not in it.
-func listTags(ctx context.Context, client *tagging.Client) (map[string]map[string]string, error) {
+func listTags(ctx context.Context, config aws.Config) (map[string]map[string]string, error) {
 	all := map[string]map[string]string{}
-	pages := tagging.NewGetResourcesPaginator(client, &tagging.GetResourcesInput{
+	pages := tagging.NewGetResourcesPaginator(tagging.NewFromConfig(config), &tagging.GetResourcesInput{
 		ResourceTypeFilters: []string{"dynamodb:table"}, ResourcesPerPage: aws.Int32(100),
 	})
 	err := eachPage(ctx, "tag:GetResources", pages, func(page *tagging.GetResourcesOutput) (int, *string) {

@@ -20,10 +20,6 @@ type keyspacesCatalog struct {
 	metrics *metricReader
 }
 
-func newKeyspacesCatalog(config aws.Config, metrics *metricReader) keyspacesCatalog {
-	return keyspacesCatalog{client: keyspaces.NewFromConfig(config), metrics: metrics}
-}
-
 // list goes on past a keyspace that it cannot read, and returns the rest with the error.
 func (c keyspacesCatalog) list(ctx context.Context) ([]string, error) {
 	var spaces, names []string

@@ -17,14 +17,19 @@ func (r *run) legacyGlobalTables(ctx context.Context, in *scopeClient) []string 
 		return nil
 	}
 	var names []string
-	pages := &globalTablePages{client: catalog.client, input: dynamodb.ListGlobalTablesInput{RegionName: &in.Region}}
-	err := eachPage(ctx, "dynamodb:ListGlobalTables", pages,
-		func(page *dynamodb.ListGlobalTablesOutput) (int, *string) {
-			for _, table := range page.GlobalTables {
-				names = append(names, aws.ToString(table.GlobalTableName))
-			}
-			return len(page.GlobalTables), page.LastEvaluatedGlobalTableName
-		}, func(options *dynamodb.Options) { options.Retryer = sparing{options.Retryer} })
+	// The SDK has no paginator for this call.
+	err := followTokens("dynamodb:ListGlobalTables", func(last *string) (int, *string, error) {
+		page, err := catalog.client.ListGlobalTables(ctx,
+			&dynamodb.ListGlobalTablesInput{RegionName: &in.Region, ExclusiveStartGlobalTableName: last},
+			func(options *dynamodb.Options) { options.Retryer = sparing{options.Retryer} })
+		if err != nil {
+			return 0, nil, err
+		}
+		for _, table := range page.GlobalTables {
+			names = append(names, aws.ToString(table.GlobalTableName))
+		}
+		return len(page.GlobalTables), page.LastEvaluatedGlobalTableName, nil
+	})
 	// A region that never had that version may not know the call.
 	if err == nil || unserved(err) || hasCode(err, "ValidationException") {
 		return names
@@ -35,24 +40,4 @@ func (r *run) legacyGlobalTables(ctx context.Context, in *scopeClient) []string 
 		names = append(names, of[awsname.TableDimension])
 	})
 	return names
-}
-
-// globalTablePages is the paginator that the SDK lacks for ListGlobalTables.
-type globalTablePages struct {
-	client *dynamodb.Client
-	input  dynamodb.ListGlobalTablesInput
-	ended  bool
-}
-
-func (p *globalTablePages) HasMorePages() bool { return !p.ended }
-
-func (p *globalTablePages) NextPage(
-	ctx context.Context, options ...func(*dynamodb.Options),
-) (*dynamodb.ListGlobalTablesOutput, error) {
-	page, err := p.client.ListGlobalTables(ctx, &p.input, options...)
-	if err == nil {
-		p.input.ExclusiveStartGlobalTableName = page.LastEvaluatedGlobalTableName
-		p.ended = aws.ToString(page.LastEvaluatedGlobalTableName) == ""
-	}
-	return page, err
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/keyspaces"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"tablefit/analyzer"
@@ -152,10 +154,12 @@ func (r *run) newScopeClient(ctx context.Context, scope report.Scope) *scopeClie
 		},
 	}
 	if scope.Service == analyzer.Keyspaces {
-		s.catalog = newKeyspacesCatalog(config, s.metrics)
+		s.catalog = keyspacesCatalog{client: keyspaces.NewFromConfig(config), metrics: s.metrics}
 	} else {
-		catalog := newDynamoCatalog(ctx, config, account.tagPace)
-		catalog.sampled, s.catalog = r.trial != nil && !r.chosenByTags(), catalog
+		s.catalog = &dynamoCatalog{
+			client: dynamodb.NewFromConfig(config), pace: account.tagPace, sampled: r.trial != nil && !r.chosenByTags(),
+			listing: sync.OnceValues(func() (map[string]map[string]string, error) { return listTags(ctx, config) }),
+		}
 	}
 	s.targets = sync.OnceValues(func() (map[awstable.TargetKey]awstable.Target, error) {
 		return s.readTargets(ctx, r.now)

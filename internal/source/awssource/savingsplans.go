@@ -2,7 +2,6 @@ package awssource
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"sync"
@@ -20,7 +19,6 @@ const (
 	plansTimeout  = 5 * time.Second
 	plansAttempts = 2
 	plansAtOnce   = 16
-	mostPlanPages = 100
 )
 
 // readPlans reads the Savings Plans of the shards' accounts in the background, and returns a
@@ -65,10 +63,11 @@ func (r *run) plansOf(ctx context.Context, id string) ([]advice.OwnedPlan, error
 	}}
 	var plans []advice.OwnedPlan
 	// The SDK has no paginator for this call.
-	for range mostPlanPages {
+	err := followTokens("savingsplans:DescribeSavingsPlans", func(token *string) (int, *string, error) {
+		input.NextToken = token
 		page, err := client.DescribeSavingsPlans(ctx, input)
 		if err != nil {
-			return nil, err
+			return 0, nil, err
 		}
 		for _, described := range page.SavingsPlans {
 			if described.SavingsPlanType != types.SavingsPlanTypeDatabase {
@@ -76,15 +75,16 @@ func (r *run) plansOf(ctx context.Context, id string) ([]advice.OwnedPlan, error
 			}
 			plan, err := ownedPlan(described)
 			if err != nil {
-				return nil, err
+				return 0, nil, err
 			}
 			plans = append(plans, plan)
 		}
-		if input.NextToken = page.NextToken; aws.ToString(page.NextToken) == "" {
-			return plans, nil
-		}
+		return len(page.SavingsPlans), page.NextToken, nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New("the list of Savings Plans does not end")
+	return plans, nil
 }
 
 // ownedPlan leaves a date that cannot be read at zero, so that the plan counts as in force.
