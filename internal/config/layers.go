@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -114,24 +115,14 @@ func (s Setting) setJSON(c *Config, value json.RawMessage) error {
 		case s.Kind == Switch && json.Unmarshal(item, new(bool)) == nil:
 			texts[i] = string(item)
 		default:
-			return fmt.Errorf("want %s, not %.60s", s.Kind.inJSON(), item)
+			return fmt.Errorf("want %s, not %.60s", cmp.Or(inJSON[s.Kind], "a string"), item)
 		}
 	}
 	return s.Set(c, strings.Join(texts, ", "))
 }
 
-func (k Kind) inJSON() string {
-	switch k {
-	case Number:
-		return "a number"
-	case Switch:
-		return "true or false"
-	case List:
-		return "an array of strings"
-	default:
-		return "a string"
-	}
-}
+// inJSON is what a value of each kind is in JSON, unless that is a string.
+var inJSON = map[Kind]string{Number: "a number", Switch: "true or false", List: "an array of strings"}
 
 func find(name string, spell func(Setting) string, others []string) (Setting, error) {
 	known := slices.Clone(others)

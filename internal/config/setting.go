@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"tablefit/human"
-	"tablefit/internal/config/owner"
 )
 
 // Kind is the shape of a setting's value, in the word that help shows for it.
@@ -76,10 +75,6 @@ func parsed[T any](parse func(string) (T, error), field func(*Config) *T) func(*
 		*field(c) = value
 		return nil
 	}
-}
-
-func switched(field func(*Config) *bool) func(*Config, string) error {
-	return parsed(owner.ParseSwitch, field)
 }
 
 func numberFrom(lowest, highest float64) func(string) (float64, error) {

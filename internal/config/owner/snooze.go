@@ -15,7 +15,8 @@ import (
 
 // SnoozeOf is the snooze that a table's tags hold at now, or nil.
 func SnoozeOf(tags map[string]string, now time.Time) (*advice.Snooze, error) {
-	values, err := readOnly(tags, snoozeTag, snoozeReasonTag)
+	values, err := readTags(recommender.Request{}, tags,
+		func(name string) bool { return name == snoozeTag || name == snoozeReasonTag })
 	if err != nil || !values.snooze.Until.After(now) {
 		return nil, err
 	}
@@ -25,26 +26,11 @@ func SnoozeOf(tags map[string]string, now time.Time) (*advice.Snooze, error) {
 
 // AcceptedOf lists the risks that a table's tags accept at now.
 func AcceptedOf(tags map[string]string, now time.Time) ([]advice.Acceptance, error) {
-	values, err := readOnly(tags, acceptTag)
+	values, err := readTags(recommender.Request{}, tags, func(name string) bool { return name == acceptTag })
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(values.accepted, func(a advice.Acceptance) bool { return !a.Until.After(now) }), nil
-}
-
-func readOnly(tags map[string]string, names ...string) (tagValues, error) {
-	tags = maps.Clone(tags)
-	maps.DeleteFunc(tags, func(key, _ string) bool {
-		name, _ := tagName(key)
-		return !slices.Contains(names, name)
-	})
-	return readTags(recommender.Request{}, tags)
-}
-
-// acknowledges reports whether a tag only quiets advice.
-func acknowledges(key string) bool {
-	name, _ := tagName(key)
-	return name == snoozeTag || name == snoozeReasonTag || name == acceptTag
 }
 
 // Steering keeps only the tags that change advice, and none of their free text.

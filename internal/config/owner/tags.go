@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
@@ -44,38 +45,23 @@ type Tag struct {
 var knownTags = map[string]Tag{
 	skipTag: {
 		"true", "leaves the table out, even if empty; false does not",
-		func(v *tagValues, value string) (err error) {
-			v.skip, err = parseSkip(value)
-			return err
-		},
+		parsed(parseSkip, func(v *tagValues) *bool { return &v.skip }),
 	},
 	"mode": {
 		"on-demand", "pins on-demand or provisioned: no other mode is advised",
-		func(v *tagValues, value string) (err error) {
-			v.request.PinnedMode, err = parseMode(value)
-			return err
-		},
+		parsed(parseMode, func(v *tagValues) *analyzer.Mode { return &v.request.PinnedMode }),
 	},
 	"posture": {
 		"cautious", "replaces the posture setting",
-		func(v *tagValues, value string) (err error) {
-			v.request.Posture, err = ParsePosture(value)
-			return err
-		},
+		parsed(ParsePosture, func(v *tagValues) *advice.Posture { return &v.request.Posture }),
 	},
 	"headroom-percent": {
 		"50", "replaces that setting, with a whole number; tablefit:headroom is the same tag",
-		func(v *tagValues, value string) (err error) {
-			v.request.Thresholds.HeadroomPercent, err = parseHeadroom(value)
-			return err
-		},
+		parsed(parseHeadroom, func(v *tagValues) *float64 { return &v.request.Thresholds.HeadroomPercent }),
 	},
 	"timezone": {
 		"Europe/Berlin", "replaces that setting, for the table's schedules",
-		func(v *tagValues, value string) (err error) {
-			v.request.Zone, err = ParseZone(value)
-			return err
-		},
+		parsed(ParseZone, func(v *tagValues) **time.Location { return &v.request.Zone }),
 	},
 	"failover": {
 		"false", "no replica has to be ready to take over another's reads",
@@ -87,10 +73,7 @@ var knownTags = map[string]Tag{
 	},
 	snoozeTag: {
 		"2027-03-01", "puts saving advice off until that date, which a reason may follow",
-		func(v *tagValues, value string) (err error) {
-			v.snooze, err = parseSnooze(value)
-			return err
-		},
+		parsed(parseSnooze, func(v *tagValues) *advice.Snooze { return &v.snooze }),
 	},
 	snoozeReasonTag: {
 		"migrating", "gives the reason in a tag of its own",
@@ -101,38 +84,23 @@ var knownTags = map[string]Tag{
 	},
 	"ignore-traffic": {
 		"2026-11-20/2026-11-22 2026-12-01", "leaves days out of the history; both ends count, in the table's time zone",
-		func(v *tagValues, value string) (err error) {
-			v.request.Ignored, err = parseDays(value)
-			return err
-		},
+		parsed(parseDays, func(v *tagValues) *analyzer.Spans { return &v.request.Ignored }),
 	},
 	acceptTag: {
 		"hot-key until 2027-03-01", "that kind of risk stays listed, but neither leads the digest nor meets --fail-on",
-		func(v *tagValues, value string) (err error) {
-			v.accepted, err = parseAccepted(value)
-			return err
-		},
+		parsed(parseAccepted, func(v *tagValues) *[]advice.Acceptance { return &v.accepted }),
 	},
 	"peak-read": {
 		"50k", "announces a peak of reads, in units per second",
-		func(v *tagValues, value string) (err error) {
-			v.peak.Rate.Read, err = ParseRate(value)
-			return err
-		},
+		parsed(ParseRate, func(v *tagValues) *float64 { return &v.peak.Rate.Read }),
 	},
 	"peak-write": {
 		"8000", "announces a peak of writes",
-		func(v *tagValues, value string) (err error) {
-			v.peak.Rate.Write, err = ParseRate(value)
-			return err
-		},
+		parsed(ParseRate, func(v *tagValues) *float64 { return &v.peak.Rate.Write }),
 	},
 	"peak-multiple": {
 		"2.5x", "announces a peak as a multiple of today's",
-		func(v *tagValues, value string) (err error) {
-			v.peak.Multiple, err = ParseMultiple(value)
-			return err
-		},
+		parsed(ParseMultiple, func(v *tagValues) *float64 { return &v.peak.Multiple }),
 	},
 	"peak-date": {
 		"2027-11-26 09:00", "dates that peak",
@@ -141,6 +109,14 @@ var knownTags = map[string]Tag{
 			return err
 		},
 	},
+}
+
+// parsed makes a read function from a parser and a field.
+func parsed[T any](parse func(string) (T, error), field func(*tagValues) *T) func(*tagValues, string) error {
+	return func(v *tagValues, value string) (err error) {
+		*field(v), err = parse(value)
+		return err
+	}
 }
 
 // Tags has every tag by its key.
@@ -156,23 +132,27 @@ func Tags() map[string]Tag {
 // read is an error, whether the key or the value is at fault. A snooze and accepted risks are left to
 // SnoozeOf and AcceptedOf: they do not shape the advice, so a mistake in one must not hide a risk.
 func Apply(request recommender.Request, tags map[string]string) (recommender.Request, error) {
-	tags = maps.Clone(tags)
-	maps.DeleteFunc(tags, func(key, _ string) bool { return acknowledges(key) })
-	values, err := readTags(request, tags)
+	values, err := readTags(request, tags, shapesAdvice)
 	if err != nil {
 		return request, err
 	}
 	return values.request, nil
 }
 
-func readTags(request recommender.Request, tags map[string]string) (tagValues, error) {
+// shapesAdvice is false of the tags that only quiet it.
+func shapesAdvice(name string) bool {
+	return name != snoozeTag && name != snoozeReasonTag && name != acceptTag
+}
+
+// readTags reads those of our tags whose names are wanted.
+func readTags(request recommender.Request, tags map[string]string, wanted func(name string) bool) (tagValues, error) {
 	values := tagValues{request: request}
 	spelling := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		name, ours := tagName(key)
 		tag, known := knownTags[name]
 		switch {
-		case !ours:
+		case !ours || !wanted(name):
 			continue
 		case !known:
 			return values, fmt.Errorf("unknown tag %q: the tags are %s", key,
@@ -212,7 +192,7 @@ func (v tagValues) equal(other tagValues) bool {
 func Disagreement(tags, others map[string]string) string {
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		value, other := folded(tags[key]), folded(others[key])
-		if _, ours := tagName(key); ours && !acknowledges(key) && value != "" && other != "" && value != other {
+		if name, ours := tagName(key); ours && shapesAdvice(name) && value != "" && other != "" && value != other {
 			return key
 		}
 	}

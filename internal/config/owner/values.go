@@ -131,7 +131,7 @@ func CheckPeak(peak recommender.Peak) error {
 }
 
 // parseDays reads days and ranges of them, such as "2026-11-20/2026-11-22 2026-12-24". Both ends are included.
-func parseDays(text string) (spans []analyzer.Span, err error) {
+func parseDays(text string) (spans analyzer.Spans, err error) {
 	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", " / ", "/").Replace(text)) {
 		from, to, ranged := strings.Cut(word, "/")
 		if !ranged {
