@@ -98,10 +98,7 @@ func (r *reader) send(next report.Report) news.Update {
 		r.t.Fatal(err)
 	}
 	next.GeneratedAt, r.now = r.now, r.now.Add(7*day)
-	update := news.Since(sent, news.ScanOf(finished(next)))
-	if r.group != "" {
-		update = news.ForGroup(r.group, sent, news.ScanOf(finished(next)))
-	}
+	update := news.ScanOf(finished(next)).Since(sent, r.group)
 	var err error
 	if r.stored, err = json.Marshal(update.History); err != nil {
 		r.t.Fatal(err)

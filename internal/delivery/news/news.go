@@ -48,18 +48,13 @@ func ScanOf(r report.Report) Scan {
 	return Scan{Report: r, names: describe.NamesIn(r), extent: extentOf(r)}
 }
 
-// Since compares a finished report with what a topic was told before.
-func Since(sent history.History, whole Scan) Update {
-	return since(sent, whole.Report, whole)
-}
-
-// ForGroup compares one group's part of a finished report with what that group was told before.
-func ForGroup(name string, sent history.History, whole Scan) Update {
-	return since(sent, whole.OfGroup(name), whole)
-}
-
-// since needs the whole report to tell a table that is gone from one that has left the group.
-func since(sent history.History, r report.Report, whole Scan) Update {
+// Since compares the report, or one group's part of it, with what its readers were told before. It takes
+// the whole report to tell a table that is gone from one that has left the group.
+func (whole Scan) Since(sent history.History, group string) Update {
+	r := whole.Report
+	if group != "" {
+		r = whole.OfGroup(group)
+	}
 	c := comparison{
 		now: r.GeneratedAt, names: whole.names, extent: whole.extent,
 		open: map[analyzer.TableID]history.Advice{}, commitments: slices.Clone(sent.Commitments),
@@ -115,7 +110,7 @@ func worstRisksFirst(r report.Report) []advice.Recommendation {
 
 // Everything is the digest for a reader who has been told nothing.
 func Everything(r report.Report) digest.Digest {
-	return Since(history.History{}, ScanOf(r)).Digest
+	return ScanOf(r).Since(history.History{}, "").Digest
 }
 
 // comparison carries a digest and the next history while they are put together.

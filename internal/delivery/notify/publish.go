@@ -150,7 +150,8 @@ func (r *Run) storeReport(ctx context.Context, result report.Report) (digest.Ful
 	if err != nil {
 		return digest.FullReport{}, err
 	}
-	return digest.FullReport{JSON: saved.JSON, HTML: saved.HTML, Link: saved.Link, Account: stack.AccountID}, nil
+	saved.Account = stack.AccountID
+	return saved, nil
 }
 
 // nameOf is the folder of a run's reports.
@@ -163,12 +164,12 @@ func (r *Run) nameOf(result report.Report) string {
 
 func (r *Run) prepare(ctx context.Context, m *outgoing, result news.Scan) {
 	if !r.remembers() {
-		m.digest, m.due = m.topic.news(history.History{}, result).Digest, true
+		m.digest, m.due = result.Since(history.History{}, m.topic.group).Digest, true
 		return
 	}
 	stored, err := r.notifier.store.Sent(ctx, m.topic.arn, m.topic.group)
 	if err != nil {
-		m.digest, m.due, m.err = m.topic.news(history.History{}, result).Digest, true, err
+		m.digest, m.due, m.err = result.Since(history.History{}, m.topic.group).Digest, true, err
 		m.digest.Warn("The record of earlier digests could not be read, so this one may repeat them", err)
 		return
 	}
@@ -184,7 +185,7 @@ func (r *Run) prepare(ctx context.Context, m *outgoing, result news.Scan) {
 	if m.subscribers.err == nil {
 		stored.Subscribers = m.subscribers.arns
 	}
-	update := m.topic.news(stored.History, result)
+	update := result.Since(stored.History, m.topic.group)
 	m.digest, m.due, m.next, m.stored = update.Digest, update.Due, update.History, &stored
 	if m.subscribers.none() {
 		m.next = stored.History

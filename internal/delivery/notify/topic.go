@@ -11,8 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sns/types"
 
 	"tablefit/internal/delivery/digest"
-	"tablefit/internal/delivery/history"
-	"tablefit/internal/delivery/news"
 )
 
 // publishTimeout leaves a hung call time to be reported as an error.
@@ -32,13 +30,6 @@ func (t topic) String() string {
 		return t.arn.String()
 	}
 	return t.arn.String() + " for " + t.group
-}
-
-func (t topic) news(sent history.History, result news.Scan) news.Update {
-	if t.group == "" {
-		return news.Since(sent, result)
-	}
-	return news.ForGroup(t.group, sent, result)
 }
 
 func (n *Notifier) send(ctx context.Context, to topic, d digest.Digest) error {

@@ -3,7 +3,6 @@ package state
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
@@ -14,13 +13,7 @@ var ErrMissing = errors.New("there is no such object")
 // Read returns an object that Create stored, or ErrMissing.
 func (s *Store) Read(ctx context.Context, key string) ([]byte, error) {
 	body, _, err := s.get(ctx, key)
-	if hasCode(err, "NoSuchKey") {
-		err = ErrMissing
-	}
-	if err != nil {
-		return nil, fmt.Errorf("s3:GetObject on %s: %w", s.uri(key), err)
-	}
-	return body, nil
+	return body, err
 }
 
 // Create stores an object unless there is one, and returns the one that stands. So all

@@ -13,41 +13,33 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 )
 
-// Sent is what one topic has been told, as read from the store.
+// Sent is the document of what one topic has been told.
 type Sent struct {
-	History history.History
+	versioned
+	history.History
 	// Subscribers are the ARNs of the subscriptions that have been told. Replace stores them as they
 	// then are. They are nil only in a document that was written without them.
-	Subscribers []string
+	Subscribers []string `json:"subscribers,omitzero"`
 	// Groups are those that a topic for groups has carried. Replace stores them likewise.
-	Groups []string
+	Groups []string `json:"groups,omitempty"`
 
 	store     *Store
 	key, etag string
-}
-
-type sentDocument struct {
-	versioned
-	history.History
-	Subscribers []string `json:"subscribers,omitzero"`
-	Groups      []string `json:"groups,omitempty"`
 }
 
 // Sent reads what a topic has been told, or one group on it. It is kept under the topic's own
 // name, so a topic that replaces another starts with nothing.
 func (s *Store) Sent(ctx context.Context, topic arn.ARN, group string) (Sent, error) {
 	key := path.Join("state/sent", topic.AccountID, topic.Region, topic.Resource, groupKey(group)) + ".json"
-	document, etag, err := load[sentDocument](ctx, s, key)
+	sent, etag, err := load[Sent](ctx, s, key)
 	if err != nil {
 		return Sent{}, err
 	}
 	if etag == "" {
-		document.Subscribers = []string{}
+		sent.Subscribers = []string{}
 	}
-	return Sent{
-		History: document.History, Subscribers: document.Subscribers, Groups: document.Groups,
-		store: s, key: key, etag: etag,
-	}, nil
+	sent.store, sent.key, sent.etag = s, key, etag
+	return sent, nil
 }
 
 // groupKey is the same for every spelling of a group. A tag's value can hold slashes and outgrow
@@ -64,5 +56,6 @@ var notInKey = regexp.MustCompile(`[^a-z0-9-]+`)
 
 // Replace stores a new history, unless the stored one has changed since it was read.
 func (s Sent) Replace(ctx context.Context, next history.History) error {
-	return save(ctx, s.store, s.key, sentDocument{versioned{Version}, next, s.Subscribers, s.Groups}, s.etag)
+	s.Version, s.History = Version, next
+	return save(ctx, s.store, s.key, s, s.etag)
 }

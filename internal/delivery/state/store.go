@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -60,11 +61,11 @@ type versioned struct {
 // no ETag: one that cannot be understood is an error, so that nobody writes over it.
 func load[T any](ctx context.Context, s *Store, key string) (document T, etag string, err error) {
 	body, etag, err := s.get(ctx, key)
-	if hasCode(err, "NoSuchKey") {
+	if errors.Is(err, ErrMissing) {
 		return document, "", nil
 	}
 	if err != nil {
-		return document, "", fmt.Errorf("s3:GetObject on %s: %w", s.uri(key), err)
+		return document, "", err
 	}
 	var header versioned
 	err = json.Unmarshal(body, &header)
@@ -97,8 +98,7 @@ func save[T any](ctx context.Context, s *Store, key string, document T, etag str
 		input.IfMatch = &etag
 	}
 	err = s.put(ctx, input, body)
-	if !hasCode(err, "PreconditionFailed") && !hasCode(err, "ConditionalRequestConflict") &&
-		!hasCode(err, "NoSuchKey") {
+	if !hasCode(err, "PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey") {
 		return err
 	}
 	// When a reply is lost, the SDK's retry conflicts with its own first attempt.
@@ -112,11 +112,16 @@ func (s *Store) get(ctx context.Context, key string) (body []byte, etag string, 
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	output, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: &key})
-	if err != nil {
-		return nil, "", err
+	if err == nil {
+		body, err = io.ReadAll(output.Body)
+		err = errors.Join(err, output.Body.Close())
+	} else if hasCode(err, "NoSuchKey") {
+		err = ErrMissing
 	}
-	body, err = io.ReadAll(output.Body)
-	return body, aws.ToString(output.ETag), errors.Join(err, output.Body.Close())
+	if err != nil {
+		return nil, "", fmt.Errorf("s3:GetObject on %s: %w", s.uri(key), err)
+	}
+	return body, aws.ToString(output.ETag), nil
 }
 
 func (s *Store) put(ctx context.Context, input *s3.PutObjectInput, body []byte) error {
@@ -129,7 +134,7 @@ func (s *Store) put(ctx context.Context, input *s3.PutObjectInput, body []byte) 
 	return nil
 }
 
-func hasCode(err error, code string) bool {
+func hasCode(err error, codes ...string) bool {
 	apiError, ok := errors.AsType[smithy.APIError](err)
-	return ok && apiError.ErrorCode() == code
+	return ok && slices.Contains(codes, apiError.ErrorCode())
 }
