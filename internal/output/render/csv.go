@@ -80,6 +80,7 @@ func csvTables(r report.Report) []advice.Recommendation {
 
 type cell struct{ column, value string }
 
+// csvRow has every column, in order.
 func csvRow(r report.Report, table advice.Recommendation, run runText) []cell {
 	// A table that was not read is not known to be safe, so its at_risk stays empty.
 	var action, atRisk string
@@ -90,64 +91,17 @@ func csvRow(r report.Report, table advice.Recommendation, run runText) []cell {
 	for _, finding := range table.Findings {
 		findings = append(findings, outline.FindingText(finding))
 	}
-	row := []cell{
+	costs, priced := valueOf(table.MonthlyUSD)
+	evidence, replayed := valueOf(table.Evidence)
+	tradeoff, changes := valueOf(table.Tradeoff)
+	snooze, _ := valueOf(table.Snooze)
+	hold, _ := valueOf(table.Hold)
+	seconds := table.Window.ResolutionSeconds
+	return slices.Concat([]cell{
 		textCell("service", table.Service), textCell("account", table.Account), textCell("region", table.Region),
 		textCell("name", table.Name),
 		textCell("verdict", table.Verdict), {"at_risk", atRisk}, textCell("action", action),
 		textCell("current_mode", table.Current.Mode), textCell("recommended_mode", table.Recommended.Mode),
-	}
-	row = append(row, figureCells(table)...)
-	row = append(row,
-		textCell("confidence", table.Confidence),
-		textCell("changes", strings.Join(describe.Changes(table.Current, table.Recommended), " | ")),
-		textCell("reason", table.Reason), textCell("findings", strings.Join(findings, " | ")),
-		cell{"demo", strconv.FormatBool(r.Demo)}, cell{"scan_complete", strconv.FormatBool(r.Complete())},
-		textCell("prices", report.PriceNames(r.Prices)),
-		textCell("about_the_run", strings.Join(run.about, " | ")),
-	)
-	return slices.Concat(row, tradeoffCells(table), []cell{
-		textCell("group", table.Group), figureCell("cost_usd", outline.RowOf(table).NowUSD, 2, table.MonthlyUSD != nil),
-	}, snoozeCells(table), []cell{textCell("peak_plan", strings.Join(run.peakPlan, " | "))}, moneyCells(table))
-}
-
-func moneyCells(table advice.Recommendation) []cell {
-	hold, _ := valueOf(table.Hold)
-	priced := table.MonthlyUSD != nil
-	return []cell{
-		figureCell("withheld_usd", table.WithheldUSD, 2, priced), textCell("hold", hold.Name),
-		dateCell("hold_until", hold.Until), figureCell("waste_usd", table.WasteUSD(), 2, priced),
-	}
-}
-
-func dateCell(column string, day time.Time) cell {
-	if day.IsZero() {
-		return cell{column: column}
-	}
-	return cell{column, day.UTC().Format(time.DateOnly)}
-}
-
-func snoozeCells(table advice.Recommendation) []cell {
-	snooze, _ := valueOf(table.Snooze)
-	return []cell{
-		dateCell("snoozed_until", snooze.Until), textCell("snooze_reason", snooze.Reason),
-		figureCell("snoozed_usd", snooze.SavingUSD, 2, table.Snoozed()),
-	}
-}
-
-func tradeoffCells(table advice.Recommendation) []cell {
-	tradeoff, changes := valueOf(table.Tradeoff)
-	return []cell{
-		textCell("posture", tradeoff.Posture), textCell("other_posture_mode", tradeoff.OtherMode),
-		figureCell("other_posture_usd", tradeoff.OtherUSD, 2, changes),
-		figureCell("absorbs_rise", tradeoff.AbsorbsRise, -1, tradeoff.AbsorbsRise > 0),
-		figureCell("maximum_usd", tradeoff.MaximumUSD, 2, tradeoff.MaximumUSD > 0),
-	}
-}
-
-func figureCells(table advice.Recommendation) []cell {
-	costs, priced := valueOf(table.MonthlyUSD)
-	evidence, replayed := valueOf(table.Evidence)
-	cells := []cell{
 		figureCell("current_usd", costs.Current, 2, priced),
 		figureCell("recommended_usd", costs.Recommended, 2, priced),
 		figureCell("on_demand_usd", costs.OnDemand, 2, priced),
@@ -157,19 +111,43 @@ func figureCells(table advice.Recommendation) []cell {
 		figureCell("saving_usd", costs.Saving, 2, priced),
 		figureCell("current_simulated_throttling", evidence.CurrentRefused, -1, replayed),
 		figureCell("recommended_simulated_throttling", evidence.RecommendedRefused, -1, replayed),
+	}, trafficCells(table, analyzer.Read), trafficCells(table, analyzer.Write), []cell{
+		figureCell("resolution_seconds", float64(seconds), 0, seconds > 0),
+		textCell("confidence", table.Confidence),
+		textCell("changes", strings.Join(describe.Changes(table.Current, table.Recommended), " | ")),
+		textCell("reason", table.Reason), textCell("findings", strings.Join(findings, " | ")),
+		{"demo", strconv.FormatBool(r.Demo)}, {"scan_complete", strconv.FormatBool(r.Complete())},
+		textCell("prices", report.PriceNames(r.Prices)),
+		textCell("about_the_run", strings.Join(run.about, " | ")),
+		textCell("posture", tradeoff.Posture), textCell("other_posture_mode", tradeoff.OtherMode),
+		figureCell("other_posture_usd", tradeoff.OtherUSD, 2, changes),
+		figureCell("absorbs_rise", tradeoff.AbsorbsRise, -1, tradeoff.AbsorbsRise > 0),
+		figureCell("maximum_usd", tradeoff.MaximumUSD, 2, tradeoff.MaximumUSD > 0),
+		textCell("group", table.Group), figureCell("cost_usd", outline.RowOf(table).NowUSD, 2, priced),
+		dateCell("snoozed_until", snooze.Until), textCell("snooze_reason", snooze.Reason),
+		figureCell("snoozed_usd", snooze.SavingUSD, 2, table.Snoozed()),
+		textCell("peak_plan", strings.Join(run.peakPlan, " | ")),
+		figureCell("withheld_usd", table.WithheldUSD, 2, priced), textCell("hold", hold.Name),
+		dateCell("hold_until", hold.Until), figureCell("waste_usd", table.WasteUSD(), 2, priced),
+	})
+}
+
+func trafficCells(table advice.Recommendation, direction analyzer.Direction) []cell {
+	stats, observed := valueOf(table.Stats.Get(direction))
+	events, counted := valueOf(stats.ThrottleEvents)
+	return []cell{
+		figureCell(string(direction)+"_mean", stats.Mean, -1, observed),
+		figureCell(string(direction)+"_p99", stats.P99, -1, observed),
+		figureCell(string(direction)+"_peak", stats.Peak, -1, observed),
+		figureCell(string(direction)+"_throttle_events", events, 0, counted),
 	}
-	for _, direction := range analyzer.Directions {
-		stats, observed := valueOf(table.Stats.Get(direction))
-		events, counted := valueOf(stats.ThrottleEvents)
-		cells = append(cells,
-			figureCell(string(direction)+"_mean", stats.Mean, -1, observed),
-			figureCell(string(direction)+"_p99", stats.P99, -1, observed),
-			figureCell(string(direction)+"_peak", stats.Peak, -1, observed),
-			figureCell(string(direction)+"_throttle_events", events, 0, counted),
-		)
+}
+
+func dateCell(column string, day time.Time) cell {
+	if day.IsZero() {
+		return cell{column: column}
 	}
-	seconds := table.Window.ResolutionSeconds
-	return append(cells, figureCell("resolution_seconds", float64(seconds), 0, seconds > 0))
+	return cell{column, day.UTC().Format(time.DateOnly)}
 }
 
 func valueOf[T any](pointer *T) (value T, known bool) {
