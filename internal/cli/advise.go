@@ -74,9 +74,7 @@ func (a *app) makeAdvisory(command *cobra.Command, takes func(config.Setting) bo
 	group.toggle(&flags.details, "details", "in text, list every table with its advice; with --table, all evidence")
 	flags.changes.addTo(group)
 	group.text(&flags.save, "save", "FILE", "also save what was observed as a snapshot, which analyze reads offline")
-	group.offersFiles("save")
 	group.text(&flags.since, "since", "FILE", "say what became of the advice in an earlier JSON report")
-	group.offersFiles("since")
 	group.toggle(&flags.anonymize, "anonymize", "replace names and account ids in the snapshot, for a bug report")
 	addChoice(group, &flags.failOn, "fail-on", "exit with 3 if a table has a risk that is not accepted", failOnRisk, "never")
 	flags.settings = addSettings(command, takes)
@@ -129,7 +127,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 		}
 	}
 	if refusal := settings.CheckFleet(); refusal != nil {
-		input.source = input.limitedToOneTable(refusal)
+		input.source = loneTable{source: input.source, refusal: usage(refusal), live: input.aws != nil}
 	}
 	result, err := a.scan(ctx, input.source, options)
 	if err != nil {

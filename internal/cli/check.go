@@ -87,7 +87,6 @@ func addFrom(group flagGroup, from *[]string) {
 			*from = append(*from, expandPatterns([]string{path})...)
 			return nil
 		}})
-	group.offersFiles("from")
 }
 
 func (f *checkFlags) addTraffic(group flagGroup) {

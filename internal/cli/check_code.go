@@ -32,7 +32,6 @@ type templateFlags struct {
 
 func (f *templateFlags) addTemplates(group flagGroup) {
 	group.text(&f.base, "base", "FILE", "the template as it was, or a folder of them; tables left alone are not reported")
-	group.offersFiles("base")
 	group.add("stack", "the deployed stack, for its generated names, its parameters and what the template removes; "+
 		"with several templates, repeat it as FILE=NAME",
 		flagValue{placeholder: "NAME", set: func(text string) error {
@@ -55,7 +54,6 @@ func (f *templateFlags) addTemplates(group flagGroup) {
 		}})
 	group.add("parameter-file", "parameters as the AWS CLI, CodePipeline, Git sync or samconfig.toml has them",
 		flagValue{placeholder: "FILE", set: addFile})
-	group.offersFiles("parameter-file")
 }
 
 func addParameter(parameters map[string]string, text string) error {

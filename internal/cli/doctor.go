@@ -37,7 +37,7 @@ tablefit doctor --organization --regions all`,
 		if err != nil {
 			return err
 		}
-		out := output{format: render.Text, to: a.stdout, commit: func() error { return nil }}
+		out := output{format: render.Text, to: a.stdout}
 		if format == render.JSON {
 			out.format = format
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tablefit/internal/check"
-	"tablefit/internal/config"
 	"tablefit/internal/fix"
 	"tablefit/internal/output/render"
 	"tablefit/internal/source/filesource"
@@ -46,10 +45,8 @@ tablefit fix infra --plan plan.json --limit 5 --write --description pr.md`,
 	edits.toggle(&flags.write, "write", "change the files too")
 	addLimit(edits, &flags.limit, "edit only the first N tables, in the order of what to do")
 	edits.text(&flags.description, "description", "FILE", "save the description as Markdown, instead of printing it")
-	edits.offersFiles("description")
 	names := flagGroup{command, "Names that are not literal"}
 	names.text(&flags.plan, "plan", "FILE", "a plan of the code as it is, from 'tofu show -json'")
-	names.offersFiles("plan")
 	names.text(&flags.options.Stack, "stack", "NAME", "the stack that the templates deploy")
 	names.add("parameter", "the value that a template's parameter is deployed with; may be repeated",
 		flagValue{placeholder: "KEY=VALUE", set: func(text string) error {
@@ -59,7 +56,7 @@ tablefit fix infra --plan plan.json --limit 5 --write --description pr.md`,
 	addFrom(traffic, &flags.from)
 	traffic.text(&flags.profile, "profile", "NAME", "profile in the AWS configuration files")
 	addRegion(traffic, &flags.region, "the region to scan, or that of an export")
-	flags.settings = addSettings(command, func(config.Setting) bool { return true })
+	flags.settings = addSettings(command, everySetting)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			paths = []string{"."}

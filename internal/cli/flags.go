@@ -19,9 +19,13 @@ type flagGroup struct {
 	title   string
 }
 
+// add has the shell complete the value as a path if its placeholder is FILE.
 func (g flagGroup) add(name, help string, value pflag.Value) *pflag.Flag {
 	flag := g.command.Flags().VarPF(value, name, "", help)
 	flag.Annotations = map[string][]string{groupAnnotation: {g.title}}
+	if value.Type() == string(config.File) {
+		_ = g.command.RegisterFlagCompletionFunc(name, completeFiles) // The flag exists.
+	}
 	return flag
 }
 
@@ -39,11 +43,6 @@ func (g flagGroup) toggle(target *bool, name, help string) {
 func (g flagGroup) offers(name string, values ...string) {
 	// It fails only for a flag that does not exist, which the completion test would show.
 	_ = g.command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// offersFiles has the shell complete a flag's value as a path.
-func (g flagGroup) offersFiles(name string) {
-	_ = g.command.RegisterFlagCompletionFunc(name, completeFiles)
 }
 
 var completeFiles = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)

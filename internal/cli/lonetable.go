@@ -19,10 +19,6 @@ type loneTable struct {
 	live bool
 }
 
-func (in input) limitedToOneTable(refusal error) scan.Source {
-	return loneTable{source: in.source, refusal: usage(refusal), live: in.aws != nil}
-}
-
 func (l loneTable) Observe(ctx context.Context, sink scan.Sink) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

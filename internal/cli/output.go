@@ -35,7 +35,6 @@ func addOutput(command *cobra.Command, formats ...render.Format) *outputFlags {
 	addChoice(f.group, &f.format, "format", "the result's format", formats...)
 	f.group.text(&f.path, "output", "FILE",
 		"write the result to a file, whose extension sets the format unless --format does")
-	f.group.offersFiles("output")
 	return f
 }
 
@@ -48,16 +47,12 @@ type output struct {
 	format render.Format
 	screen terminal.Screen
 	to     io.Writer
-	commit func() error
 }
 
 // open refuses to overwrite any of the other files that the command uses.
 func (f *outputFlags) open(a *app, otherFiles ...string) (output, error) {
 	if f.path == "" || f.path == standardStream {
-		return output{
-			format: f.format, screen: terminal.Detect(a.stdout, a.getenv),
-			to: a.stdout, commit: func() error { return nil },
-		}, nil
+		return output{format: f.format, screen: terminal.Detect(a.stdout, a.getenv), to: a.stdout}, nil
 	}
 	// The AWS CLI's --output takes a format, and fingers remember it.
 	if word := strings.ToLower(f.path); word == "table" || word == "yaml" ||
@@ -76,7 +71,7 @@ func (f *outputFlags) open(a *app, otherFiles ...string) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	return output{format: format, to: draft, commit: draft.commit}, nil
+	return output{format: format, to: draft}, nil
 }
 
 func checkNotAmong(flag, path string, others []string) error {
@@ -90,10 +85,11 @@ func (o output) write(draw func(io.Writer) error) error {
 	buffered := bufio.NewWriter(o.to)
 	drawErr := draw(buffered)
 	// Flush repeats the error of any write that failed.
-	if err := cmp.Or(cannotWrite("the result", buffered.Flush()), drawErr); err != nil {
-		return err
+	err := cmp.Or(cannotWrite("the result", buffered.Flush()), drawErr)
+	if file, isDraft := o.to.(*draft); isDraft && err == nil {
+		return file.commit()
 	}
-	return o.commit()
+	return err
 }
 
 // writeDocument writes a result that has a text form and is its own JSON form.

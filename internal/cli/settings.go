@@ -40,16 +40,14 @@ func (f *settingFlags) add(group flagGroup, setting config.Setting) {
 	if setting.Kind != config.List {
 		value.set = oneValue(value.set)
 	}
-	switch setting.Kind {
-	case config.Switch:
+	if setting.Kind == config.Switch {
 		// This is the type that pflag shows without a placeholder.
 		value.placeholder = "bool"
 		group.add(setting.Name, setting.Meaning, value).NoOptDefVal = "true"
-	case config.File:
-		group.add(setting.Name, setting.Meaning, value)
-		group.offersFiles(setting.Name)
-	default:
-		group.add(setting.Name, setting.Meaning, value)
+		return
+	}
+	group.add(setting.Name, setting.Meaning, value)
+	if len(setting.Choices) > 0 {
 		group.offers(setting.Name, setting.Choices...)
 	}
 }
