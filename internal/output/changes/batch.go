@@ -54,7 +54,7 @@ func ForAll(tables []advice.Recommendation) (apply, back Batch) {
 func (c change) growth() int {
 	var frees, takes int
 	for _, d := range c.dimensions() {
-		switch to := max(d.to.Standing(), c.declared(d.Part).Get(d.direction)); {
+		switch to := max(d.to.Standing(), c.declared(d)); {
 		case to > d.from.Standing():
 			takes = 1
 		case to < d.from.Standing():

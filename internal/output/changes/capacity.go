@@ -13,10 +13,7 @@ import (
 // scaling is to start.
 func (c change) setCapacity(s *sequence) {
 	for _, part := range c.homeParts() {
-		var goals analyzer.PerDirection[goal]
-		for _, direction := range analyzer.Directions {
-			*goals.At(direction) = c.goalOf(c.dimension(part, direction))
-		}
+		goals := perDirection(func(direction analyzer.Direction) goal { return c.goalOf(c.dimension(part, direction)) })
 		overrides := where(c.dimensions(), func(d dimension) bool {
 			return c.replicated() && d.Index == part.Index && d.direction == analyzer.Read && d.setsExactly()
 		})
@@ -75,8 +72,6 @@ func (c change) provision(s *sequence, part analyzer.Part, goals analyzer.PerDir
 	}
 	c.update(s, step)
 }
-
-func (g goal) exact() bool { return g.moves && !g.atLeast }
 
 // given writes the goal in shell, in terms of the capacity that the table has now.
 func (g goal) given(live string) string {

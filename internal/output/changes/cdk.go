@@ -2,7 +2,6 @@ package changes
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -91,8 +90,9 @@ func (c cdk) ifProvisioned(key string, value node) member {
 
 func (c cdk) maximum(part analyzer.Part, direction analyzer.Direction) member {
 	units := number(c.to.Of(part).OnDemandMax.Get(direction))
-	if c.from.Of(part).OnDemandMax.Get(direction) > 0 {
-		units = orUndefined(units)
+	if c.dropsMaximum(c.dimension(part, direction)) {
+		// It has to overwrite the owner's, even with nothing.
+		units = code("undefined")
 	}
 	return member{"max" + human.Sentence(string(direction)) + "RequestUnits", units}
 }
@@ -100,8 +100,8 @@ func (c cdk) maximum(part analyzer.Part, direction analyzer.Direction) member {
 func (c cdk) tableV1(label string, taken identifiers) declaration {
 	throughput := func(part analyzer.Part) []member {
 		return []member{
-			c.ifProvisioned("readCapacity", number(c.declared(part).Read)),
-			c.ifProvisioned("writeCapacity", number(c.declared(part).Write)),
+			c.ifProvisioned("readCapacity", number(c.declared(c.dimension(part, analyzer.Read)))),
+			c.ifProvisioned("writeCapacity", number(c.declared(c.dimension(part, analyzer.Write)))),
 			c.maximum(part, analyzer.Read), c.maximum(part, analyzer.Write), c.warm(part),
 		}
 	}
@@ -114,7 +114,7 @@ func (c cdk) tableV1(label string, taken identifiers) declaration {
 			"Record<string, Partial<dynamodb.GlobalSecondaryIndexProps>>")
 
 	var statements []string
-	for _, d := range where(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) }) {
+	for _, d := range where(c.dimensions(), dimension.scales) {
 		statements = append(statements, scalingStatements(d, tsName(taken.unique(label+"_"+d.label())))...)
 	}
 	if len(statements) > 0 {
@@ -122,7 +122,7 @@ func (c cdk) tableV1(label string, taken identifiers) declaration {
 		declared.advice = append(declared.advice,
 			"Call "+scale+" once the indexes are added, in place of your own autoScale calls.")
 		declared.code += block("export function "+scale+"(table: dynamodb.Table) {", statements, "}\n")
-	} else if slices.ContainsFunc(c.dimensions(), dimension.dropsTarget) {
+	} else if c.has(dimension.dropsTarget) {
 		declared.advice = append(declared.advice, "Delete your autoScale calls.")
 	}
 	return declared
@@ -188,7 +188,7 @@ func (c cdk) tableV2(label string, taken identifiers) declaration {
 			". For any other, use the AWS CLI commands."
 	}
 	declared.advice = append(declared.advice, c.seedAdvice()...)
-	if slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
+	if c.has(func(d dimension) bool {
 		return d.to.Target > 0 && (d.to.NoScaleIn || d.to.ScaleInSeconds+d.to.ScaleOutSeconds > 0)
 	}) {
 		declared.advice = append(declared.advice,

@@ -77,14 +77,11 @@ func (c *change) keepToKeyspacesAPI() {
 // scale anywhere. Keyspaces cannot turn scaling off for one replica, and its call for
 // fixed capacity would overwrite the reads that are scaling.
 func (c *change) pinKeyspacesReplicas() {
-	dimensions := c.dimensions()
-	readsScale := slices.ContainsFunc(dimensions, func(d dimension) bool {
-		return d.direction == analyzer.Read && d.to.Target > 0
-	})
+	readsScale := c.has(func(d dimension) bool { return d.direction == analyzer.Read && d.to.Target > 0 })
 	if !c.multiRegionKeyspaces() || !readsScale {
 		return
 	}
-	for _, d := range dimensions {
+	for _, d := range c.dimensions() {
 		if d.to.Target == 0 && (d.direction == analyzer.Read || d.rescaled()) {
 			c.to.Of(d.Part).At(d.direction).Target = pinningTarget
 		}
@@ -127,8 +124,13 @@ func (c change) dimensions() []dimension {
 	return dimensions
 }
 
+// has reports whether any dimension is such.
+func (c change) has(such func(dimension) bool) bool {
+	return slices.ContainsFunc(c.dimensions(), such)
+}
+
 func (c change) lowersCapacity() bool {
-	return !c.switches() && slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
+	return !c.switches() && c.has(func(d dimension) bool {
 		return d.to.Max < d.from.Standing()
 	})
 }
@@ -164,8 +166,7 @@ func (c change) partsToPrewarm() []analyzer.Part {
 // warmTarget is the warm throughput to ask for, or zero. It leaves out what the rest of the
 // change gives for nothing, because AWS refuses a figure below the present one.
 func (c change) warmTarget(part analyzer.Part) analyzer.PerDirection[int] {
-	var raised analyzer.PerDirection[int]
-	for _, direction := range analyzer.Directions {
+	return perDirection(func(direction analyzer.Direction) int {
 		d := c.dimension(part, direction)
 		reached := max(c.from.Of(part).Warm.Get(direction), d.from.Standing(), d.to.Standing())
 		if c.to.Mode == analyzer.OnDemand {
@@ -174,10 +175,10 @@ func (c change) warmTarget(part analyzer.Part) analyzer.PerDirection[int] {
 			reached = max(reached, c.initialCapacity(part.Index).Get(direction))
 		}
 		if wanted := c.to.Of(part).Warm.Get(direction); wanted > reached {
-			*raised.At(direction) = wanted
+			return wanted
 		}
-	}
-	return raised
+		return 0
+	})
 }
 
 // initialCapacity is the capacity that a switch to provisioned mode sets. One figure goes to every
@@ -226,9 +227,15 @@ func isExact(c analyzer.Capacity) bool {
 	return c.Min == c.Max && c.Target == 0
 }
 
+// scales reports whether a scalable target is to hold the capacity.
+func (d dimension) scales() bool { return hasTarget(d.to) }
+
+// scheduled reports whether it has scheduled actions, before or after.
+func (d dimension) scheduled() bool { return len(d.from.Schedule)+len(d.to.Schedule) > 0 }
+
 func (d dimension) rescaled() bool {
 	return d.setsRange() || difference.InPolicy(d.from, d.to) ||
-		difference.InSuspension(d.from, d.to) || hasTarget(d.from) != hasTarget(d.to)
+		difference.InSuspension(d.from, d.to) || hasTarget(d.from) != d.scales()
 }
 
 // setsRange is true too where an action is deleted, since the range stays as its last run left it.
@@ -242,7 +249,7 @@ func (d dimension) dropsTarget() bool {
 	keepsActions := slices.ContainsFunc(d.from.Schedule, func(present analyzer.ScheduledAction) bool {
 		return hasActionNamed(d.to.Schedule, present.Name)
 	})
-	return hasTarget(d.from) && !hasTarget(d.to) || d.dropsPolicy() && !keepsActions
+	return hasTarget(d.from) && !d.scales() || d.dropsPolicy() && !keepsActions
 }
 
 func (d dimension) dropsPolicy() bool {
@@ -309,4 +316,8 @@ func zoneOf(action analyzer.ScheduledAction) string {
 
 func where[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}
+
+func perDirection[T any](value func(analyzer.Direction) T) analyzer.PerDirection[T] {
+	return analyzer.PerDirection[T]{Read: value(analyzer.Read), Write: value(analyzer.Write)}
 }

@@ -178,23 +178,15 @@ func (c change) beyondTemplate(kind string) string {
 // templateThroughput is sent for reads and writes together. So while either has to be sent, the other
 // must carry the traffic of any hour.
 func (c change) templateThroughput(part analyzer.Part) member {
-	sent := c.switches() || slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
-		return d.Part == part && d.setsExactly()
-	})
-	var units analyzer.PerDirection[node]
-	for _, direction := range analyzer.Directions {
-		*units.At(direction) = moving(!sent &&
-			hasTarget(c.to.Of(part).Get(direction)), number(c.declared(part).Get(direction)))
-	}
-	return provisionedThroughput(units)
+	sent := c.switches() || c.has(func(d dimension) bool { return d.Part == part && d.setsExactly() })
+	return provisionedThroughput(perDirection(func(direction analyzer.Direction) node {
+		d := c.dimension(part, direction)
+		return moving(!sent && d.scales(), number(c.declared(d)))
+	}))
 }
 
 // needsScalableTargets is true of a Keyspaces table with a schedule, for which its own resource has no room.
-func (c change) needsScalableTargets() bool {
-	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
-		return len(d.from.Schedule)+len(d.to.Schedule) > 0
-	})
-}
+func (c change) needsScalableTargets() bool { return c.has(dimension.scheduled) }
 
 func (c change) cloudFormationAdvice() []string {
 	var advice []string
@@ -278,7 +270,7 @@ func (c change) tableResource() node {
 func (cfn cloudFormation) scalingResources() []Resource {
 	var resources []Resource
 	c := cfn.change
-	for _, d := range where(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) }) {
+	for _, d := range where(c.dimensions(), dimension.scales) {
 		stem := cfn.Label + pascalCase(d.label())
 		if cfn.Label == "Table" && d.Index != "" {
 			stem = pascalCase(d.label())

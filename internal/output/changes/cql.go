@@ -101,14 +101,13 @@ func (ks keyspaces) capacityMode(units analyzer.PerDirection[int]) member {
 }
 
 func (ks keyspaces) provisionCQL(goals analyzer.PerDirection[goal]) string {
-	var units analyzer.PerDirection[int]
-	for _, direction := range analyzer.Directions {
-		// A statement cannot read capacity afresh, as the commands do.
-		*units.At(direction) = goals.Get(direction).units
-		if !goals.Get(direction).exact() {
-			*units.At(direction) = max(units.Get(direction), ks.forAnyHour(ks.dimension(analyzer.Part{}, direction)))
+	units := perDirection(func(direction analyzer.Direction) int {
+		if g := goals.Get(direction); g.moves && !g.atLeast {
+			return g.units
 		}
-	}
+		// A statement cannot read capacity afresh, as the commands do.
+		return max(goals.Get(direction).units, ks.forAnyHour(ks.dimension(analyzer.Part{}, direction)))
+	})
 	var regions []member
 	for _, d := range ks.fixedReplicaReads() {
 		regions = append(regions, member{

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -108,15 +109,10 @@ const noMaximum = -1
 // capOnDemand sets the on-demand maximums that differ, all of which a switch has cleared.
 func (c change) capOnDemand(s *sequence) {
 	wanted := func(part analyzer.Part, direction analyzer.Direction) int {
-		from, to := c.from.Of(part).OnDemandMax.Get(direction), c.to.Of(part).OnDemandMax.Get(direction)
-		switch {
-		case from == to:
-			return 0
-		case to == 0:
-			return noMaximum
-		default:
-			return to
+		if to := c.to.Of(part).OnDemandMax.Get(direction); to != c.from.Of(part).OnDemandMax.Get(direction) {
+			return cmp.Or(to, noMaximum)
 		}
+		return 0
 	}
 	set := func(part analyzer.Part, caps analyzer.PerDirection[int], commands ...string) {
 		done := reaches(queryOf(part), "OnDemandThroughput.Max%sRequestUnits", "==", caps)

@@ -23,10 +23,6 @@ func (c change) moduleCall(code Code) []Resource {
 	return []Resource{{Role: Role{Type: code.Type}, Label: code.Label, Body: body}}
 }
 
-func (c change) scales() bool {
-	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) })
-}
-
 // moduleIndexes is a list with an object for each index.
 func (c change) moduleIndexes(settings func(analyzer.Part) []member) node {
 	return asValue(listOf(c.homeParts()[1:], func(part analyzer.Part) node {
@@ -41,7 +37,7 @@ func (c change) communityInputs() []member {
 	maximum := func(part analyzer.Part) member {
 		return member{"on_demand_throughput", asValue(c.terraformMaximum(part))}
 	}
-	scaled := func(d dimension) bool { return hasTarget(d.to) || d.rescaled() }
+	scaled := func(d dimension) bool { return d.scales() || d.rescaled() }
 	indexScaling := where(c.homeParts()[1:], func(part analyzer.Part) bool {
 		return c.scalesIndexes() && (scaled(c.dimension(part, analyzer.Read)) ||
 			scaled(c.dimension(part, analyzer.Write)))
@@ -61,7 +57,7 @@ func (c change) communityInputs() []member {
 	return slices.Concat(
 		both("%s_capacity", func(direction analyzer.Direction) node { return number(c.to.Get(direction).Min) }),
 		[]member{
-			{"autoscaling_enabled", boolean(c.scales())},
+			{"autoscaling_enabled", boolean(c.has(dimension.scales))},
 			{"ignore_changes_global_secondary_index", boolean(c.scalesIndexes())},
 			maximum(home),
 			{"global_secondary_indexes", c.moduleIndexes(func(part analyzer.Part) []member {
@@ -71,7 +67,7 @@ func (c change) communityInputs() []member {
 		both("autoscaling_%s", func(direction analyzer.Direction) node {
 			d := c.dimension(home, direction)
 			settings := append([]member{{"max_capacity", number(d.to.Max)}}, d.terraformTracking()...)
-			return when(c.scales() && scaled(d), asValue(object(settings...)))
+			return when(c.has(dimension.scales) && scaled(d), asValue(object(settings...)))
 		}),
 		[]member{{"autoscaling_indexes", asValue(object(indexes...))}},
 	)
@@ -79,7 +75,7 @@ func (c change) communityInputs() []member {
 
 // cloudPosseInputs are for a module whose table always ignores its capacity, so that only a range can set it.
 func (c change) cloudPosseInputs() []member {
-	scales := c.scales() || c.to.Mode == analyzer.Provisioned && slices.ContainsFunc(c.dimensions(), dimension.rescaled)
+	scales := c.has(dimension.scales) || c.to.Mode == analyzer.Provisioned && c.has(dimension.rescaled)
 	setting := func(format string, of func(analyzer.Capacity) node) []member {
 		return both(format, func(direction analyzer.Direction) node { return when(scales, of(c.to.Get(direction))) })
 	}
@@ -91,7 +87,8 @@ func (c change) cloudPosseInputs() []member {
 		[]member{{"global_secondary_index_map", c.moduleIndexes(func(part analyzer.Part) []member {
 			// The input's type needs every attribute.
 			return both("%s_capacity", func(direction analyzer.Direction) node {
-				return cmp.Or(moving(scales, number(c.declared(part).Get(direction))), moving(!c.switches(), whole(0)))
+				units := number(c.declared(c.dimension(part, direction)))
+				return cmp.Or(moving(scales, units), moving(!c.switches(), whole(0)))
 			})
 		})}},
 	)
@@ -102,7 +99,7 @@ func (c change) beyondModule(module string) string {
 		table, other := c.to.Get(d.direction), c.to.Of(d.Part).Get(d.direction.Other())
 		cloudPosse := module == CloudPosseModule
 		switch {
-		case len(d.from.Schedule)+len(d.to.Schedule) > 0:
+		case d.scheduled():
 			return "scheduled actions"
 		case d.to.NoScaleIn || d.to.NoScaleOut || difference.InSuspension(d.from, d.to):
 			return "whether scaling is suspended"

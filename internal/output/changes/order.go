@@ -66,7 +66,7 @@ func (c change) goOnDemand(s *sequence) {
 		c.update(s, step)
 	}
 	c.capOnDemand(s)
-	if slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return hasTarget(d.from) }) {
+	if c.has(func(d dimension) bool { return hasTarget(d.from) }) {
 		c.removeAllScaling(s, "Remove the auto scaling targets, with their policies and schedules.")
 	}
 }
@@ -80,7 +80,7 @@ func (c change) goProvisioned(s *sequence) {
 		step.Summary += ", with every index in the same call"
 	}
 	step.Summary += "."
-	if slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return d.to.Recurs() }) {
+	if c.has(func(d dimension) bool { return d.to.Recurs() }) {
 		step.Summary += " It starts high, in case a scheduled peak is under way."
 	}
 	c.update(s, step)
@@ -167,7 +167,7 @@ func (c change) dropTargets(s *sequence) {
 }
 
 func (c change) setTargets(s *sequence) {
-	changed := where(c.dimensions(), func(d dimension) bool { return hasTarget(d.to) && d.rescaled() })
+	changed := where(c.dimensions(), func(d dimension) bool { return d.scales() && d.rescaled() })
 	own := where(changed, func(d dimension) bool { return c.hasOwnScalingAPI() && d.to.Target > 0 })
 
 	// Capacity set by hand would spread to every replica, so a passing minimum lifts it.

@@ -9,6 +9,7 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
+	"tablefit/recommender/fleet"
 )
 
 // Plan is how to apply one table's advice, and how to return from it.
@@ -50,11 +51,15 @@ func For(advised advice.Recommendation) Plan {
 		return Plan{}
 	}
 	plan := Plan{Apply: Procedure{
-		Notes:  append(orderNote(advised.After), forward.notes()...),
+		Notes:  forward.notes(),
 		Steps:  slices.Concat(forward.checks(advised.Findings, advised.NotBefore), steps),
 		change: forward,
 	}}
 
+	if len(advised.After) > 0 {
+		// Those changes have to free the account's quota first.
+		plan.Apply.Notes = slices.Insert(plan.Apply.Notes, 0, fleet.ChangeFirst(advised.After))
+	}
 	back := newChange(advised, forward.to, forward.from)
 	back.startAtPeak()
 	if steps := back.steps(); len(steps) > 0 {

@@ -2,12 +2,10 @@ package changes
 
 import (
 	"fmt"
-	"slices"
 
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/human"
-	"tablefit/recommender/fleet"
 )
 
 var quotaLevels = map[advice.Cause]string{
@@ -22,7 +20,7 @@ func (c change) blockedBy(finding advice.Finding) bool {
 	if finding.Kind != advice.KindQuota || quotaLevels[finding.Cause] == "" {
 		return false
 	}
-	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
+	return c.has(func(d dimension) bool {
 		switch {
 		case finding.Direction != "" && finding.Direction != d.direction:
 			return false
@@ -32,14 +30,6 @@ func (c change) blockedBy(finding advice.Finding) bool {
 			return d.Index == finding.Index && (c.raisesCapacity(d) || c.raisesWarmOrMaximum(d))
 		}
 	})
-}
-
-// orderNote names the changes that have to free the account's quota first.
-func orderNote(after []*analyzer.TableID) []string {
-	if len(after) == 0 {
-		return nil
-	}
-	return []string{fleet.ChangeFirst(after)}
 }
 
 func (c change) raisesCapacity(d dimension) bool {

@@ -81,7 +81,7 @@ func (p Procedure) In(code Code) Edit {
 		edit.Was = cloudFormation{present, newLabeller(code)}.resources(code.Type)
 		edit.Want = cloudFormation{c, newLabeller(code)}.resources(code.Type)
 		edit.Lacks, edit.Notes = c.beyondTemplate(code.Type), append(edit.Notes, c.updateAdvice()...)
-		if slices.ContainsFunc(c.dimensions(), c.dropsMaximum) && c.to.Mode == analyzer.OnDemand {
+		if c.has(c.dropsMaximum) && c.to.Mode == analyzer.OnDemand {
 			edit.Lacks = "the removal of an on-demand maximum"
 		}
 		if code.Type == TemplateGlobalTable {

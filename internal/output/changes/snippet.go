@@ -27,7 +27,7 @@ func (p Procedure) cautions() []string {
 			lines = append(lines, step.Summary)
 		}
 	}
-	if slices.ContainsFunc(p.change.dimensions(), dimension.missesActions) {
+	if p.change.has(dimension.missesActions) {
 		lines = append(lines, "Deploy outside the scheduled periods: an action takes effect only when it next runs.")
 	}
 	if p.RevivesPolicy() {
@@ -42,7 +42,7 @@ func (p Procedure) cautions() []string {
 
 // RevivesPolicy reports whether a policy has to be put again just as it is, which no code can say.
 func (p Procedure) RevivesPolicy() bool {
-	return slices.ContainsFunc(p.change.dimensions(), func(d dimension) bool {
+	return p.change.has(func(d dimension) bool {
 		again := d.to.PutAgain
 		d.to.PutAgain = false
 		return again && !difference.InPolicy(d.from, d.to)
@@ -82,8 +82,8 @@ func (c change) beyondGlobalTable() string {
 }
 
 func (c change) suspension() string {
-	if slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
-		return hasTarget(d.to) && d.from.NoScaleOut != d.to.NoScaleOut
+	if c.has(func(d dimension) bool {
+		return d.scales() && d.from.NoScaleOut != d.to.NoScaleOut
 	}) {
 		return "whether scaling is suspended"
 	}
@@ -110,7 +110,7 @@ func (c change) indexesIn(table analyzer.Part) []analyzer.Part {
 // updateAdvice is what CloudFormation needs done in updates of their own.
 func (c change) updateAdvice() []string {
 	if len(c.classChanges())+len(c.partsToPrewarm()) > 0 &&
-		(c.switches() || slices.ContainsFunc(c.dimensions(), dimension.rescaled)) {
+		(c.switches() || c.has(dimension.rescaled)) {
 		return []string{"Deploy the table class and warm throughput afterwards, each in an update of its own."}
 	}
 	return nil
@@ -155,28 +155,20 @@ func (c change) dropsMaximum(d dimension) bool {
 	return c.from.Of(d.Part).OnDemandMax.Get(d.direction) > 0 && c.to.Of(d.Part).OnDemandMax.Get(d.direction) == 0
 }
 
-// schedules reports whether the change adds or alters a scheduled action.
-func (c change) schedules() bool {
-	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return len(d.newActions()) > 0 })
-}
-
-// reschedules reports whether it adds, alters or deletes one.
+// reschedules reports whether the change adds, alters or deletes a scheduled action.
 func (c change) reschedules() bool {
-	return c.schedules() || c.to.Mode == analyzer.Provisioned &&
-		slices.ContainsFunc(c.dimensions(), func(d dimension) bool { return len(d.obsoleteActions()) > 0 })
+	return c.has(func(d dimension) bool {
+		return len(d.newActions()) > 0 || c.to.Mode == analyzer.Provisioned && len(d.obsoleteActions()) > 0
+	})
 }
 
-// declared is the provisioned capacity to write down for a part, or zero on-demand.
-func (c change) declared(part analyzer.Part) analyzer.PerDirection[int] {
-	var units analyzer.PerDirection[int]
-	for _, direction := range analyzer.Directions {
-		*units.At(direction) = c.forAnyHour(c.dimension(part, direction))
-		// Only a policy brings the initial capacity of a switch back down.
-		if c.switches() && c.to.Of(part).Get(direction).Target > 0 {
-			*units.At(direction) = max(units.Get(direction), c.initialCapacity(part.Index).Get(direction))
-		}
+// declared is the provisioned capacity to write down, or zero on-demand.
+func (c change) declared(d dimension) int {
+	// Only a policy brings the initial capacity of a switch back down.
+	if c.switches() && d.to.Target > 0 {
+		return max(c.forAnyHour(d), c.initialCapacity(d.Index).Get(d.direction))
 	}
-	return units
+	return c.forAnyHour(d)
 }
 
 var word = regexp.MustCompile(`[a-z0-9]+`)

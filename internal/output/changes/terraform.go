@@ -127,8 +127,8 @@ func (c change) beyondTerraformEdit() string {
 // scalesIndexes reports whether Terraform has to leave the index blocks alone. They form
 // a set, so it cannot ignore the capacity of just one.
 func (c change) scalesIndexes() bool {
-	return slices.ContainsFunc(c.dimensions(), func(d dimension) bool {
-		return d.Index != "" && d.Replica == "" && hasTarget(d.to)
+	return c.has(func(d dimension) bool {
+		return d.Index != "" && d.Replica == "" && d.scales()
 	})
 }
 
@@ -160,7 +160,8 @@ func both(format string, value func(analyzer.Direction) node) []member {
 
 func (c change) terraformCapacity(format string, part analyzer.Part) []member {
 	return both(format, func(direction analyzer.Direction) node {
-		return moving(hasTarget(c.to.Of(part).Get(direction)) && !c.switches(), number(c.declared(part).Get(direction)))
+		d := c.dimension(part, direction)
+		return moving(d.scales() && !c.switches(), number(c.declared(d)))
 	})
 }
 
@@ -208,7 +209,7 @@ func (tf terraform) resources() []Resource {
 		pinned := d.Replica != "" && d.direction == analyzer.Read ||
 			d.Index != "" && d.Replica == "" && tf.scalesIndexes() && !tf.switches()
 		if tf.to.Mode == analyzer.Provisioned && !tf.multiRegionKeyspaces() &&
-			(hasTarget(d.to) || pinned && d.rescaled()) {
+			(d.scales() || pinned && d.rescaled()) {
 			resources = append(resources, tf.scaling(d)...)
 		}
 	}

@@ -22,14 +22,6 @@ func call(function string, arguments ...node) node {
 	return &yaml.Node{Kind: yaml.SequenceNode, Tag: callTag, Value: function, Content: arguments}
 }
 
-// orUndefined is for a property that has to overwrite the owner's, even with nothing.
-func orUndefined(value node) node {
-	if value == nil {
-		return code("undefined")
-	}
-	return value
-}
-
 // tsString is a name that stays text. The CDK looks up "${Token[...]}" in any string.
 func tsString(name string) string {
 	return jsonString(strings.ReplaceAll(literal(name).Value, "${Token[", "${Token_"))
