@@ -126,10 +126,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 			},
 		}
 	}
-	if refusal := settings.CheckFleet(); refusal != nil {
-		input.source = loneTable{source: input.source, refusal: usage(refusal), live: input.aws != nil}
-	}
-	result, err := a.scan(ctx, input.source, options)
+	result, err := a.scan(ctx, input, settings, options)
 	if err != nil {
 		return err
 	}
@@ -246,11 +243,14 @@ func keepSnapshot(saved *draft, result report.Report) error {
 	return saved.commit()
 }
 
-func (a *app) scan(ctx context.Context, source scan.Source, options scan.Options) (report.Report, error) {
+func (a *app) scan(ctx context.Context, in input, settings config.Config, options scan.Options) (report.Report, error) {
+	if refusal := settings.CheckFleet(); refusal != nil {
+		in.source = loneTable{source: in.source, refusal: usage(refusal), live: in.aws != nil}
+	}
 	progress := startProgress(a.stderr, progressDelay)
 	defer progress.stop()
 	options.Progress = progress.update
-	result, err := scan.Run(ctx, source, options)
+	result, err := scan.Run(ctx, in.source, options)
 	// A source may report an interrupt as tables that it missed, but Ctrl-C asks for no report.
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return report.Report{}, err

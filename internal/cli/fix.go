@@ -97,7 +97,7 @@ func (a *app) fix(ctx context.Context, flags *fixFlags, paths []string) error {
 		return err
 	}
 	options.Advise = code.Advise
-	advised, err := a.scan(ctx, source.source, options)
+	advised, err := a.scan(ctx, source, settings, options)
 	if err != nil {
 		return err
 	}
