@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -207,12 +208,7 @@ func (all *files) read(path string) (*file, error) {
 }
 
 func (all *files) sorted() []*file {
-	var sorted []*file
-	for _, f := range all.byPath {
-		sorted = append(sorted, f)
-	}
-	slices.SortFunc(sorted, func(a, b *file) int { return strings.Compare(a.path, b.path) })
-	return sorted
+	return slices.SortedFunc(maps.Values(all.byPath), func(a, b *file) int { return strings.Compare(a.path, b.path) })
 }
 
 // File is one that was edited.

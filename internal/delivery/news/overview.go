@@ -3,6 +3,7 @@ package news
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -88,8 +89,5 @@ func scanned(r report.Report) string {
 	} else if len(regions) > 0 {
 		parts = append(parts, english.WordSeries(slices.Sorted(maps.Keys(regions)), "and"))
 	}
-	if len(parts) == 2 {
-		return label(parts[0] + " in " + parts[1])
-	}
-	return label(english.WordSeries(parts, "and"))
+	return label(strings.Join(parts, " in "))
 }

@@ -77,7 +77,7 @@ func firstValue(pieces []*column) (first time.Time, ok bool) {
 // window is the time that the files cover. Days of empty rows at its start are left
 // out: the table may not have existed, or CloudWatch may have dropped its minutes.
 func (r *reader) window(pieces []*column) (stretch, error) {
-	window := extent(covered(pieces))
+	window := extent(pieces)
 	first, ok := firstValue(pieces)
 	if !ok {
 		return window, errors.New("the files with the shortest period have no values: leave them out, or export a " +

@@ -14,8 +14,8 @@ import (
 // described is the table that the files of settings describe, or the zero value if none does.
 func (r *reader) described() (analyzer.Observation, error) {
 	var observation analyzer.Observation
-	if len(r.settings.tables) == 0 {
-		if !r.settings.isEmpty() {
+	if len(r.tables) == 0 {
+		if !r.scaling.isEmpty() {
 			return observation, errors.New("auto scaling settings do not tell a table's mode and indexes: " +
 				"add the output of describe-table or get-table")
 		}
@@ -54,7 +54,7 @@ func (t savedTable) check(settings analyzer.Settings) error {
 
 // chooseDescription takes the first region of a global table, unless --region names another.
 func (r *reader) chooseDescription() (savedTable, error) {
-	tables := slices.Clone(r.settings.tables)
+	tables := slices.Clone(r.tables)
 	if names := distinct(tables, func(t savedTable) string { return t.Name }); len(names) > 1 {
 		if !slices.Contains(names, r.options.Name) {
 			return savedTable{}, fmt.Errorf("the files describe several tables, %s: choose one with --name",
@@ -76,7 +76,7 @@ func (r *reader) chooseDescription() (savedTable, error) {
 // replicaOf gives a replica that no file describes its table's settings, and a failure:
 // its class and read capacity may be its own.
 func (r *reader) replicaOf(own savedTable, region string) (replica savedTable, failure string) {
-	i := slices.IndexFunc(r.settings.tables, func(t savedTable) bool {
+	i := slices.IndexFunc(r.tables, func(t savedTable) bool {
 		return t.Name == own.Name && t.Region == region
 	})
 	switch {
@@ -84,10 +84,10 @@ func (r *reader) replicaOf(own savedTable, region string) (replica savedTable, f
 		own.Description = own.SettingsOnly()
 		return own, "no file describes this replica: add its description from " +
 			region + ", and its metrics with the region in their labels"
-	case r.settings.tables[i].Mode != own.Mode:
+	case r.tables[i].Mode != own.Mode:
 		return own, "the replica's capacity mode differs from its table's: describe both again"
 	}
-	return r.settings.tables[i], ""
+	return r.tables[i], ""
 }
 
 // traffic lists the parts that one region has, without their metrics.
@@ -122,7 +122,7 @@ func (r *reader) addScaling(observation *analyzer.Observation) error {
 	case !scaled:
 		r.note("The files hold no auto scaling for this table, so its capacity is taken as fixed. If it has some, " +
 			"add the output of describe-scalable-targets and describe-scaling-policies.")
-	case r.settings.ScheduledActions == nil:
+	case r.scaling.ScheduledActions == nil:
 		r.note("The table is taken to have no scheduled actions. If it has some, " +
 			"add the output of describe-scheduled-actions.")
 	}

@@ -50,11 +50,10 @@ func covered(pieces []*column) []stretch {
 	return stretches
 }
 
-// extent reaches from the first of the stretches to the end of the last to end.
-func extent(stretches []stretch) stretch {
-	var whole stretch
-	for i, next := range stretches {
-		if i == 0 || next.from.Before(whole.from) {
+// extent reaches from the first time that the pieces cover to the last.
+func extent(pieces []*column) (whole stretch) {
+	for i, next := range covered(pieces) {
+		if i == 0 {
 			whole.from = next.from
 		}
 		whole.to = analyzer.Latest(whole.to, next.to)

@@ -14,22 +14,17 @@ import (
 	"tablefit/internal/source/snapshot"
 )
 
-// input is an open file, or standard input.
+// input is an open file, or standard input. Its Size is zero where that is not known.
 type input struct {
-	*bufio.Reader
-	io.Closer
+	snapshot.File
 	name string
-	// size is zero where it is not known.
-	size int64
-	// whole is nil for what can only be read in order, such as a pipe.
-	whole io.ReaderAt
 }
 
 const stdinName = "standard input"
 
 func openInput(path string, stdin io.Reader) (*input, error) {
 	if path == "-" {
-		return &input{Reader: bufio.NewReader(stdin), Closer: io.NopCloser(stdin), name: stdinName}, nil
+		return &input{snapshot.File{Reader: bufio.NewReader(stdin), Closer: io.NopCloser(stdin)}, stdinName}, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -42,9 +37,9 @@ func openInput(path string, stdin io.Reader) (*input, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	in := &input{Reader: bufio.NewReader(file), Closer: file, name: path, size: info.Size()}
+	in := &input{snapshot.File{Reader: bufio.NewReader(file), Closer: file, Size: info.Size()}, path}
 	if info.Mode().IsRegular() {
-		in.whole = file
+		in.Whole = file
 	}
 	return in, nil
 }
@@ -56,17 +51,17 @@ func (in *input) text(limit int64) (string, error) {
 		return "", fmt.Errorf("%s is compressed, with gzip or as a zip archive: give a snapshot to analyze "+
 			"on its own, unpack a file of metrics first, or if it is a workbook, save it as CSV", in.name)
 	}
-	if in.size > limit {
+	if in.Size > limit {
 		return "", overLimit(in.name)
 	}
 	limited := &io.LimitedReader{R: in, N: limit + 1}
 	var text strings.Builder
-	text.Grow(int(in.size))
+	text.Grow(int(in.Size))
 	if _, err := io.Copy(&text, transform.NewReader(limited,
 		unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", in.name, err)
 	}
-	if in.size = limit + 1 - limited.N; in.size > limit {
+	if in.Size = limit + 1 - limited.N; in.Size > limit {
 		return "", overLimit(in.name)
 	}
 	if strings.ContainsRune(text.String(), 0) {

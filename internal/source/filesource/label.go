@@ -158,8 +158,8 @@ func parseLabel(text string) label {
 	}
 	text = divided.ReplaceAllString(text, " rate ")
 	if found := spelledPeriod.FindStringSubmatch(text); found != nil {
-		parsed.period, _ = time.ParseDuration(strings.ToLower(strings.Join(found[1:],
-			""))) // The pattern fits only durations.
+		// The pattern fits only durations.
+		parsed.period, _ = time.ParseDuration(strings.ToLower(strings.Join(found[1:], "")))
 		text = strings.Replace(text, found[0], " ", 1)
 	}
 	sliced := false

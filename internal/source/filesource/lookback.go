@@ -21,7 +21,7 @@ func (r *reader) lookBack(layers [][]*column, metrics *analyzer.Metrics, gaps *g
 		return analyzer.Series{}, err
 	}
 	all := slices.Concat(layers...)
-	whole := extent(covered(all))
+	whole := extent(all)
 	if whole.to.Sub(recent.End()) >= shortDay {
 		return analyzer.Series{}, fmt.Errorf("the period of %s is %s only until %s, and longer in the files after "+
 			"that: analyze the files of one period, or give --period if they all have the same",
@@ -44,7 +44,7 @@ func (r *reader) lookBack(layers [][]*column, metrics *analyzer.Metrics, gaps *g
 		if !slices.ContainsFunc(layer, hasPoints) {
 			continue
 		}
-		older, err := rates(layer, extent(covered(layer)))
+		older, err := rates(layer, extent(layer))
 		if err != nil {
 			return older, err
 		}

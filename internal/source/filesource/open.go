@@ -25,8 +25,7 @@ func Open(paths []string, options Options) (scan.Source, error) {
 	if !snapshot.Recognize(file.Reader) {
 		return observe(readInputs(1, func(int) (*input, error) { return file, nil }, options))
 	}
-	replay, err := snapshot.Open(file.name,
-		snapshot.File{Reader: file.Reader, Closer: file, Whole: file.whole, Size: file.size})
+	replay, err := snapshot.Open(file.name, file.File)
 	if err != nil {
 		return nil, err
 	}

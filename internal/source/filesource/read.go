@@ -15,7 +15,8 @@ type reader struct {
 
 	columns     []*column
 	unused      []heading
-	settings    savedSettings
+	tables      []savedTable
+	scaling     savedScaling
 	values      int
 	assumedZone string
 	notes       []string
@@ -33,7 +34,7 @@ func readInputs(count int, open func(int) (*input, error), options Options) (ana
 		if err != nil {
 			return analyzer.Observation{}, err
 		}
-		remaining -= in.size
+		remaining -= in.Size
 		if err := r.readText(in.name, text); err != nil {
 			return analyzer.Observation{}, err
 		}

@@ -69,21 +69,20 @@ func (r *reader) readKeyspacesScaling(file string, raw []byte) error {
 	for _, replica := range append(saved.ReplicaSpecifications, own) {
 		if both := replica.AutoScalingSpecification; both != nil {
 			where := "arn:aws:cassandra:" + aws.ToString(replica.Region) + "::" + resource
-			found.addKeyspacesSettings(both.ReadCapacityAutoScaling, resource,
-				where, scaling.ScalableDimensionCassandraTableReadCapacityUnits)
-			found.addKeyspacesSettings(both.WriteCapacityAutoScaling, resource,
-				where, scaling.ScalableDimensionCassandraTableWriteCapacityUnits)
+			found.addKeyspacesSettings(both.ReadCapacityAutoScaling, resource, where, analyzer.Read)
+			found.addKeyspacesSettings(both.WriteCapacityAutoScaling, resource, where, analyzer.Write)
 		}
 	}
-	return r.settings.add(file, found)
+	return r.scaling.add(file, found)
 }
 
 func (s *savedScaling) addKeyspacesSettings(
-	settings *keyspacestypes.AutoScalingSettings, resource, arn string, dimension scaling.ScalableDimension,
+	settings *keyspacestypes.AutoScalingSettings, resource, arn string, direction analyzer.Direction,
 ) {
 	if settings == nil || settings.AutoScalingDisabled {
 		return
 	}
+	dimension := scaling.ScalableDimension(awsname.ScalableDimension(analyzer.Keyspaces, "", direction))
 	s.ScalableTargets = append(s.ScalableTargets, scaling.ScalableTarget{
 		ResourceId: &resource, ScalableDimension: dimension, ScalableTargetARN: &arn,
 		MinCapacity: new(int32(aws.ToInt64(settings.MinimumUnits))),
@@ -124,7 +123,7 @@ func (r *reader) applyScaling(table *analyzer.Table, traffic *analyzer.Traffic) 
 // targetOf refuses half of the answers, which would pass for other settings than the table has.
 func (r *reader) targetOf(key awstable.TargetKey, inRegion func(arn *string) bool) (awstable.Target, error) {
 	var target awstable.Target
-	for _, found := range r.settings.ScalableTargets {
+	for _, found := range r.scaling.ScalableTargets {
 		if awstable.KeyOf(found.ResourceId, found.ScalableDimension) != key || !inRegion(found.ScalableTargetARN) {
 			continue
 		}
@@ -136,13 +135,13 @@ func (r *reader) targetOf(key awstable.TargetKey, inRegion func(arn *string) boo
 		target = next
 	}
 	attached := false
-	for _, policy := range r.settings.ScalingPolicies {
+	for _, policy := range r.scaling.ScalingPolicies {
 		if awstable.KeyOf(policy.ResourceId, policy.ScalableDimension) == key && inRegion(policy.PolicyARN) {
 			attached = true
 			target.AddPolicy(policy)
 		}
 	}
-	for _, action := range r.settings.ScheduledActions {
+	for _, action := range r.scaling.ScheduledActions {
 		if awstable.KeyOf(action.ResourceId, action.ScalableDimension) == key && inRegion(action.ScheduledActionARN) {
 			attached = true
 			target.AddAction(action, r.options.Now)
@@ -152,7 +151,7 @@ func (r *reader) targetOf(key awstable.TargetKey, inRegion func(arn *string) boo
 	switch {
 	case attached && !target.Capacity.Registered:
 		return target, errors.New("its minimum and maximum are in no file: add the output of describe-scalable-targets")
-	case target.Capacity.Min < target.Capacity.Max && r.settings.ScalingPolicies == nil:
+	case target.Capacity.Min < target.Capacity.Max && r.scaling.ScalingPolicies == nil:
 		return target, errors.New("its target utilisation is in no file: add the output of describe-scaling-policies")
 	}
 	return target, nil

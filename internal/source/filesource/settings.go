@@ -25,12 +25,7 @@ const (
 	maxReplicas        = 50
 )
 
-// savedSettings is what all files say about present settings, of any table.
-type savedSettings struct {
-	tables []savedTable
-	savedScaling
-}
-
+// savedTable is what a file says of the present settings of any table.
 type savedTable struct {
 	analyzer.TableID
 	awstable.Description
@@ -77,7 +72,7 @@ func (r *reader) readSettings(file string, raw []byte) error {
 	case document.NextToken != "":
 		return cutOff(file)
 	}
-	return r.settings.add(file, document.savedScaling)
+	return r.scaling.add(file, document.savedScaling)
 }
 
 func (r *reader) readKeyspacesTable(file string, raw []byte) error {
@@ -104,12 +99,12 @@ func (r *reader) addTable(file string, service analyzer.Service, name string, de
 	if parsed, err := arn.Parse(description.ARN); err == nil && isDigits(parsed.AccountID) {
 		id.Account = parsed.AccountID
 	}
-	if i := slices.IndexFunc(r.settings.tables,
+	if i := slices.IndexFunc(r.tables,
 		func(t savedTable) bool { return t.Name == name && t.Region == id.Region }); i >= 0 {
 		return fmt.Errorf("%s and %s both describe %s: keep the later one",
-			r.settings.tables[i].file, file, quote(name))
+			r.tables[i].file, file, quote(name))
 	}
-	r.settings.tables = append(r.settings.tables, savedTable{TableID: id, Description: description, file: file})
+	r.tables = append(r.tables, savedTable{TableID: id, Description: description, file: file})
 	return nil
 }
 

@@ -30,9 +30,9 @@ func addThrottles(observation *analyzer.Observation, columns []*column, window s
 			}
 			countWhole(points)
 			if kind := pieces[0].kind; kind != throttles {
-				*causeOf(&metrics.Causes, kind) += total(points)
 				for _, event := range points {
 					if event.value > 0 {
+						*causeOf(&metrics.Causes, kind) += event.value
 						*causeOf(metrics.CausesIn(event.at, event.at.Add(period)), kind) += event.value
 					}
 				}
@@ -106,14 +106,6 @@ func gridFor(window stretch, step time.Duration, lists ...[]point) analyzer.Seri
 		}
 	}
 	return analyzer.Series{Start: window.from, Step: step, Values: make([]float64, (window.length()+step-1)/step)}
-}
-
-func total(points []point) float64 {
-	sum := 0.0
-	for _, p := range points {
-		sum += p.value
-	}
-	return sum
 }
 
 func causeOf(causes *analyzer.ThrottleCauses, cause kind) *float64 {

@@ -33,16 +33,14 @@ func (r *reader) applyZone(saved *sheet, cells []cell, parsed []parsedTime) ([]t
 		}
 	}
 	for _, night := range groupBy(repeated, func(p point) int64 {
-		start,
-			_ := p.at.In(zone).ZoneBounds()
+		start, _ := p.at.In(zone).ZoneBounds()
 		return start.Unix()
 	}) {
 		if !separatePasses(times, night) {
 			row := cells[night[0].line]
 			return nil, saved.errorAt(row.line,
 				"%s came twice in %s, where the clocks went back, and the order of the rows does not tell which is "+
-					"which: "+
-					"export times in UTC or with their offset", quote(row.text), zone)
+					"which: export times in UTC or with their offset", quote(row.text), zone)
 		}
 	}
 	return times, nil
