@@ -8,7 +8,9 @@ inputs:
   from:
     description: A snapshot to take traffic from. Without it, the job needs AWS credentials.
   base:
-    description: The templates as they were before the pull request, so that no deployed stack has to be read.
+    description: >-
+      The templates as they were before the pull request, so that no deployed stack has to be read.
+      Without this and stack, committed templates are taken from the pull request's target.
   stack:
     description: The deployed CloudFormation stacks, one on each line.
   parameters:
@@ -72,5 +74,6 @@ runs:
         DESCRIPTION: ${{ github.event.pull_request.body }}
         COMMENT_ID: ${{ inputs.comment-id }}
         GH_TOKEN: ${{ inputs.token }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
       run: bash "$GITHUB_ACTION_PATH/action.sh"

@@ -69,7 +69,13 @@ type Table struct {
 	Settings    Settings `json:"settings"`
 	Schema      Schema   `json:"schema,omitzero"`
 	// Owner is what CloudFormation said of the table: the zero Stack if it is in none, and nil if it was not asked.
-	Owner *Stack `json:"owner,omitempty"`
+	Owner *Owner `json:"owner,omitempty"`
+}
+
+// Owner is a table's stack with the logical ids of all its resources, by which a template can be told to be its own.
+type Owner struct {
+	Stack
+	Resources []string `json:"resources,omitempty"`
 }
 
 // Stack is the CloudFormation stack that declares a table, and the table's LogicalID there.
@@ -84,7 +90,7 @@ var generatedName = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*)-([A-Za-z0-9]+)-
 // Stack goes by CloudFormation's answer, its tags or a name that it generated. It is zero without any of them.
 func (t Table) Stack() Stack {
 	if t.Owner != nil {
-		return *t.Owner
+		return t.Owner.Stack
 	}
 	tagged := Stack{Name: t.Tags["aws:cloudformation:stack-name"], LogicalID: t.Tags["aws:cloudformation:logical-id"]}
 	// An ending of digits alone is more likely an account or a date.

@@ -55,7 +55,7 @@ func (s subject) check(change Change) (Table, error) {
 		err = s.checkWhatIf(&table, *change.WhatIf)
 	case change.Action == iac.Delete || change.Action == iac.Replace:
 		s.checkDeletion(&table, change)
-	case len(change.Unknown) > 0:
+	case !change.Replayable():
 	case change.PlannedFrom != "" && change.PlannedFrom != current.Mode:
 		table.remark(advice.NotKnown, fmt.Sprintf("The plan changes a table that is %s, but this one is %s. "+
 			"Plan again, or give the table's current settings.", change.PlannedFrom, current.Mode))
@@ -238,9 +238,8 @@ func (t *Table) noteUnknown(change Change) {
 	for _, doubt := range change.Doubts {
 		t.remark(advice.NotKnown, doubt)
 	}
-	if len(change.Hidden) > 0 {
-		t.remark(advice.Pass, "Not seen: a dynamic "+strings.Join(change.Hidden, " or ")+" block whose for_each "+
-			"waits for another resource. A plan hides those, so this assumes that there is none.")
+	if change.Unconfirmed != "" {
+		t.remark(advice.Warn, change.Unconfirmed+" Save the plan in the folder of its code, so that tablefit can tell.")
 	}
 	places := change.Unknown
 	if change.Generated && change.Name == "" && len(places) > len(unknownSettings(change)) {

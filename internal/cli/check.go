@@ -58,7 +58,7 @@ tablefit check cdk.out --base ../main/cdk.out --from fleet.snapshot`,
 			!slices.Contains([]string{"regions", "accounts", "organization"}, setting.Name)
 	})
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		return a.check(command.Context(), flags, expandPatterns(paths))
+		return a.check(command.Context(), flags, paths)
 	}
 	return command
 }
@@ -125,7 +125,7 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 		return err
 	}
 	out, err := flags.output.open(a,
-		slices.Concat(paths, flags.from, flags.parameterFiles, []string{flags.base, settings.PriceFile})...)
+		slices.Concat(expandPatterns(paths), flags.from, flags.parameterFiles, []string{flags.base, settings.PriceFile})...)
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,18 @@ func alone(t *testing.T, template string) string {
 	return written(t, t.TempDir(), "shop.yaml", template)
 }
 
+func folder(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		written(t, dir, name, content)
+	}
+	return dir
+}
+
 // edit gives the arguments that compare a template with an edited copy.
 func edit(t *testing.T, template string, oldNew ...string) []string {
 	t.Helper()
@@ -124,8 +136,8 @@ func TestNewParameterThatCanDeleteATableIsAskedFor(t *testing.T) {
 func TestTemplateIsNotItsOwnBase(t *testing.T) {
 	check := checkOffline(t, nil, fixedTable("orders", 200))
 	gutted := alone(t, resources+declared("Orders", "orders", "1"))
-	folder := filepath.Dir(gutted)
-	for _, pair := range [][2]string{{gutted, gutted}, {gutted, folder}, {folder, folder}} {
+	dir := filepath.Dir(gutted)
+	for _, pair := range [][2]string{{gutted, gutted}, {gutted, dir}, {dir, dir}} {
 		check(exitUsage, "shop.yaml itself", pair[0], "--base", pair[1])
 	}
 }
@@ -164,6 +176,11 @@ func TestWhatMayChangeATableOutOfSightIsUnknownUnlessItIsLeftAlone(t *testing.T)
 		strings.Replace(custom, "%s", "delete_table", 1),
 		"  X: {Type: AWS::DynamoDB::GlobalTable, Properties: {TableName: copy, GlobalTableSourceArn: a}}",
 		"  X: {Type: AWS::Scheduler::Schedule, Properties: {Target: {Arn: 'arn:aws:scheduler:::aws-sdk:dynamodb:updateTable'}}}",
+		"  X: {Type: AWS::SSM::Document, Properties: {Content: {mainSteps: [inputs: {Service: dynamodb, Api: DeleteTable}]}}}",
+		"  X: {Type: AWS::SSM::Association, Properties: {Name: AWS-ChangeDDBRWCapacityMode}}",
+		"  X: {Type: AWS::Serverless::StateMachine, Properties: {Definition: {Resource: 'aws-sdk:keyspaces:deleteTable'}}}",
+		"  X: {Type: AWS::CodeBuild::Project, Properties: {Source: {BuildSpec: aws dynamodb --region a update-table}}}",
+		"  X: {Type: AWS::Lambda::Function, Properties: {Code: {ZipFile: 'new DynamoDB().send(new DeleteTableCommand())'}}}",
 		"  Fn::Transform: {Name: AWS::Include, Parameters: {Location: 's3://a/b'}}",
 		"  Fn::ForEach::X: [N, !GetAtt Topic.Names, {'T${N}': {Type: AWS::Serverless::SimpleTable}}]",
 		"Transform: Macro",
@@ -177,7 +194,16 @@ func TestWhatMayChangeATableOutOfSightIsUnknownUnlessItIsLeftAlone(t *testing.T)
 	included := resources + "  X: !Rain::Include table.yaml"
 	check(exitFailed, "rain pkg", alone(t, included), "--base", alone(t, included))
 	check(exitComplete, "no change", alone(t, resources+strings.Replace(custom, "%s", "put_item", 1)))
-	check(exitComplete, "no change", alone(t, resources+"  X: {Type: AWS::SQS::Queue, Properties: {A: 1, A: 2}}"))
+	for _, harmless := range []string{
+		"{Type: AWS::SQS::Queue, Properties: {A: 1, A: 2}}",
+		"{Type: AWS::IAM::Policy, Properties: {Action: ['dynamodb:DeleteTable', 'dynamodb:*']}}",
+		"{Type: AWS::Events::Rule, Properties: {EventPattern: {source: [aws.dynamodb], eventName: [DeleteTable]}}}",
+		"{Type: AWS::Serverless::Function, Properties: {Handler: app.update_table, Policies: [DynamoDBCrudPolicy]}}",
+		"{Type: AWS::Serverless::StateMachine, Properties: {Definition: {UpdateTable: 'dynamodb:updateItem'}}}",
+		"{Type: AWS::SNS::Topic, Properties: {Description: after aws dynamodb delete-table}}",
+	} {
+		check(exitComplete, "no change", alone(t, resources+"  X: "+harmless))
+	}
 	check(exitFailed, "keyspace K is deleted",
 		alone(t, resources), "--base", alone(t, resources+"  K: {Type: AWS::Cassandra::Keyspace}"))
 }
@@ -261,20 +287,10 @@ func TestUpdatesThatCloudFormationRejectsFail(t *testing.T) {
 
 func TestFoldersAreComparedFileByFile(t *testing.T) {
 	check := checkOffline(t, stacks{}, fixedTable("orders", 200), fixedTable("Shop-Data-X1Y2Z3-Carts-1A2B3C4D5E6F", 200))
-	folder := func(files map[string]string) string {
-		dir := t.TempDir()
-		for name, content := range files {
-			if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700); err != nil {
-				t.Fatal(err)
-			}
-			written(t, dir, name, content)
-		}
-		return dir
-	}
 	const nesting = resources + "  Data: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: data/carts.yaml}}"
 	orders := resources + declared("Orders", "orders", "200")
 	app := func(shop, reads, orders string) string {
-		return folder(map[string]string{
+		return folder(t, map[string]string{
 			"shop.yaml": shop, "data/carts.yaml": resources + declared("Carts", generatedName, reads),
 			"orders.yml": orders, "package.json": "{}", "node_modules/x.yaml": "Resources: [",
 		})

@@ -16,6 +16,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/check"
 	"tablefit/internal/config"
+	"tablefit/internal/fix"
 	"tablefit/internal/scan"
 	"tablefit/internal/source/iac"
 	"tablefit/internal/source/snapshot"
@@ -94,23 +95,28 @@ func isFolder(path string) bool {
 }
 
 // listCode opens folders, and pairs each file with its base.
-func (f *templateFlags) listCode(paths []string) (all []code, err error) {
+func (f *templateFlags) listCode(patterns []string) (all []code, err error) {
 	hasBases := isFolder(f.base)
-	for _, path := range paths {
-		path = filepath.Clean(path)
-		if !isFolder(path) {
-			file := code{path: path, base: f.base}
-			if hasBases {
-				file.base = stack.BaseOf(path, f.base)
+	for _, path := range expandPatterns(patterns) {
+		inner := []code{{path: filepath.Clean(path), base: f.base}}
+		switch _, missing := os.Stat(path); {
+		case isFolder(path):
+			if inner, err = f.listFolder(inner[0].path, hasBases); err != nil {
+				return nil, err
 			}
-			all = append(all, file)
-			continue
-		}
-		inner, err := f.listFolder(path, hasBases)
-		if err != nil {
-			return nil, err
+		case hasBases && missing != nil && stack.Gone(path, f.base) != nil:
+			inner = nil
+		case hasBases:
+			inner[0].base = stack.BaseOf(inner[0].path, f.base)
+			// A shell has left out of a pattern the files that are gone.
+			if len(f.stacks) == 0 {
+				patterns = append(slices.Clip(patterns), filepath.Join(filepath.Dir(path), "*"+filepath.Ext(path)))
+			}
 		}
 		all = append(all, inner...)
+	}
+	if hasBases {
+		all = f.withGone(all, patterns)
 	}
 	slices.SortFunc(all, func(a, b code) int { return strings.Compare(a.path+a.base, b.path+b.base) })
 	if all = slices.CompactFunc(all, func(a, b code) bool { return a.path == b.path && a.path != "" }); f.base != "" &&
@@ -118,6 +124,29 @@ func (f *templateFlags) listCode(paths []string) (all []code, err error) {
 		return nil, usagef("with several templates, --base takes a folder that holds them as they were")
 	}
 	return f.withStacks(all)
+}
+
+// withGone adds the templates that only the base has, each as the earlier version of a new one if it has only moved.
+func (f *templateFlags) withGone(all []code, patterns []string) []code {
+	var gone []string
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
+		gone = append(gone, stack.Gone(pattern, f.base)...)
+	}
+	for _, file := range all {
+		gone = append(gone, file.base)
+	}
+	all = slices.DeleteFunc(all, func(file code) bool { return file.path == "" })
+	for _, base := range gone {
+		if base == "" || slices.ContainsFunc(all, func(file code) bool { return file.base == base }) {
+			continue
+		}
+		at := slices.IndexFunc(all, func(file code) bool { return file.base == "" && stack.Moved(file.path, base) })
+		if at < 0 {
+			at, all = len(all), append(all, code{})
+		}
+		all[at].base = base
+	}
+	return all
 }
 
 func (f *templateFlags) listFolder(folder string, hasBases bool) (all []code, err error) {
@@ -245,6 +274,7 @@ func (r *checkRun) codeOptions(parameters map[string]string) iac.Options {
 
 func (r *checkRun) readCode(file code, parameters map[string]string) (template stack.Template, err error) {
 	options := r.codeOptions(parameters)
+	options.Code = fix.CodeOf(file.path)
 	switch template.Stack = file.stack; file.path {
 	case "":
 		template.File = stack.Empty(file.base)
@@ -257,7 +287,6 @@ func (r *checkRun) readCode(file code, parameters map[string]string) (template s
 	case err != nil || template.Kind != iac.Template || r.base == "":
 	case file.base == "":
 		template.Base = stack.Empty(r.base)
-		r.notes = append(r.notes, template.Name+" is taken to be new, since "+r.base+" does not have it.")
 	// With a parameter, that shows what the parameter changes. Without, it would pass whatever the template says.
 	case stack.SameFile(file.base, file.path) && len(parameters) == 0:
 		err = usagef("--base leads to %s itself: give it the template as it was before the change", file.path)

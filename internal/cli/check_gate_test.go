@@ -74,18 +74,6 @@ func TestOldExportDoesNotPass(t *testing.T) {
 	}
 }
 
-func TestNewTableSaysWhatItsPlanMayHide(t *testing.T) {
-	plan := written(t, t.TempDir(), "plan.json", `{"format_version": "1.2", "planned_values": {},
-		"relevant_attributes": [{"resource": "terraform_data.n", "attribute": ["output"]}], "resource_changes": [
-		{"address": "terraform_data.n", "type": "terraform_data", "name": "n",
-			"change": {"actions": ["create"], "after": {}, "after_unknown": {"output": true}}},
-		{"address": "aws_dynamodb_table.t", "type": "aws_dynamodb_table", "name": "t", "change": {"actions": ["create"],
-			"after": {"name": "new", "billing_mode": "PAY_PER_REQUEST"}, "after_unknown": {"warm_throughput": true}}}],
-		"configuration": {"root_module": {"resources": [
-			{"type": "aws_dynamodb_table", "name": "t", "expressions": {"tags": {"references": ["local.n"]}}}]}}}`)
-	wantCheck(t, fakeaws.Start(t, fakeaws.World{}), exitComplete, "Not seen: a dynamic warm_throughput block", plan)
-}
-
 func TestOldSnapshotDoesNotPass(t *testing.T) {
 	fake := fakeaws.Start(t, fakeaws.World{Tables: []fakeaws.Table{fixedTable("orders", 200)}})
 	saved := filepath.Join(t.TempDir(), "fleet.snapshot")

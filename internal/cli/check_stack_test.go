@@ -29,9 +29,13 @@ func (s stacks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		for logical, physical := range stack.resources {
 			if owner == name || physical == r.FormValue("PhysicalResourceId") {
 				name = owner
+				kind := "AWS::DynamoDB::Table"
+				if logical == "Topic" {
+					kind = "AWS::SNS::Topic"
+				}
 				fmt.Fprintf(&listed, "<member><StackName>%s</StackName><LogicalResourceId>%s</LogicalResourceId>"+
-					"<PhysicalResourceId>%s</PhysicalResourceId><ResourceType>AWS::DynamoDB::Table</ResourceType></member>",
-					owner, logical, physical)
+					"<PhysicalResourceId>%s</PhysicalResourceId><ResourceType>%s</ResourceType></member>",
+					owner, logical, physical, kind)
 			}
 		}
 	}
@@ -106,7 +110,8 @@ func TestTemplateFindsItsStackWithoutBeingTold(t *testing.T) {
 	wantCheck(t, fake, exitFailed, "it replaces orders", "--from", snapshot, plain(declared("Orders", "orders-2", "200")))
 
 	fake.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Operation: "DescribeStackResources"})
-	wantCheck(t, fake, exitComplete, "CloudFormation could not be asked", plain(orders))
+	wantCheck(t, fake, exitFailed, "CloudFormation could not be asked", plain(orders))
+	wantCheck(t, fake, exitFailed, "Shop-Carts-1X: unknown", plain(orders))
 }
 
 func TestSynthesisedTemplateIsCheckedWhereItIsDeployed(t *testing.T) {

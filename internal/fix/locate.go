@@ -3,13 +3,13 @@ package fix
 import (
 	"path/filepath"
 	"strings"
+
+	"tablefit/internal/source/iac"
 )
 
 // Locator gives the file and the line of each address in a template or a plan, or "" for one that is not found.
-// A plan names no files, so its code is looked for beside it, and then in the working folder.
 func Locator(path string) func(address string) string {
-	base, _ := realPath(".") // Without it, names are absolute.
-	all := &files{byPath: map[string]*file{}, base: base}
+	all := &files{byPath: map[string]*file{}}
 	if f, _ := all.read(path); f != nil && isTemplate(f) { // One that cannot be read has no lines.
 		f.name = filepath.ToSlash(path)
 		root, _ := readYAML(f)
@@ -20,15 +20,11 @@ func Locator(path string) func(address string) string {
 			return ""
 		}
 	}
-	c := &configuration{files: all, modules: map[string]*module{}}
-	root := c.module(filepath.Dir(path))
-	if len(root.files) == 0 {
-		root = c.module(".")
-	}
+	c := readPlanCode(path)
 	return func(address string) (position string) {
-		steps := strings.Split(instanceKeys.ReplaceAllString(address, ""), ".")
+		steps := strings.Split(iac.WithoutKeys(address), ".")
 		// For a module from elsewhere, its call is the nearest line.
-		for m := root; m != nil && len(steps) >= 2; steps = steps[2:] {
+		for m := c.root; m != nil && len(steps) >= 2; steps = steps[2:] {
 			found := m.blocks("resource", steps[0], steps[1])
 			if steps[0] == "module" {
 				found = m.blocks("module", steps[1])

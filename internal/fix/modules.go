@@ -11,6 +11,7 @@ import (
 	"tablefit/advice"
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
+	"tablefit/internal/source/iac"
 )
 
 // moduleSource is a known module in a registry or on GitHub, or a copy in a folder of its repository's name.
@@ -126,7 +127,7 @@ func (t terraformTable) move(e *editor, own *place, from, to string) {
 		// An earlier move out of the new resource would make a cycle.
 		earlier := instance{scope: in.scope, block: b}.place(t.shared)
 		if source := earlier.get("from"); source != nil &&
-			instanceKeys.ReplaceAllString(source.text(), "") == address(to) {
+			iac.WithoutKeys(source.text()) == address(to) {
 			e.remove(earlier)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -20,9 +19,6 @@ type Plan struct {
 	Tables    []iac.Table
 	Variables map[string]cty.Value
 }
-
-// instanceKeys are what a count or a for_each adds to an address.
-var instanceKeys = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
 
 // ReadPlan reads the output of `terraform show -json`.
 func ReadPlan(path string) (Plan, error) {

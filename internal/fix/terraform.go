@@ -12,6 +12,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/output/changes"
 	"tablefit/internal/source/awsname"
+	"tablefit/internal/source/iac"
 )
 
 // deepestCall ends modules that call themselves.
@@ -92,7 +93,7 @@ func (c *configuration) tablesIn(s *scope, prefix string, planned bool) []terraf
 			}
 			var fromPlan []terraformTable
 			for _, table := range c.plan.Tables {
-				address := instanceKeys.ReplaceAllString(table.Address, "") + "."
+				address := iac.WithoutKeys(table.Address) + "."
 				if planned && table.DeclaresTable() && table.Name != "" &&
 					strings.HasPrefix(address, prefix+in.address()+".") {
 					fromPlan = append(fromPlan, terraformTable{instance: in, c: c, id: table.TableID})

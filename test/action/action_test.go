@@ -41,6 +41,8 @@ func run(t *testing.T, name string, stubs map[string]string, environ ...string) 
 	script, err := filepath.Abs("../../" + name)
 	if err != nil {
 		t.Fatal(err)
+	} else if stubs[name] != "" {
+		script = name
 	}
 	for file, content := range stubs {
 		if err := os.WriteFile(filepath.Join(dir, file), []byte(content), 0o700); err != nil {
@@ -106,6 +108,37 @@ func TestInputsAndTheDescriptionStayText(t *testing.T) {
 		"    tablefit-accept: $(touch ran) --fail-on=never, <b>\n"
 	if got := written("posted"); !strings.HasSuffix(got, reasons) {
 		t.Errorf("posted %q", got)
+	}
+}
+
+func TestCommittedTemplatesAreComparedWithThoseOfTheTarget(t *testing.T) {
+	tools.Need(t, "git")
+	const pullRequest = `
+git() { command git -c user.name=test -c user.email=test@example.com "$@"; }
+git init -qb main origin && cd origin
+echo before >app.yaml && echo '{"format_version": "1.2"}' >plan.json && git add . && git commit -qm first
+git switch -qc change && echo after >app.yaml && git commit -qam second
+git switch -qc merge main && git merge -q --no-ff -m merge change
+[[ $HEAD_COMMIT ]] || HEAD_COMMIT=$(git rev-parse change)
+cd .. && git clone -q --depth=1 "file://$PWD/origin" work && cd work
+mkdir cdk.out && touch cdk.out/Shop.template.json
+HEAD_COMMIT=$HEAD_COMMIT bash "$ACTION"
+git status --short >../status
+`
+	const showBase = "#!/bin/bash\nfor a; do [[ $a != --base=* ]] || cat \"${a#*=}/app.yaml\"; done >../base\necho ok\n"
+	action, err := filepath.Abs("../../action.sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for given, want := range map[string]string{
+		"FILES=app.yaml": "before\n", "FILES=*.yaml": "before\n",
+		"FILES=app.yaml\ncdk.out": "", "FILES=plan.json": "", "STACK=Shop": "", "HEAD_COMMIT=other": "",
+	} {
+		_, written := run(t, "prepare", map[string]string{"prepare": pullRequest, "tablefit": showBase},
+			"ACTION="+action, "FILES=app.yaml", "COMMENT_ID=a", "PULL_REQUEST=", given)
+		if got := written("base"); got != want || written("status") != "?? cdk.out/\n?? summary\n" {
+			t.Errorf("%s: the base has %q, and the checkout %q", given, got, written("status"))
+		}
 	}
 }
 

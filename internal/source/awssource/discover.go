@@ -34,7 +34,7 @@ type table struct {
 	tags   map[string]string
 	// tagsFailure says why some or all of its tags are missing.
 	tagsFailure string
-	owner       *analyzer.Stack
+	owner       *analyzer.Owner
 	// relativeCost orders tables by cost. It is zero unless the scan has a deadline.
 	relativeCost float64
 	// reported means that it has been given to the sink.

@@ -44,7 +44,7 @@ type run struct {
 	clients  memo[report.Scope, *scopeClient]
 	// recorders are shared by the services of an account and region.
 	recorders memo[Shard, func() analyzer.ConfigRecording]
-	owners    memo[Shard, func() (map[analyzer.TableID]analyzer.Stack, error)]
+	owners    memo[Shard, func() (map[analyzer.TableID]analyzer.Owner, error)]
 }
 
 // account is what the regions of one account share.
@@ -102,8 +102,8 @@ func (s *Source) newRun(ctx context.Context, caller arn.ARN, sink scan.Sink) *ru
 			return r.recording(ctx, r.clients.get(scope))
 		})
 	}
-	r.owners.create = func(shard Shard) func() (map[analyzer.TableID]analyzer.Stack, error) {
-		return sync.OnceValues(func() (map[analyzer.TableID]analyzer.Stack, error) {
+	r.owners.create = func(shard Shard) func() (map[analyzer.TableID]analyzer.Owner, error) {
+		return sync.OnceValues(func() (map[analyzer.TableID]analyzer.Owner, error) {
 			return r.listOwners(ctx, r.configIn(shard.Region, r.accounts.get(shard.Account).credentials, r.timeouts.call))
 		})
 	}

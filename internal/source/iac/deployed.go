@@ -22,6 +22,12 @@ func Owned(tables []analyzer.Table) File {
 	return file
 }
 
+// Resembles reports whether at least half of a template's resources are among those of these logical ids.
+func (f File) Resembles(logicalIDs []string) bool {
+	shared := len(f.LogicalIDs) - len(without(f.LogicalIDs, logicalIDs))
+	return shared > 0 && 2*shared >= len(f.LogicalIDs)
+}
+
 // comparison is a template with the one that it follows.
 type comparison struct {
 	now, before File
@@ -106,7 +112,7 @@ func (c comparison) settle(old Table, tables []Table) []Table {
 	switch {
 	case old.Type == "" && at < 0:
 		removal.Action = Update
-		removal.Doubts = []string{old.Address + " is removed, and with it any table that it made."}
+		removal.Doubts = []string{old.Address + " is removed, which may delete or change a table." + byHand(old.Address)}
 	case !old.DeclaresTable() && at < 0:
 		removal.Action, removal.Unknown = Declared, old.Unknown
 		removal.followAttachments(old)
@@ -121,7 +127,9 @@ func (c comparison) settle(old Table, tables []Table) []Table {
 		}
 	case at < 0 && c.now.hidesTables():
 		removal.Action = Update
-		removal.Doubts = []string{"It is deleted, unless a part of the template that cannot be read declares it."}
+		removal.Doubts = []string{
+			"It is deleted, unless a part of the template that cannot be read declares it." + byHand(old.Address),
+		}
 	case at < 0 && c.before.Kind == tags:
 		removal.Cause = "It belongs to this stack. Add --base or --stack to tell whether that retains it."
 	case at < 0:

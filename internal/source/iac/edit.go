@@ -275,7 +275,6 @@ func finish(drafts []*draft) ([]Table, error) {
 			return nil, d.err
 		}
 		d.Unknown = slices.Compact(slices.Sorted(slices.Values(d.unknown)))
-		d.Hidden = slices.Compact(slices.Sorted(slices.Values(d.Hidden)))
 		tables = append(tables, d.Table)
 	}
 	return tables, nil

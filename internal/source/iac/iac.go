@@ -19,6 +19,8 @@ type Options struct {
 	Region, Account string
 	// Now tells the scheduled actions that will still run from those that will not.
 	Now time.Time
+	// Code shows what a plan hides. It may be nil.
+	Code Code
 
 	// The rest is for templates only.
 	StackName string
@@ -34,6 +36,24 @@ type Options struct {
 	// passed are the parameters of a nested stack, as its parent gives them. It is nil for any other.
 	passed map[string]passed
 }
+
+// Code tells what a part of a Terraform resource is made from, or gives nil if its code is not at hand. The address
+// has no keys, and the part is a path of blocks that may end with an attribute.
+type Code func(address string, part ...string) *Origins
+
+// Origins are all that some Terraform code can take its value from.
+type Origins struct {
+	Attributes []Attribute
+	// Variables are those of the root module.
+	Variables []string
+	// Impure means that it calls a function which has no value until the plan is applied.
+	Impure bool
+	// Text has its strings, and the resources that it names.
+	Text string
+}
+
+// Attribute is one of a resource block, or with no Name all of them.
+type Attribute struct{ Resource, Name string }
 
 // Kind is a kind of file.
 type Kind string
@@ -54,6 +74,8 @@ type File struct {
 	Nested []Nested
 	// Parameters are the names of a template's, and Imports those of the exports that bear on its tables.
 	Parameters, Imports []string
+	// LogicalIDs are those of all its resources, whatever their conditions.
+	LogicalIDs []string
 	// Assumed marks an earlier template that was read with the new one's parameters, for want of its own.
 	Assumed bool
 	// Garbled marks one from GetTemplate, which turns every character beyond ASCII into a question mark.
@@ -103,9 +125,8 @@ type Table struct {
 	Unknown []string
 	// Doubts are the other reasons why the outcome cannot be told, as sentences.
 	Doubts []string
-	// Hidden are the blocks of a new resource that are taken to be absent. A plan would look the same if they were
-	// dynamic ones whose for_each is not known yet.
-	Hidden []string
+	// Unconfirmed is a sentence on what only a plan's code could rule out, where the plan itself has no trace of it.
+	Unconfirmed string
 	// Rejections complete "CloudFormation would reject it: ...".
 	Rejections []string
 	// Faults are sentences on harm that does not show in the settings which the table ends with.
@@ -136,6 +157,11 @@ type Table struct {
 // DeclaresTable is false where the code has only something that is attached to the table.
 func (t Table) DeclaresTable() bool {
 	return t.Type == tfTable || t.Type == tfKeyspacesTable || slices.Contains(tableTypes, t.Type)
+}
+
+// Replayable is false if the settings that the code leads to are not known, or if it has nothing but doubts.
+func (t Table) Replayable() bool {
+	return len(t.Unknown) == 0 && (len(t.Doubts) == 0 || t.changesAnything())
 }
 
 // Planned reports whether the table is from a plan.

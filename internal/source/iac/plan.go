@@ -47,8 +47,8 @@ type instance struct {
 	config           *tfjson.ConfigResource
 	before, after    value
 	deferred         bool
-	// hidden are the blocks that were taken to be left out, though they may await another resource.
-	hidden []string
+	// unconfirmed means that a block was taken to be left out, though it may await another resource.
+	unconfirmed bool
 	// table and index are what it is or is attached to after the change, once it has been read.
 	table *draft
 	index string
@@ -74,9 +74,11 @@ type planReader struct {
 	drafts []*draft
 	byName map[string][]*draft
 	// relevant are the attributes that the changes depend on, by address. Some are awaited.
-	relevant        map[string][]string
-	awaited         []awaited
-	hasProvisioners bool
+	relevant                    map[string][]string
+	awaited                     []awaited
+	awaitsName, hasProvisioners bool
+	// pending are the masks of what each block's instances leave unknown. It is nil until it is needed.
+	pending map[string][]undecoded
 }
 
 func readPlan(text []byte, options Options) (File, error) {
@@ -98,6 +100,9 @@ func readPlan(text []byte, options Options) (File, error) {
 	if !bytes.ContainsRune(p.Changes, '{') && !bytes.ContainsRune(p.Deferred, '{') && managedResource.Match(p.Planned) {
 		return File{}, errMalformedPlan
 	}
+	if p.options.Code == nil {
+		p.options.Code = func(string, ...string) *Origins { return nil }
+	}
 	p.hasProvisioners = bytes.Contains(p.Config.Root.text, []byte(`"provisioners"`))
 	p.readRelevant()
 	if err := p.eachChange(p.add); err != nil {
@@ -117,7 +122,7 @@ func readPlan(text []byte, options Options) (File, error) {
 				return slices.Contains(nameAttributes, strings.TrimPrefix(place, d.Address)) ||
 					d.Region == "" && strings.HasSuffix(place, ".region")
 			})
-		} else if d.Action != Unchanged && d.Name == "" && len(d.unknown)+len(d.Doubts) == 0 {
+		} else if d.Action != Unchanged && d.Name == "" && len(d.unknown)+len(d.Doubts)+len(d.Unconfirmed) == 0 {
 			d.unknown = []string{d.Address + ".name"}
 		}
 	}
@@ -165,11 +170,7 @@ func (p *planReader) add(change resourceChange, deferred bool) error {
 	if change.Mode == tfjson.DataResourceMode {
 		return nil
 	}
-	if doubt := p.whyUnread(change); doubt != "" {
-		p.drafts = append(p.drafts, &draft{Table: Table{
-			Address: change.Address, Type: change.Type, Action: Update, Doubts: []string{doubt + byHand(change.Address)},
-		}})
-	}
+	p.noteUnread(change)
 	if !slices.Contains(planTypes, change.Type) {
 		return nil
 	}
@@ -182,7 +183,7 @@ func (p *planReader) add(change resourceChange, deferred bool) error {
 	if r.before.fields == nil && !r.actions.Create() || r.after.fields == nil && !r.actions.Delete() {
 		return errMalformedPlan
 	}
-	r.config = p.configOf(r)
+	r.config, p.awaitsName = p.configOf(r), p.awaitsName || r.Type == tfTable && r.after.fields["name"].unknown
 	if own, err := arn.Parse(r.before.fields["arn"].text); err == nil && r.config.ProviderConfigKey != "" {
 		p.seen[r.config.ProviderConfigKey] = own
 	}

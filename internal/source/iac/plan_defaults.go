@@ -57,13 +57,7 @@ func (p *planReader) noteAwaited(change resourceChange) {
 		return
 	}
 	unknown := change.Change.AfterUnknown.value()
-	if slices.ContainsFunc(used, func(attribute string) bool {
-		within := unknown
-		if attribute != "" {
-			within = unknown.fields[attribute]
-		}
-		return within.has(func(text string) bool { return text == "true" })
-	}) {
+	if slices.ContainsFunc(used, func(attribute string) bool { return masks(unknown, attribute) }) {
 		block := strings.TrimPrefix(whole, change.ModuleAddress+".")
 		p.awaited = append(p.awaited, awaited{moduleSteps(change.ModuleAddress), block})
 	}
@@ -122,32 +116,70 @@ func (p *planReader) dropDefaults(r *instance) {
 	if r.config.Expressions != nil {
 		written = []block{r.config.Expressions}
 	}
-	p.dropDefaultsIn(r, r.after, written, true)
+	p.dropDefaultsIn(r, r.after, written, nil)
 }
 
 // dropDefaultsIn takes all the blocks that the object can come from, or none if the plan does not show that.
-func (p *planReader) dropDefaultsIn(r *instance, object value, blocks []block, top bool) {
+func (p *planReader) dropDefaultsIn(r *instance, object value, blocks []block, path []string) {
 	for key, item := range object.fields {
 		var nested []block
 		for _, b := range blocks {
 			nested = append(nested, data(b[key]).NestedBlocks...)
 		}
 		written := slices.ContainsFunc(blocks, func(b block) bool { _, found := b[key]; return found })
+		part := append(slices.Clip(path), key)
 		// An update keeps what the code leaves out, except within a block that changes.
-		if item.unknown && !item.scalar && !written && (r.creates() || !top) {
-			if words := computedBlocks[key]; words != nil && !p.awaitsBlock(r, words) ||
-				slices.Contains(computedSettings, key) && (len(blocks) > 0 || !p.mayAwait(r)) {
-				delete(object.fields, key)
-				if words != nil && top && len(p.awaited) > 0 {
-					r.hidden = append(r.hidden, key)
-				}
-			}
+		if item.unknown && !item.scalar && !written && (r.creates() || path != nil) &&
+			p.isDefault(r, part, len(blocks) > 0) {
+			delete(object.fields, key)
 		}
 		if len(nested) < len(item.items) {
 			nested = nil
 		}
 		for _, element := range item.items {
-			p.dropDefaultsIn(r, element, nested, false)
+			p.dropDefaultsIn(r, element, nested, part)
 		}
 	}
+}
+
+// isDefault takes an unknown part that the plan's configuration lacks. Static means that it shows the block around it.
+func (p *planReader) isDefault(r *instance, part []string, static bool) bool {
+	key := part[len(part)-1]
+	words := computedBlocks[key]
+	if words == nil && (static || !slices.Contains(computedSettings, key)) {
+		return slices.Contains(computedSettings, key)
+	}
+	if origins := p.options.Code(WithoutKeys(r.Address), part...); origins != nil {
+		return !origins.Impure && !slices.ContainsFunc(origins.Attributes, p.isPending)
+	}
+	if words == nil {
+		return !p.mayAwait(r)
+	}
+	// If a plan awaits one value and a table has no name yet, that value is its name.
+	r.unconfirmed = len(p.awaited) > 1 || len(p.awaited) == 1 && !p.awaitsName
+	return !p.awaitsBlock(r, words)
+}
+
+// isPending reports whether an attribute of any instance of a block is unknown until the plan is applied.
+func (p *planReader) isPending(attribute Attribute) bool {
+	if p.pending == nil {
+		p.pending = map[string][]undecoded{}
+		_ = p.eachChange(func(c resourceChange, _ bool) error { // They have been read once already.
+			if mask := c.Change.AfterUnknown; bytes.Contains(mask, []byte("true")) {
+				p.pending[WithoutKeys(c.Address)] = append(p.pending[WithoutKeys(c.Address)], mask)
+			}
+			return nil
+		})
+	}
+	return slices.ContainsFunc(p.pending[attribute.Resource], func(mask undecoded) bool {
+		return masks(mask.value(), attribute.Name)
+	})
+}
+
+// masks reports whether a mask covers any of an attribute, or with no name any of the resource.
+func masks(mask value, attribute string) bool {
+	if attribute != "" {
+		mask = mask.fields[attribute]
+	}
+	return mask.has(func(text string) bool { return text == "true" })
 }

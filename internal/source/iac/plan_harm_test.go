@@ -121,6 +121,10 @@ func TestResourceThatMayHoldATableIsInDoubt(t *testing.T) {
 		{"aws_keyspaces_keyspace", "update", `"before":{"name":"k"},
 			"after":{"name":"k","replication_specification":[{"region_list":["eu-west-1"]}]}`, "doubt"},
 		{"aws_iam_policy", "create", `"after":{"policy":"dynamodb:DeleteTable"}`, ""},
+		{"aws_ssm_document", "create", `"after":{"content":"Service: dynamodb\nApi: DeleteTable"}`, "doubt"},
+		{"aws_scheduler_schedule", "delete", `"before":{"target":[{"arn":"aws-sdk:dynamodb:updateTable"}]}`, "doubt"},
+		{"aws_lambda_invocation", "create", `"after":{"input":"arn:aws:dynamodb:::table/t"}`, "doubt"},
+		{"aws_lambda_invocation", "create", `"after":{"input":"{}"}`, ""},
 	} {
 		equal(t, c[0]+" "+c[2], verdicts(t, planOf([3]string{c[0], c[1], c[2]})), c[3])
 	}

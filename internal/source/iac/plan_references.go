@@ -2,6 +2,7 @@ package iac
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,13 @@ import (
 // step is one name of an address, with its count or for_each key.
 type step struct {
 	name, key string
+}
+
+var instanceKeys = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+
+// WithoutKeys takes out of an address what a count or a for_each adds.
+func WithoutKeys(address string) string {
+	return instanceKeys.ReplaceAllString(address, "")
 }
 
 // parseSteps returns nothing for text that is no address.

@@ -73,7 +73,9 @@ func (p *planReader) read(r *instance, removal bool) {
 		d.unknown, d.err = append(d.unknown, found.unknown...), cmp.Or(d.err, found.err)
 	}
 	if !removal {
-		r.table, d.Hidden = d, append(d.Hidden, r.hidden...)
+		if r.table = d; r.unconfirmed && c.differs() {
+			d.Unconfirmed = "A plan hides dynamic blocks, so one that waits for another resource may be missing here."
+		}
 	}
 }
 

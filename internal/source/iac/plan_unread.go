@@ -1,6 +1,7 @@
 package iac
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -39,9 +40,8 @@ var (
 
 	// tableManifest matches the tables of AWS Controllers for Kubernetes and of Crossplane.
 	tableManifest = regexp.MustCompile(`(dynamodb|keyspaces)\.(services\.k8s\.aws|aws\.)`)
-	// tableCommand matches a provisioner. One that refers to a table has no text in the plan.
-	tableCommand = regexp.MustCompile(`(create|update|delete|restore|import)-(global-)?table|application-autoscaling|` +
-		`cqlsh|"aws_(dynamodb|keyspaces)_table\.`)
+	// runners run a program of the owner's when they are applied.
+	runners = []string{"aws_lambda_invocation", "shell_script"}
 )
 
 func byHand(address string) string {
@@ -95,14 +95,30 @@ func (d *draft) noteUnreadAttributes(r *instance, c change) {
 	}
 }
 
-// whyUnread is a sentence on how a change could touch a table out of sight, or else empty.
+// noteUnread doubts a change that could touch a table out of sight.
+func (p *planReader) noteUnread(c resourceChange) {
+	if c.Change.Actions.NoOp() || c.Change.Actions.Forget() {
+		return
+	}
+	unread := Table{Address: c.Address, Type: c.Type, Action: Update}
+	commands, whole := p.commandsOf(c)
+	switch why := p.whyUnread(c); {
+	case why != "":
+		unread.doubt(why + byHand(c.Address))
+	case mayRunOnTables(commands):
+		unread.doubt("It runs a program that may change a table." + byHand(c.Address))
+	case !whole:
+		unread.Unconfirmed = "It has a provisioner whose command the plan hides, which may change a table."
+	default:
+		return
+	}
+	p.drafts = append(p.drafts, &draft{Table: unread})
+}
+
+// whyUnread is a sentence on how a resource's own change could do that, or else empty.
 func (p *planReader) whyUnread(c resourceChange) string {
 	actions := c.Change.Actions
 	switch {
-	case actions.NoOp() || actions.Forget():
-		return ""
-	case p.hasProvisioners && !actions.Update() && p.provisionsTables(c):
-		return "A provisioner runs a command that may change a table."
 	case c.Type == tfKeyspace && actions.Update():
 		if before, after := c.sides(); same(before, after) {
 			return ""
@@ -112,7 +128,14 @@ func (p *planReader) whyUnread(c resourceChange) string {
 		return ""
 	case !tableFamily.MatchString(c.Type) && !scalingFamily.MatchString(c.Type) && !stackFamily.MatchString(c.Type) &&
 		!slices.Contains(carriers, c.Type):
-		return ""
+		if !mentionsService(c.Change.Before) && !mentionsService(c.Change.After) {
+			return ""
+		}
+		if before, after := c.sides(); same(before, after) && actions.Update() ||
+			!callsOnTables(before) && !callsOnTables(after) {
+			return ""
+		}
+		return "It " + holdsCall + "."
 	}
 	before, after := c.sides()
 	// A stack that exists has its template in the state, wherever that came from.
@@ -126,10 +149,33 @@ func (p *planReader) whyUnread(c resourceChange) string {
 	return "It may change a table, and tablefit does not read resources of the type " + c.Type + "."
 }
 
-func (p *planReader) provisionsTables(c resourceChange) bool {
-	var block struct{ Provisioners undecoded }
-	return json.Unmarshal(p.module(moduleSteps(c.ModuleAddress)).blocks[c.Type+"."+c.Name], &block) == nil &&
-		tableCommand.Match(block.Provisioners)
+// commandsOf is what can be seen of the programs that a change runs. A plan has only the references of a command
+// that has any, and not its text.
+func (p *planReader) commandsOf(c resourceChange) (text []byte, whole bool) {
+	runs := slices.Contains(runners, c.Type)
+	if !runs && (!p.hasProvisioners || c.Change.Actions.Update()) {
+		return nil, true
+	}
+	var block struct{ Expressions, Provisioners undecoded }
+	_ = json.Unmarshal(p.module(moduleSteps(c.ModuleAddress)).blocks[c.Type+"."+c.Name], &block) // It may be gone.
+	var part []string
+	switch {
+	case runs:
+		text = slices.Concat(block.Expressions, c.Change.Before, c.Change.After)
+	case bytes.Contains(block.Provisioners, []byte(`"references"`)):
+		text, part = block.Provisioners, []string{"provisioner"}
+	default:
+		return block.Provisioners, true
+	}
+	origins := p.options.Code(WithoutKeys(c.Address), part...)
+	if origins == nil {
+		return text, runs
+	}
+	text = slices.Concat(text, []byte(origins.Text))
+	for _, name := range origins.Variables {
+		text = append(text, p.Variables[name].Value...)
+	}
+	return text, true
 }
 
 // holdsTables is false only if one side of a resource surely has no table and no table's scaling.

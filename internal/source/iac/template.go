@@ -112,8 +112,11 @@ func readTemplate(whole value, options Options) (File, error) {
 	t.symbols = evaluator{root: t.root, options: options, symbolic: true, budget: maxValues}
 	t.symbols.restart()
 
-	file := File{Kind: Template, Parameters: whole.fields["Parameters"].keys(), root: whole, resources: t.resources}
 	logicalIDs := resources.keys()
+	file := File{
+		Kind: Template, Parameters: whole.fields["Parameters"].keys(), LogicalIDs: logicalIDs,
+		root: whole, resources: t.resources,
+	}
 	for _, kind := range templateTypes {
 		for _, logicalID := range logicalIDs {
 			if resources.fields[logicalID].fields["Type"].text == kind {

@@ -8,7 +8,9 @@ import (
 type Nested struct {
 	LogicalID string
 	// Path is that file as the template names it, or empty if it is not a local one.
-	Path     string
+	Path string
+	// Ending is as much of the end of any other address as is known.
+	Ending   string
 	Retained bool
 	// Absent means that only a parameter's default leaves the stack out.
 	Absent bool
@@ -49,6 +51,8 @@ func (t *templateReader) readNested(logicalID string) []Nested {
 	} {
 		if known(path) && !strings.Contains(path.text, "://") && certain {
 			nested.Path = path.text
+		} else if path.text != "" {
+			nested.Ending = path.text[strings.LastIndexByte(path.text, 0)+1:]
 		}
 	}
 	nested.Defaults = own.from(fromDefault)

@@ -36,11 +36,7 @@ var plainTransforms = []string{
 var (
 	tableLike    = regexp.MustCompile(`(?i)::(dynamo|cassandra|keyspaces|applicationautoscaling)|simpletable`)
 	tableService = regexp.MustCompile(`(?i)dynamo|cassandra|keyspaces`)
-	// changesTable matches the permissions and the calls that can, in any SDK's spelling.
-	changesTable = regexp.MustCompile(`(?i)(create|update|delete|restore|import)_?(global_?)?table|` +
-		`(dynamodb|cassandra):(\*|(create|update|delete)\*|create$|alter|drop)|DynamoDBFullAccess|` +
-		`register_?scalable_?target|(put|delete)_?(scaling_?policy|scheduled_?action)|application-autoscaling:\*`)
-	word = regexp.MustCompile(`[A-Za-z0-9]+`)
+	word         = regexp.MustCompile(`[A-Za-z0-9]+`)
 )
 
 func withResources(root value, change func(value) value) value {
@@ -151,11 +147,6 @@ func (t *templateReader) whyUnread(logicalID string, raw value) string {
 		if properties.has(tableService.MatchString) {
 			return "is a scaling plan for tables, which tablefit does not read"
 		}
-	case kind == "AWS::Scheduler::Schedule":
-		if target := properties.fields["Target"]; target.has(tableService.MatchString) &&
-			changesTable.MatchString(spelled(target.fields["Arn"])) {
-			return "calls AWS to change a table or its scaling, which tablefit cannot follow"
-		}
 	case kind == "AWS::Cassandra::Type":
 	case shaped || tableLike.MatchString(kind) && !isCustom(kind):
 		return fmt.Sprintf("looks like a table or its scaling, but tablefit does not know the Type %q. "+
@@ -164,6 +155,8 @@ func (t *templateReader) whyUnread(logicalID string, raw value) string {
 		if t.mayChangeTables(logicalID) {
 			return "runs code that may change a table or its scaling, which tablefit cannot follow"
 		}
+	case callsOnTables(properties):
+		return holdsCall
 	}
 	return ""
 }

@@ -15,7 +15,7 @@ import (
 func TestAnonymousSnapshotKeepsNoName(t *testing.T) {
 	source := version1()
 	source.Notes = append(source.Notes, "orders, scratch and shop.carts come later")
-	source.Tables[0].Table.Owner = &analyzer.Stack{Name: "payments", LogicalID: "ledger"}
+	source.Tables[0].Table.Owner = &analyzer.Owner{Stack: analyzer.Stack{Name: "payments", LogicalID: "ledger"}}
 	file := save(t, Recording{Source: source, Anonymize: true})
 	text := fmt.Sprint(unzip(t, file))
 	for _, name := range []string{

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -51,6 +52,17 @@ type Comparer struct {
 
 // Tables are those of a template and its nested stacks that may change, and those that they remove.
 func (c *Comparer) Tables(ctx context.Context, template Template, options iac.Options) ([]iac.Table, error) {
+	// A base can lack a template because it was never built, or is the wrong folder.
+	if template.Base.Kind != "" && len(template.Base.LogicalIDs) == 0 {
+		named := c.withPlace(withManifest(template.Name, options))
+		named.StackName = cmp.Or(template.Stack, c.Parameters[NameParameter], named.StackName)
+		if c.exists(ctx, template.File, named) {
+			template.Base = iac.File{}
+			c.Notes = append(c.Notes, "The base lacks "+template.Name+", but its stack exists.")
+		} else {
+			c.Notes = append(c.Notes, template.Name+" is taken to be new, since the base lacks it.")
+		}
+	}
 	if template.Base.Kind != "" && len(c.Parameters) == 0 {
 		// Most changes leave every table alone, which the two files show by themselves.
 		files := Comparer{}
@@ -107,6 +119,9 @@ func (c *Comparer) compare(ctx context.Context, file iac.File, stack Stack) ([]i
 	if stack.Template.Kind != iac.Template {
 		c.sortOutNew(ctx, tables, stack)
 	}
+	if stack.Template.Kind == "" {
+		tables = append(tables, c.mayRemove(ctx, file, stack.Options)...)
+	}
 	var logicalIDs []string
 	for _, nested := range slices.Concat(file.Nested, stack.Template.Nested) {
 		logicalIDs = append(logicalIDs, nested.LogicalID)
@@ -118,9 +133,13 @@ func (c *Comparer) compare(ctx context.Context, file iac.File, stack Stack) ([]i
 			continue
 		}
 		if now.Path == "" && now.SameAs(was) {
-			c.Notes = append(c.Notes, "The nested stack "+logicalID+" has the same address and parameters as before. "+
-				"If its template can change at that address, check that file too.")
-			continue
+			// What is at an address changes when a file of that name is published again.
+			now.Path, was.Path = published(file, now), published(stack.Template, was)
+			if now.Path == "" || stack.fromBase && SameFile(localPath(file, now), localPath(stack.Template, was)) ||
+				stack.fromBase && was.Path == "" {
+				c.Notes = append(c.Notes, "The nested stack "+logicalID+" has the same address and parameters as before.")
+				continue
+			}
 		}
 		if gone && !wasAbsent {
 			now = iac.Nested{}
@@ -148,11 +167,21 @@ func nestedIn(file iac.File, logicalID string) iac.Nested {
 
 // localPath is empty unless the template of a nested stack is a file that is there.
 func localPath(parent iac.File, nested iac.Nested) string {
-	path := filepath.Join(filepath.Dir(parent.Name), nested.Path)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
+	if path := filepath.Join(filepath.Dir(parent.Name), nested.Path); isFile(path) {
+		return path
 	}
-	return path
+	return ""
+}
+
+// published is the path of the file that a nested stack's address ends with, from its parent's folder, or else empty.
+func published(parent iac.File, nested iac.Nested) string {
+	folder := filepath.Dir(parent.Name)
+	for _, ending := range endings(nested.Ending) {
+		if path := filepath.Join(folder, ending); isFile(path) && !SameFile(path, parent.Name) {
+			return ending
+		}
+	}
+	return ""
 }
 
 // compareNested takes the zero Nested for a stack that is added or removed.

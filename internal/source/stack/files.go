@@ -65,17 +65,60 @@ func holdsCode(path string) bool {
 	return err != nil || declaresResources.Match(start)
 }
 
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// endings are a path and each of its ends that stay within a folder, longest first.
+func endings(path string) (all []string) {
+	parts := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/")
+	for i := range parts {
+		if ending := filepath.Join(parts[i:]...); filepath.IsLocal(ending) {
+			all = append(all, ending)
+		}
+	}
+	return all
+}
+
 // BaseOf finds the earlier version of a file in a folder, by as much of the end of its path as is there.
 // It is empty if there is none.
 func BaseOf(path, folder string) string {
-	parts := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/")
-	for i := range parts {
-		candidate := filepath.Join(folder, filepath.Join(parts[i:]...))
-		if info, err := os.Stat(candidate); err == nil && !info.IsDir() && parts[i] != ".." {
+	for _, ending := range endings(path) {
+		// The base of ./template.yaml is not that of a new service's, though it is that of a copy which SAM has built.
+		candidate := filepath.Join(folder, ending)
+		taken := isFile(ending) && !SameFile(ending, path) && !SameFile(ending, candidate) && path[0] != '.'
+		if isFile(candidate) && !taken {
 			return candidate
 		}
 	}
 	return ""
+}
+
+// Gone lists the templates in a base folder that a path or a pattern would name if they were still there.
+func Gone(pattern, folder string) (gone []string) {
+	pattern = filepath.Clean(pattern)
+	for _, ending := range endings(pattern) {
+		// The base is either a checkout, or the very folder that the pattern is for.
+		above := strings.TrimSuffix(pattern, ending)
+		if above != "" && filepath.Base(above) != filepath.Base(folder) {
+			continue
+		}
+		matches, _ := fs.Glob(os.DirFS(folder), filepath.ToSlash(ending)) // A malformed pattern matches nothing.
+		for _, match := range matches {
+			if path := filepath.Join(folder, match); !isFile(above+match) && holdsCode(path) {
+				gone = append(gone, path)
+			}
+		}
+	}
+	return gone
+}
+
+// Moved reports whether a new template is an earlier one under another name. The CDK names its files for their stacks.
+func Moved(path, base string) bool {
+	now, _ := iac.ReadFile(path, iac.Options{}) // What cannot be read resembles nothing, and is reported later.
+	was, _ := iac.ReadFile(base, iac.Options{})
+	return NameOf(path) == "" && now.Resembles(was.LogicalIDs) && was.Resembles(now.LogicalIDs)
 }
 
 // ReadBase takes a file with nothing in it for a template that did not exist yet, as `git show` leaves one.

@@ -95,9 +95,6 @@ func (c *Comparer) find(ctx context.Context, template Template, options iac.Opti
 	if err != nil {
 		stack = Stack{Options: options}
 	}
-	if !hasBase && err != nil {
-		c.Notes = append(c.Notes, "Without --base or --stack, a table that a template no longer has is not noticed.")
-	}
 	if !hasBase && len(file.Tables) > 0 {
 		c.Notes = append(c.Notes,
 			"Without --base or --stack, auto scaling that a template does not declare is taken to be removed.")
@@ -140,6 +137,16 @@ func (c *Comparer) search(ctx context.Context, file iac.File, options iac.Option
 	}
 	options.StackName = name
 	return read(ctx, c.AWS, options)
+}
+
+// exists goes by the stack's name and those of its tables. Logical ids may have been copied from another template.
+func (c *Comparer) exists(ctx context.Context, file iac.File, options iac.Options) bool {
+	file, err := file.With(options)
+	file.Tables = slices.DeleteFunc(file.Tables, func(t iac.Table) bool { return t.Name == "" || len(t.Defaults) > 0 })
+	if err == nil {
+		_, err = c.search(ctx, file, options)
+	}
+	return err == nil
 }
 
 func isNameless(table iac.Table) bool { return table.Name == "" && table.DeclaresTable() }
@@ -215,10 +222,36 @@ func ownerAmong(fleet Fleet, file iac.File, options iac.Options) (Stack, error) 
 	return Stack{}, errNoStack
 }
 
+// mayRemove is for a template whose stack is not known. It doubts the tables of any stack that it may well be.
+func (c *Comparer) mayRemove(ctx context.Context, file iac.File, options iac.Options) (doubted []iac.Table) {
+	fleet := c.fleet(ctx, options)
+	ruledOut := fleet.Complete
+	for _, table := range fleet.Tables {
+		switch owner := table.Owner; {
+		case slices.ContainsFunc(file.Tables, func(t iac.Table) bool { return t.Name == table.Name }):
+		case options.StackName != "" && table.Stack().Name != "" || owner != nil && owner.Name == "":
+		case owner != nil && file.Resembles(owner.Resources) && !slices.Contains(file.LogicalIDs, owner.LogicalID):
+			doubted = append(doubted, iac.Table{
+				TableID: table.TableID, File: file.Name, Address: owner.LogicalID, Action: iac.Update,
+				Doubts: []string{"The template has other resources of this table's stack, " + owner.Name +
+					", so it may delete the table." + addEarlier},
+			})
+		default:
+			ruledOut = false
+		}
+	}
+	if !ruledOut && len(doubted) == 0 {
+		c.Notes = append(c.Notes, "The stack of "+file.Name+" is not known, so only the tables that it declares "+
+			"are checked."+addEarlier)
+	}
+	return doubted
+}
+
+const addEarlier = " Add --base with the template as it was, or --stack."
+
 // sortOutNew is for a template whose earlier version is not known. A table that cannot be found is new only if no
 // other could be the same one under its old name.
 func (c *Comparer) sortOutNew(ctx context.Context, tables []iac.Table, stack Stack) {
-	const remedy = " Add --base with the template as it was, or --stack."
 	for i, table := range tables {
 		if table.Action != iac.Declared || !table.DeclaresTable() || table.Name == "" && !table.Generated {
 			continue
@@ -239,9 +272,9 @@ func (c *Comparer) sortOutNew(ctx context.Context, tables []iac.Table, stack Sta
 		})
 		switch {
 		case at >= 0:
-			tables[i].IfNew = "It may be new, or else it replaces " + fleet.Tables[at].Name + " or another table." + remedy
+			tables[i].IfNew = "It may be new, or else it replaces " + fleet.Tables[at].Name + " or another table." + addEarlier
 		case !fleet.Complete:
-			tables[i].IfNew = "It may be new, or else it replaces a table of another name." + remedy
+			tables[i].IfNew = "It may be new, or else it replaces a table of another name." + addEarlier
 		case table.Name == "":
 			tables[i] = table.AsNew()
 		}

@@ -202,7 +202,7 @@ func stackNames(ctx context.Context, client *cloudformation.Client) (names []str
 
 // Owners lists the tables of every stack in a region, by service and name. It takes a call for each stack, however
 // many tables there are. With an error, it gives those that it found.
-func Owners(ctx context.Context, config aws.Config) (map[analyzer.TableID]analyzer.Stack, error) {
+func Owners(ctx context.Context, config aws.Config) (map[analyzer.TableID]analyzer.Owner, error) {
 	ctx, cancel := context.WithTimeout(ctx, longestListing)
 	defer cancel()
 	client := clientIn(config, config.Region)
@@ -214,18 +214,24 @@ func Owners(ctx context.Context, config aws.Config) (map[analyzer.TableID]analyz
 		return nil, err
 	}
 	var mutex sync.Mutex
-	owners := map[analyzer.TableID]analyzer.Stack{}
+	owners := map[analyzer.TableID]analyzer.Owner{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(stackCalls)
 	for _, name := range names {
 		group.Go(func() error {
+			var resources []string
+			tables := map[analyzer.TableID]string{}
 			err := eachResource(ctx, client, name, func(kind, logicalID, physicalID string) {
-				mutex.Lock()
-				defer mutex.Unlock()
+				resources = append(resources, logicalID)
 				if id := iac.DeployedTable(kind, physicalID); id.Name != "" {
-					owners[id] = analyzer.Stack{Name: name, LogicalID: logicalID}
+					tables[id] = logicalID
 				}
 			})
+			mutex.Lock()
+			defer mutex.Unlock()
+			for id, logicalID := range tables {
+				owners[id] = analyzer.Owner{Stack: analyzer.Stack{Name: name, LogicalID: logicalID}, Resources: resources}
+			}
 			if doesNotExist(err) {
 				return nil
 			}

@@ -1,0 +1,311 @@
+package fix
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tablefit/internal/source/iac"
+)
+
+const (
+	// anyKey stands for each element of a collection.
+	anyKey = "*"
+	// A shorter path takes in more of a value, so cutting one loses nothing. It ends a local that needs itself.
+	longestPath = 8
+)
+
+// impure functions have no value until a plan is applied.
+var impure = regexp.MustCompile(`\b(bcrypt|timestamp|uuid)\(`)
+
+// planCode is the Terraform code that a plan was made from.
+type planCode struct {
+	*configuration
+	root *module
+	// installed are the folders that init has given the module calls, by their names joined with dots.
+	installed map[string]string
+}
+
+// readPlanCode looks beside the plan, which names no files, and then in the working folder.
+func readPlanCode(plan string) *planCode {
+	base, _ := realPath(".") // Without it, names are absolute.
+	code := &planCode{installed: map[string]string{}, configuration: &configuration{
+		files: &files{byPath: map[string]*file{}, base: base}, modules: map[string]*module{},
+	}}
+	if code.root = code.module(filepath.Dir(plan)); len(code.root.files) == 0 {
+		code.root = code.module(".")
+	}
+	var manifest struct{ Modules []struct{ Key, Dir string } }
+	content, _ := os.ReadFile(filepath.Join(code.root.folder, ".terraform", "modules", "modules.json"))
+	_ = json.Unmarshal(content, &manifest) // Without it, only local modules are found.
+	for _, call := range manifest.Modules {
+		code.installed[call.Key] = filepath.Join(code.root.folder, call.Dir)
+	}
+	return code
+}
+
+// CodeOf reads a plan's code when it is first asked something. It takes every instance of a block together.
+func CodeOf(plan string) iac.Code {
+	code := sync.OnceValue(func() *planCode { return readPlanCode(plan) })
+	known := map[string]*iac.Origins{}
+	return func(address string, part ...string) *iac.Origins {
+		id := fmt.Sprint(address, part)
+		if _, asked := known[id]; !asked {
+			known[id] = code().origins(strings.Split(address, "."), part)
+		}
+		return known[id]
+	}
+}
+
+// site is where an expression stands.
+type site struct {
+	block
+	module *module
+	// calls are the names of the modules that lead here, and caller the last one's block.
+	calls  []string
+	caller *site
+	// elements are the names that a for_each or a for expression gives to the items of a collection.
+	elements map[string]element
+}
+
+type element struct {
+	at         site
+	collection hclsyntax.Expression
+	// paired marks the kind that has a key and a value.
+	paired bool
+}
+
+func (s site) naming(name string, e element) site {
+	s.elements = maps.Collect(maps.All(s.elements))
+	s.elements[name] = e
+	return s
+}
+
+// in moves to a block of the same module.
+func (s site) in(b block) site {
+	s.block, s.elements = b, nil
+	if each := b.Body.Attributes["for_each"]; each != nil {
+		return s.naming("each", element{s, each.Expr, true})
+	}
+	return s
+}
+
+// search follows expressions back to the resources that they take values from. Where it cannot tell which part of a
+// value is meant it takes the whole, so it may find too much but never too little.
+type search struct {
+	*planCode
+	iac.Origins
+	visited map[string]bool
+	// lost means that some of the code is not there.
+	lost bool
+}
+
+func (c *planCode) origins(address, part []string) *iac.Origins {
+	s, at := search{planCode: c, visited: map[string]bool{}, lost: c.root.doubt != ""}, site{module: c.root}
+	for ; len(address) > 2; address = address[2:] {
+		at = s.enter(at, address[1])
+	}
+	found := at.module.blocks("resource", address...)
+	if len(found) == 1 {
+		s.within(at.in(found[0]), found[0].Body, part)
+	}
+	if len(found) != 1 || s.lost {
+		return nil
+	}
+	return &s.Origins
+}
+
+// enter gives an empty module if the one that is called is not there.
+func (s *search) enter(at site, name string) site {
+	inner := site{module: &module{}, calls: append(slices.Clip(at.calls), name)}
+	for _, call := range at.module.blocks("module", name) {
+		if local := s.source(at.module, call); local != nil {
+			inner.module = local
+		} else if folder := s.installed[strings.Join(inner.calls, ".")]; folder != "" {
+			inner.module = s.module(folder)
+		}
+		inner.caller = new(at.in(call))
+	}
+	if len(inner.module.files) == 0 || inner.module.doubt != "" || len(inner.calls) > deepestCall {
+		s.lost, inner.module = true, &module{}
+	}
+	return inner
+}
+
+// within finds a part in a body. Of a dynamic block that is the for_each, and of any other all that it holds.
+func (s *search) within(at site, body *hclsyntax.Body, part []string) {
+	for name, attribute := range body.Attributes {
+		if len(part) == 0 || name == part[0] {
+			s.follow(at, attribute.Expr)
+		}
+	}
+	for _, nested := range body.Blocks {
+		each := nested.Body.Attributes["for_each"]
+		switch {
+		case len(part) == 0 || nested.Type == part[0]:
+			s.within(at, nested.Body, part[min(1, len(part)):])
+		case nested.Type != "dynamic" || !slices.Equal(nested.Labels, part[:1]) || each == nil:
+		case len(part) == 1:
+			s.follow(at, each.Expr)
+		default:
+			name := part[0]
+			if iterator := nested.Body.Attributes["iterator"]; iterator != nil {
+				name = hcl.ExprAsKeyword(iterator.Expr)
+			}
+			s.within(at.naming(name, element{at, each.Expr, true}), nested.Body,
+				slices.Concat([]string{"content"}, part[1:]))
+		}
+	}
+}
+
+// follow takes the path to the part of the expression's value that is used.
+func (s *search) follow(at site, expression hclsyntax.Expression, path ...string) {
+	path = path[:min(len(path), longestPath)]
+	id := fmt.Sprintf("%p %q %q", expression, at.calls, path)
+	if expression == nil || s.visited[id] {
+		return
+	}
+	s.visited[id] = true
+	rest := path[min(1, len(path)):]
+	switch e := expression.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		s.refer(at, slices.Concat(pathOf(e.Traversal), path))
+	case *hclsyntax.RelativeTraversalExpr:
+		s.follow(at, e.Source, slices.Concat(pathOf(e.Traversal), path)...)
+	case *hclsyntax.IndexExpr:
+		s.follow(at, e.Key)
+		s.follow(at, e.Collection, slices.Concat([]string{keyOf(e.Key)}, path)...)
+	case *hclsyntax.ConditionalExpr:
+		s.follow(at, e.Condition)
+		s.follow(at, e.TrueResult, path...)
+		s.follow(at, e.FalseResult, path...)
+	case *hclsyntax.TupleConsExpr:
+		for _, item := range e.Exprs {
+			s.follow(at, item, rest...)
+		}
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range e.Items {
+			s.follow(at, item.KeyExpr)
+			if key := keyOf(item.KeyExpr); len(path) == 0 || path[0] == anyKey || key == anyKey || key == path[0] {
+				s.follow(at, item.ValueExpr, rest...)
+			}
+		}
+	case *hclsyntax.ForExpr:
+		// This finds what the collection itself waits for, and takes in none of its items' attributes.
+		s.follow(at, e.CollExpr, anyKey, "\x00")
+		inner := at.naming(e.ValVar, element{at: at, collection: e.CollExpr})
+		s.follow(inner, e.KeyExpr)
+		s.follow(inner, e.CondExpr)
+		if e.Group {
+			rest = nil
+		}
+		s.follow(inner, e.ValExpr, rest...)
+	case *hclsyntax.FunctionCallExpr:
+		s.Impure = s.Impure || impure.MatchString(e.Name+"(")
+		for i, argument := range e.Args {
+			switch {
+			case e.Name == "lookup" && i == 0 && len(e.Args) > 1:
+				s.follow(at, argument, slices.Concat([]string{keyOf(e.Args[1])}, path)...)
+			case e.Name == "merge" && !e.ExpandFinal:
+				s.follow(at, argument, path...)
+			default:
+				s.follow(at, argument)
+			}
+		}
+	default:
+		text := spanOf(at.file, e.Range()).text()
+		s.Text, s.Impure = s.Text+text+"\n", s.Impure || impure.MatchString(text)
+		for _, traversal := range e.Variables() {
+			s.refer(at, pathOf(traversal))
+		}
+	}
+}
+
+// keyOf is anyKey for all but a literal.
+func keyOf(expression hclsyntax.Expression) string {
+	key, _ := expression.Value(nil)
+	return cmp.Or(stringOf(key), anyKey)
+}
+
+func (s *search) refer(at site, path []string) {
+	if e, named := at.elements[path[0]]; named {
+		// A key is known whenever there is an item at all.
+		if path = path[1:]; !e.paired {
+			s.follow(e.at, e.collection, slices.Concat([]string{anyKey}, path)...)
+		} else if len(path) == 0 || path[0] != "key" {
+			s.follow(e.at, e.collection, slices.Concat([]string{anyKey}, path[min(1, len(path)):])...)
+		}
+		return
+	}
+	attribute := func(at site, name string, path []string) {
+		if found := at.Body.Attributes[name]; found != nil {
+			s.follow(at, found.Expr, path...)
+		}
+	}
+	switch {
+	case len(path) < 2:
+	case path[0] == "local":
+		for _, b := range at.module.blocks("locals") {
+			attribute(at.in(b), path[1], path[2:])
+		}
+	case path[0] == "var" && at.caller == nil:
+		s.Variables = append(s.Variables, path[1])
+	case path[0] == "var" && at.caller.Body.Attributes[path[1]] != nil:
+		attribute(*at.caller, path[1], path[2:])
+	case path[0] == "var":
+		for _, b := range at.module.blocks("variable", path[1]) {
+			attribute(at.in(b), "default", path[2:])
+		}
+	case path[0] == "self":
+		attribute(at, path[1], path[2:])
+	case path[0] == "module":
+		inner := s.enter(at, path[1])
+		if path = path[2:]; inner.caller != nil && len(path) > 0 && isRepeated(inner.caller.block) {
+			path = path[1:]
+		}
+		for _, b := range inner.module.blocks("output") {
+			if len(path) == 0 || path[0] == anyKey || slices.Equal(b.Labels, path[:1]) {
+				attribute(inner.in(b), "value", path[min(1, len(path)):])
+			}
+		}
+	default:
+		s.noteResource(at, path)
+	}
+}
+
+func isRepeated(b block) bool {
+	return b.Body.Attributes["count"] != nil || b.Body.Attributes["for_each"] != nil
+}
+
+func (s *search) noteResource(at site, path []string) {
+	kind, labels := "resource", path
+	if path[0] == "data" {
+		kind, labels = "data", path[1:]
+	}
+	for _, b := range at.module.blocks(kind, labels[:min(2, len(labels))]...) {
+		used, rest := iac.Attribute{Resource: strings.Join(b.Labels, ".")}, labels[min(2, len(labels)):]
+		if kind == "data" {
+			used.Resource = "data." + used.Resource
+		}
+		for _, call := range slices.Backward(at.calls) {
+			used.Resource = "module." + call + "." + used.Resource
+		}
+		if isRepeated(b) {
+			rest = rest[min(1, len(rest)):]
+		}
+		if len(rest) > 0 && rest[0] != anyKey {
+			used.Name = rest[0]
+		}
+		s.Attributes, s.Text = append(s.Attributes, used), s.Text+used.Resource+"\n"
+	}
+}
