@@ -72,7 +72,7 @@ type Table struct {
 	Owner *Owner `json:"owner,omitempty"`
 }
 
-// Owner is a table's stack with the logical ids of all its resources, by which a template can be told to be its own.
+// Owner is a table's stack with some logical ids of its resources, by which its template can be recognised.
 type Owner struct {
 	Stack
 	Resources []string `json:"resources,omitempty"`

@@ -143,10 +143,12 @@ func (s subject) checkUpdate(table *Table, change Change) {
 		table.Action = iac.Unchanged
 		return
 	}
-	s.review(table, proposal.Settings)
-	if change.Action == iac.Create {
+	if s.review(table, proposal.Settings); change.Action == iac.Create {
+		// The table stays as it is, so there is no change to show or to price.
+		table.Proposed, table.Advice, table.MonthlyUSD.Proposed = nil, nil, nil
 		table.remark(advice.Warn, "A table of this name exists, so AWS would refuse to create it here. "+
 			"Import it first. The settings were replayed on its traffic.")
+		return
 	}
 	if len(proposal.Removed) > 0 {
 		for i, use := range review.Removal(s.Observation, s.request, s.book, proposal.Removed...).Remarks {

@@ -22,10 +22,11 @@ func Owned(tables []analyzer.Table) File {
 	return file
 }
 
-// Resembles reports whether at least half of a template's resources are among those of these logical ids.
+// Resembles reports whether a stack has half of a template's logical ids, or more than frameworks give every stack.
 func (f File) Resembles(logicalIDs []string) bool {
+	const telling = 20
 	shared := len(f.LogicalIDs) - len(without(f.LogicalIDs, logicalIDs))
-	return shared > 0 && 2*shared >= len(f.LogicalIDs)
+	return shared > 0 && 2*shared >= min(len(f.LogicalIDs), 2*telling)
 }
 
 // comparison is a template with the one that it follows.

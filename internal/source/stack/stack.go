@@ -29,6 +29,8 @@ const (
 	// mostStacks are asked for their tables, stackCalls at a time, which takes about a minute at most.
 	mostStacks, stackCalls = 500, 4
 	longestListing         = 90 * time.Second
+	// mostRecorded bounds the logical ids that a snapshot repeats for each table of a stack.
+	mostRecorded = 100
 )
 
 // Stack is what is known of a stack before the change.
@@ -222,7 +224,9 @@ func Owners(ctx context.Context, config aws.Config) (map[analyzer.TableID]analyz
 			var resources []string
 			tables := map[analyzer.TableID]string{}
 			err := eachResource(ctx, client, name, func(kind, logicalID, physicalID string) {
-				resources = append(resources, logicalID)
+				if len(resources) < mostRecorded {
+					resources = append(resources, logicalID)
+				}
 				if id := iac.DeployedTable(kind, physicalID); id.Name != "" {
 					tables[id] = logicalID
 				}
