@@ -70,13 +70,16 @@ func checkReplay(e *advice.Evidence, p *recommender.Profile) {
 		if log := d.Metrics.Scaling; log != nil && !log.From.After(d.Record.Since) {
 			check.ScalingEvents = new(len(d.Record.Activities(log, "")))
 		}
-		if d.Record.Capacity.Known() {
+		switch {
+		case d.Record.Capacity.Known():
 			check.Error, check.Since = new(d.Record.ReplayError), d.Record.Since
 			if worst == nil || d.Record.ReplayError > worst.Record.ReplayError {
 				worst = d
 			}
-		} else {
-			check.Skipped, skipped = sayNotCompared(d), true
+		case d.Metrics.Provisioned.Peak() == 0:
+			check.Skipped, skipped = "No capacity was recorded.", true
+		default:
+			check.Skipped, skipped = "Less than a day was recorded since the settings last changed.", true
 		}
 		e.ReplayChecks = append(e.ReplayChecks, check)
 	}

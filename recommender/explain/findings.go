@@ -9,40 +9,51 @@ import (
 
 	"tablefit/advice"
 	"tablefit/analyzer"
+	"tablefit/human"
 	"tablefit/recommender"
 	"tablefit/recommender/peak"
-	"tablefit/recommender/record"
-	"tablefit/recommender/throttling"
 )
 
-// findingsFor lists what the owner should know, most urgent first.
-func findingsFor(observation *analyzer.Observation, d recommender.Decision, plan peak.Plan) []advice.Finding {
-	p, cure := d.Profile, cureOf(d, plan)
-	return byUrgency(slices.Concat(
-		plan.Limits,
-		throttlingFindings(p, cure),
-		riskFindings(d.Risks, cure),
-		scalingFindings(d.Now),
-		plan.Steps,
-		suddenRiseFindings(p, plan.Settings.Mode),
-		wasteFindings(d.Now),
-		scheduleFindings(p, plan.Settings, observation.AssumedZone),
-		classFindings(d.Now, plan.Judgement),
-		modeSwitchFindings(p, plan.Settings),
-		headroomFindings(d),
-		historyFindings(p),
-		dataFindings(p, observation.Notes),
-	))
+// findings gathers what the owner of a table should know.
+type findings struct {
+	*recommender.Profile
+	list []advice.Finding
 }
 
-// about is a finding on one dimension.
-func about(d *recommender.Dimension, kind advice.Kind, severity advice.Severity, words text) advice.Finding {
-	return d.Finding(kind, severity, words.summary, words.remedy)
+func (f *findings) add(more ...advice.Finding) {
+	f.list = append(f.list, more...)
+}
+
+// ofTable adds one that is about no single dimension, and has no remedy.
+func (f *findings) ofTable(kind advice.Kind, severity advice.Severity, format string, values ...any) {
+	f.add(advice.Finding{Kind: kind, Severity: severity, Summary: human.Say(format, values...)})
+}
+
+// findingsFor lists them, most urgent first.
+func findingsFor(observation *analyzer.Observation, d recommender.Decision, plan peak.Plan) []advice.Finding {
+	f, cure := findings{Profile: d.Profile}, cureOf(d, plan)
+	f.add(plan.Limits...)
+	f.throttling(cure)
+	f.risks(d.Risks, cure)
+	f.scaling(d.Now)
+	f.add(plan.Steps...)
+	f.suddenRises(plan.Settings.Mode)
+	f.waste(d.Now)
+	f.schedule(plan.Settings, observation.AssumedZone)
+	f.class(d.Now, plan.Judgement)
+	f.modeSwitch(plan.Settings)
+	f.headroom(d)
+	f.history()
+	f.data(observation.Notes)
+	return byUrgency(f.list)
 }
 
 // findingsWithoutAdvice are for a table that cannot be advised on, whose throttling is a risk all the same.
 func findingsWithoutAdvice(p *recommender.Profile) []advice.Finding {
-	return byUrgency(slices.Concat(throttlingFindings(p, cureUnknown), suddenRiseFindings(p, p.Current.Mode)))
+	f := findings{Profile: p}
+	f.throttling(cureUnknown)
+	f.suddenRises(p.Current.Mode)
+	return byUrgency(f.list)
 }
 
 // byUrgency sorts by severity and otherwise keeps the order, which puts a quota ahead of the
@@ -56,220 +67,138 @@ func byUrgency(findings []advice.Finding) []advice.Finding {
 	return findings
 }
 
-func newFinding(kind advice.Kind, severity advice.Severity, words text) advice.Finding {
-	return advice.Finding{Kind: kind, Severity: severity, Summary: words.summary, Remedy: words.remedy}
-}
-
-// cure is what the advice does about too little capacity.
-type cure int
-
-const (
-	cureUnknown cure = iota
-	cureNotNeeded
-	cureAdvised
-)
-
-func cureOf(d recommender.Decision, plan peak.Plan) cure {
-	switch {
-	case len(d.Risks) == 0:
-		return cureNotNeeded
-	case plan.Settings.SameThroughput(d.Current):
-		return cureUnknown
-	default:
-		return cureAdvised
-	}
-}
-
-// throttlingFindings explains each cause but a sudden rise.
-func throttlingFindings(p *recommender.Profile, cure cure) []advice.Finding {
-	var findings []advice.Finding
-	enough := p.Thresholds.ThrottleEvents
-	for _, d := range p.Dimensions {
-		total := d.Throttling.Total()
-		for _, cause := range throttling.Causes {
-			events := math.Round(d.Throttling.Events[cause])
-			// The odd event that is put down to a second cause is more likely a wrong guess.
-			if events == 0 || cause == advice.CauseSuddenRise || events < enough && events < total/4 {
-				continue
-			}
-			kind, severity := advice.KindThrottling, advice.Risk
-			if throttling.RecordedAs(cause) == advice.CausePartition {
-				kind = advice.KindHotKey
-			}
-			cured := !p.IsProvisioned() || cure == cureNotNeeded && d.Throttling.Last[cause].Before(d.Record.Since)
-			if math.Round(total) < enough || cause == advice.CauseCapacity && cured {
-				severity = advice.Info
-			} else if p.IsBlip(d, events) &&
-				(cause == advice.CauseCapacity && cure == cureNotNeeded || p.At.Sub(d.Throttling.Last[cause]) > analyzer.Week) {
-				severity = advice.Notice
-			}
-			findings = append(findings, about(d, kind, severity, sayThrottled(p, d, cause, cure)).CausedBy(cause))
-		}
-	}
-	return findings
-}
-
-// suddenRiseFindings reports rises that outran the table. Its warm throughput has usually grown since.
-func suddenRiseFindings(p *recommender.Profile, mode analyzer.Mode) []advice.Finding {
-	var findings []advice.Finding
-	for _, d := range p.Dimensions {
-		events, severity := math.Round(d.Throttling.Events[advice.CauseSuddenRise]), advice.Risk
-		if events == 0 {
-			continue
-		}
-		if events < p.Thresholds.ThrottleEvents {
-			severity = advice.Info
-		}
-		words := saySuddenRise(d, d.ServesAtOnce(mode))
-		findings = append(findings, about(d, advice.KindPrewarm, severity, words).CausedBy(advice.CauseSuddenRise))
-	}
-	return findings
-}
-
-// riskFindings leaves recorded throttling to the findings on that.
-func riskFindings(risks []recommender.Risk, cure cure) []advice.Finding {
-	var findings []advice.Finding
+// risks leaves recorded throttling to the findings on that.
+func (f *findings) risks(risks []recommender.Risk, cure cure) {
 	for _, r := range risks {
 		if !r.Throttled {
 			remedy := strings.TrimSpace(cure.sentence() + " " + r.Scenario.OptOut)
-			finding := r.Finding(cmp.Or(r.Scenario.Risk, advice.KindHeadroom), advice.Risk, sayRisk(r), remedy)
-			findings = append(findings, finding.CausedBy(advice.CauseCapacity))
+			f.add(r.Finding(cmp.Or(r.Scenario.Risk, advice.KindHeadroom), advice.Risk, sayRisk(r), remedy).CausedBy(advice.CauseCapacity))
 		}
 	}
-	return findings
 }
 
-// scalingFailures says what each of auto scaling's failures means for the owner.
-var scalingFailures = []struct {
-	analyzer.ScalingFailure
-	kind     advice.Kind
-	cause    advice.Cause
-	severity advice.Severity
-}{
-	{analyzer.OverTableQuota, advice.KindQuota, advice.CauseTableQuota, advice.Risk},
-	{analyzer.OverAccountQuota, advice.KindQuota, advice.CauseAccountQuota, advice.Risk},
-	{analyzer.ScalingDenied, advice.KindScaling, "", advice.Risk},
-	{analyzer.AtMaximum, advice.KindScaling, advice.CauseCapacity, advice.Notice},
-	{analyzer.OtherScalingFault, advice.KindScaling, "", advice.Info},
-	{analyzer.OutOfDecreases, advice.KindScaling, "", advice.Info},
-}
-
-// scalingFindings reports auto scaling that failed, or that does not control the capacity.
-func scalingFindings(current recommender.Judgement) []advice.Finding {
-	var findings []advice.Finding
-	for _, t := range current.Trials {
-		d := t.Dimension
-		if d.Record.Control != record.Settings {
-			rates := d.RatesIn(current.Settings)
-			cost := rates.ProvisionedMonth(current.Billed(t).Hourly, t.Capacity)
-			replayed := rates.ProvisionedMonth(d.Priced(t.Replay.HourlyPeaks()).Mean(), t.Capacity)
-			findings = append(findings, about(d, advice.KindScaling, advice.Notice, sayNotInControl(d, cost, replayed)))
-		}
-		for _, failure := range scalingFailures {
-			if attempts := d.Record.Activities(d.Metrics.Scaling, failure.ScalingFailure); len(attempts) > 0 {
-				words := sayScalingFailed(d, failure.ScalingFailure, attempts)
-				findings = append(findings, about(d, failure.kind, failure.severity, words).CausedBy(failure.cause))
-			}
-		}
-	}
-	return findings
-}
-
-func scheduleFindings(p *recommender.Profile, advised analyzer.Settings, assumedZone string) []advice.Finding {
+func (f *findings) schedule(advised analyzer.Settings, assumedZone string) {
 	isNew := func(d *recommender.Dimension) bool {
 		return d.In(&advised).Recurs() && d.Awaited == nil && !d.In(&advised).Equal(d.Current)
 	}
-	if !p.Dimensions.Any(isNew) {
-		return nil
+	const inUTC = "The schedule is in UTC, and allows for traffic that comes an hour early or late, as it does when the " +
+		"clocks change. Set a time zone to have it follow them."
+	switch {
+	case !f.Dimensions.Any(isNew):
+	case f.Zone != nil:
+		f.ofTable(advice.KindSchedule, advice.Notice,
+			"The schedule follows the clocks of %v. Move it if the traffic behind it moves.", f.Zone)
+	case assumedZone != "":
+		f.ofTable(advice.KindSchedule, advice.Notice,
+			inUTC+" The file's times have no zone and were read as %v; if that is wrong, so is the schedule.", assumedZone)
+	default:
+		f.ofTable(advice.KindSchedule, advice.Notice, inUTC)
 	}
-	return []advice.Finding{newFinding(advice.KindSchedule, advice.Notice, saySchedule(p, assumedZone))}
 }
 
-func classFindings(current, advised recommender.Judgement) []advice.Finding {
-	before, after := current.Bill(recommender.Observed).Storage, advised.Bill(recommender.Observed).Storage
-	if before == after {
-		return nil
+func (f *findings) class(current, advised recommender.Judgement) {
+	if before, after := current.Bill(recommender.Observed).Storage, advised.Bill(recommender.Observed).Storage; before != after {
+		f.ofTable(advice.KindTableClass, advice.Info, "Storage goes from %v to %v a month. The class can change twice in "+
+			"30 days, and Standard-IA capacity cannot be reserved.", human.Dollars(before), human.Dollars(after))
 	}
-	return []advice.Finding{newFinding(advice.KindTableClass, advice.Info, sayClassChange(before, after))}
 }
 
-func modeSwitchFindings(p *recommender.Profile, advised analyzer.Settings) []advice.Finding {
-	if advised.Mode == p.Current.Mode {
-		return nil
+func (f *findings) modeSwitch(advised analyzer.Settings) {
+	if advised.Mode == f.Current.Mode {
+		return
 	}
-	var findings []advice.Finding
-	recently, onceADay := !switchReopens(p).IsZero(), p.Limits.OnDemandSwitchesPerDay == 1
-	if recently && onceADay {
-		findings = append(findings, newFinding(advice.KindModeSwitch, advice.Notice, sayMustWait(p, advised.Mode)))
-	}
-	if advised.Mode != analyzer.OnDemand {
-		return findings
-	}
-	if recently && !onceADay {
-		findings = append(findings, newFinding(advice.KindModeSwitch, advice.Info, saySwitchesAreRationed(p)))
+	reopens, perDay, service := switchReopens(f.Profile), f.Limits.OnDemandSwitchesPerDay, f.Table.Service.Title()
+	switch toOnDemand := advised.Mode == analyzer.OnDemand; {
+	case reopens.IsZero():
+	case perDay == 1 && toOnDemand:
+		f.ofTable(advice.KindModeSwitch, advice.Notice, "%v allows one switch to on-demand in 24 hours, so this one "+
+			"must wait %v, until %v.", service, human.Duration(reopens.Sub(f.At)), human.Time(reopens))
+	case perDay == 1:
+		f.ofTable(advice.KindModeSwitch, advice.Notice, "The table could not go back to on-demand before %v.", human.Time(reopens))
+	case toOnDemand:
+		f.ofTable(advice.KindModeSwitch, advice.Info, "The table went on-demand within the last 24 hours, and %v "+
+			"allows %v such switches in that time.", service, perDay)
 	}
 	serves := func(d *recommender.Dimension) int {
 		return max(d.ServesAtOnce(analyzer.OnDemand), advised.Of(d.Part).Warm.Get(d.Direction))
 	}
-	for pair := range p.Dimensions.ByPart() {
-		if part := pair[0].Part; part.Replica == "" {
-			finding := newFinding(advice.KindModeSwitch, advice.Info, sayServesOnDemand(part, serves(pair[0]), serves(pair[1])))
-			finding.Part = part
-			findings = append(findings, finding)
+	for pair := range f.Dimensions.ByPart() {
+		if part := pair[0].Part; part.Replica == "" && advised.Mode == analyzer.OnDemand {
+			f.add(advice.Finding{
+				Kind: advice.KindModeSwitch, Severity: advice.Info, Part: part,
+				Summary: human.Say("On-demand, %v will serve %v reads/s and %v writes/s at once.", part, serves(pair[0]), serves(pair[1])),
+			})
 		}
 	}
-	return findings
 }
 
-// headroomFindings tells the owner of a working table that it has less margin than we would give it.
-func headroomFindings(d recommender.Decision) []advice.Finding {
-	if d.Choice.Motive != "" || d.Sized.Weakness == nil || len(d.Risks) > 0 {
-		return nil
+// headroom tells the owner of a working table that it has less margin than we would give it.
+func (f *findings) headroom(d recommender.Decision) {
+	weak := d.Sized.Weakness
+	if d.Choice.Motive != "" || weak == nil || len(d.Risks) > 0 {
+		return
 	}
-	ranked := d.Ranked()
-	if len(ranked) == 0 {
-		return nil
+	if ranked := d.Ranked(); len(ranked) > 0 {
+		way := "On-demand mode"
+		if ranked[0].Settings.Mode == analyzer.Provisioned {
+			way = "Provisioned capacity with that margin"
+		}
+		f.add(advice.Finding{
+			Kind: advice.KindHeadroom, Severity: advice.Info,
+			Summary: human.Say("The current settings work, but %v would not survive %v.", weak.Dimension, weak.Scenario.Title),
+			Remedy:  human.Say("%v would cost %v a month.", way, human.Dollars(ranked[0].Bill(recommender.Every).Throughput)),
+		})
 	}
-	return []advice.Finding{newFinding(advice.KindHeadroom, advice.Info, sayLittleHeadroom(*d.Sized.Weakness, ranked[0]))}
 }
 
-// historyFindings point out what the window alone does not show.
-func historyFindings(p *recommender.Profile) []advice.Finding {
-	var findings []advice.Finding
-	for _, d := range p.Dimensions {
+// history points out what the window alone does not show.
+func (f *findings) history() {
+	for _, d := range f.Dimensions {
+		window := d.Demand.Since(d.Metrics.Consumed.Start)
+		note := func(kind advice.Kind, format string, values ...any) {
+			f.add(d.Finding(kind, advice.Info, human.Say(format, values...), ""))
+		}
 		if d.FirstLoad.Known() {
-			findings = append(findings, about(d, advice.KindData, advice.Info, sayFirstLoad(d)))
+			note(advice.KindData, "%v reached %v/s until %v. That looks like the first load of data, so the advice ignores it.",
+				d, d.FirstLoad.Peak(), human.Time(d.FirstLoad.End()))
 		}
-		if peakedBeforeWindow(d) && !p.ByHour {
-			findings = append(findings, about(d, advice.KindPeak, advice.Info, sayPastPeak(d)))
+		if peakedBeforeWindow(d) && !f.ByHour {
+			note(advice.KindPeak, "%v reached %v/s on %v, against %v/s in the last %v. The advice allows for that to come again.",
+				d, d.Demand.Peak(), human.Date(d.Demand.PeakAt()), window.Peak(), human.Duration(window.Span()))
 		}
-		if p.MattersToBill(d, math.Abs(d.PricedMean-d.Demand.Since(d.Metrics.Consumed.Start).Mean())) {
-			findings = append(findings, about(d, advice.KindTrend, advice.Info, sayPricedSpan(d)))
+		if f.MattersToBill(d, math.Abs(d.PricedMean-window.Mean())) {
+			note(advice.KindTrend, "The cost of %v assumes a mean of %v/s, as in the last %v.",
+				d, d.PricedMean, human.Duration(d.Demand.End().Sub(d.PricedFrom)))
 		}
 	}
-	return findings
 }
 
-// dataFindings say where the data is weaker than usual, and what was done about it.
-func dataFindings(p *recommender.Profile, notes []string) []advice.Finding {
-	var findings []advice.Finding
-	for _, d := range p.Dimensions {
+// data says where the data is weaker than usual, and what was done about it.
+func (f *findings) data(notes []string) {
+	for _, d := range f.Dimensions {
 		if !d.Observed {
-			findings = append(findings, about(d, advice.KindData, advice.Info, sayUnobserved(d)))
+			f.add(d.Finding(advice.KindData, advice.Info,
+				human.Say("There is no data for %v. Their capacity is left alone, and on-demand costs leave them out.", d),
+				"Add that metric, or a column of zeros if there are none, and run again."))
 		}
-		if p.ReplayIsOff(d) {
-			findings = append(findings, about(d, advice.KindData, advice.Info, sayReplayError(d)))
+		if f.ReplayIsOff(d) {
+			f.add(d.Finding(advice.KindData, advice.Info,
+				human.Say("For %v, the replay of the current auto scaling is %v off the capacity that CloudWatch recorded, so advised "+
+					"capacity gets that much more headroom.", d, human.Percent(d.Record.ReplayError)),
+				"Check whether something else sets this table's capacity."))
 		}
 	}
-	note := func(words text) { findings = append(findings, newFinding(advice.KindData, advice.Info, words)) }
-	if step := p.Resolution(); step > time.Minute {
-		note(sayCoarse(step))
+	if step := f.Resolution(); step > time.Minute {
+		f.add(advice.Finding{
+			Kind: advice.KindData, Severity: advice.Info, Remedy: "One-minute data gives tighter advice.",
+			Summary: human.Say("The data has a resolution of %v, which hides shorter spikes, so capacity gets more headroom.",
+				human.Duration(step)),
+		})
 	}
 	for _, fromSource := range notes {
-		note(text{summary: fromSource})
+		f.add(advice.Finding{Kind: advice.KindData, Severity: advice.Info, Summary: fromSource})
 	}
-	for _, at := range p.PastPeaks {
-		note(sayPeakIsPast(at))
+	for _, at := range f.PastPeaks {
+		f.ofTable(advice.KindData, advice.Info, "The peak announced for %v is past, and its traffic is left out.", human.Date(at))
 	}
-	return findings
 }

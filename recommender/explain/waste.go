@@ -61,7 +61,7 @@ func wasteOf(now recommender.Judgement) (waste []advice.Waste) {
 	return waste
 }
 
-func wasteFindings(now recommender.Judgement) (findings []advice.Finding) {
+func (f *findings) waste(now recommender.Judgement) {
 	for _, w := range wasteOf(now) {
 		var what, use string
 		switch w.Kind {
@@ -80,7 +80,6 @@ func wasteFindings(now recommender.Judgement) (findings []advice.Finding) {
 		if w.MonthlyUSD < now.Thresholds.MinSavingUSD {
 			finding.Severity = advice.Info
 		}
-		findings = append(findings, finding)
+		f.add(finding)
 	}
-	return findings
 }
