@@ -88,7 +88,7 @@ func TestEveryStoredTextWasConsidered(t *testing.T) {
 		"Observation.Failure", "Observation.Notes", "Traffic.Failure", "Skipped.Reason", "Scope.Account", "Failure.Name", "Failure.Message", "record.Note",
 		"AccountPlans.Account", "Schema.Keys", "Schema.KeyTypes", "Schema.LocalIndexes",
 		// These are never stored.
-		"OwnedPlan.Account Owner.Resources", "HotKey.Key", "Stack.Name", "Stack.LogicalID",
+		"OwnedPlan.Account", "Owner.Resources", "HotKey.Key", "Stack.Name", "Stack.LogicalID",
 	}
 	harmless := []string{
 		"TableID.Service", "TableID.Region", "Settings.Mode", "Regional.Class", "Replica.Region", "Part.Replica",
