@@ -65,7 +65,7 @@ func (in input) options(ctx context.Context, settings config.Config) (scan.Optio
 }
 
 // inputOpener is the part in which those commands differ.
-type inputOpener func(ctx context.Context, settings config.Config, args []string) (input, error)
+type inputOpener func(settings config.Config, args []string) (input, error)
 
 // makeAdvisory completes a command with the flags and the pipeline of a report.
 func (a *app) makeAdvisory(command *cobra.Command, takes func(config.Setting) bool, open inputOpener) {
@@ -98,7 +98,7 @@ func (a *app) advise(ctx context.Context, flags *adviceFlags, open inputOpener, 
 	if err != nil {
 		return err
 	}
-	input, err := open(ctx, settings, args)
+	input, err := open(settings, args)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -52,7 +51,7 @@ tablefit analyze fleet.snapshot --save bug.snapshot --anonymize`,
 
 	// Beside --service, a --services that only filters would be taken for it.
 	takes := func(setting config.Setting) bool { return offline(setting) && setting.Name != "services" }
-	a.makeAdvisory(command, takes, func(_ context.Context, settings config.Config, paths []string) (input, error) {
+	a.makeAdvisory(command, takes, func(settings config.Config, paths []string) (input, error) {
 		return a.savedInput(settings, paths, options)
 	})
 	return command

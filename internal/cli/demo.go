@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"tablefit/internal/config"
@@ -23,7 +21,7 @@ tablefit demo --table billing-ledger --changes terraform
 tablefit demo --output report.html`,
 		Args: noArguments,
 	}
-	a.makeAdvisory(command, offline, func(_ context.Context, settings config.Config, _ []string) (input, error) {
+	a.makeAdvisory(command, offline, func(settings config.Config, _ []string) (input, error) {
 		return input{source: setup.Narrow(demo.Fleet(a.now), settings), at: a.now, demo: true}, nil
 	})
 	return command

@@ -41,7 +41,7 @@ tablefit doctor --organization --regions all`,
 		if format == render.JSON {
 			out.format = format
 		}
-		live, err := open(command.Context(), settings, nil)
+		live, err := open(settings, nil)
 		if err != nil {
 			return err
 		}

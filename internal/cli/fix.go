@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,12 +61,12 @@ tablefit fix infra --plan plan.json --limit 5 --write --description pr.md`,
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		return a.fix(command.Context(), flags, expandPatterns(paths))
+		return a.fix(command, flags, expandPatterns(paths))
 	}
 	return command
 }
 
-func (a *app) fix(ctx context.Context, flags *fixFlags, paths []string) error {
+func (a *app) fix(command *cobra.Command, flags *fixFlags, paths []string) error {
 	settings, err := flags.settings.load(a.environ)
 	if err == nil && flags.description != "" {
 		err = checkNotAmong("--description", flags.description, slices.Concat(paths, flags.from, []string{flags.plan}))
@@ -87,17 +87,17 @@ func (a *app) fix(ctx context.Context, flags *fixFlags, paths []string) error {
 		source, err = a.savedInput(settings, flags.from,
 			filesource.Options{Stdin: a.stdin, Now: a.now, Region: flags.region})
 	} else {
-		source, err = a.liveTables(ctx, settings, flags.profile, flags.region, false)
+		source, err = a.liveTables(command, settings, flags.profile, strings.Fields(flags.region))
 	}
 	if err != nil {
 		return err
 	}
-	options, err := source.options(ctx, settings)
+	options, err := source.options(command.Context(), settings)
 	if err != nil {
 		return err
 	}
 	options.Advise = code.Advise
-	advised, err := a.scan(ctx, source, settings, options)
+	advised, err := a.scan(command.Context(), source, settings, options)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -50,11 +49,18 @@ func (a *app) addLiveFlags(command *cobra.Command) inputOpener {
 			return err
 		}})
 
-	return func(ctx context.Context, settings config.Config, _ []string) (input, error) {
-		saves := command.Flags().Changed("save")
-		if len(regions) == 0 {
-			return a.liveTables(ctx, settings, profile, "", saves)
-		}
+	return func(settings config.Config, _ []string) (input, error) {
+		return a.liveTables(command, settings, profile, regions)
+	}
+}
+
+// liveTables takes the regions that --region named.
+func (a *app) liveTables(
+	command *cobra.Command, settings config.Config, profile string, regions []string,
+) (input, error) {
+	var region string
+	if len(regions) > 0 {
+		region = regions[0]
 		if !command.Flags().Changed("regions") {
 			// A flag outranks TABLEFIT_REGIONS.
 			settings.Regions = nil
@@ -62,13 +68,7 @@ func (a *app) addLiveFlags(command *cobra.Command) inputOpener {
 		if !settings.InAllRegions() {
 			settings.Regions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(settings.Regions, regions))))
 		}
-		return a.liveTables(ctx, settings, profile, regions[0], saves)
 	}
-}
-
-func (a *app) liveTables(
-	ctx context.Context, settings config.Config, profile, region string, saves bool,
-) (input, error) {
 	var fallback string
 	if settings.InAllRegions() {
 		// Any enabled region will do to ask for the others, and this one cannot be disabled.
@@ -76,7 +76,7 @@ func (a *app) liveTables(
 	} else if len(settings.Regions) > 0 {
 		fallback = settings.Regions[0]
 	}
-	aws, err := awsconfig.LoadDefaultConfig(ctx,
+	aws, err := awsconfig.LoadDefaultConfig(command.Context(),
 		awsconfig.WithSharedConfigProfile(profile), awsconfig.WithRegion(region), awsconfig.WithDefaultRegion(fallback))
 	if err != nil {
 		return input{}, fmt.Errorf("load the AWS configuration: %w", err)
@@ -89,7 +89,7 @@ func (a *app) liveTables(
 	if len(settings.Filter.Tables) > 0 {
 		source = source.WithHotKeys()
 	}
-	if saves {
+	if command.Flags().Changed("save") {
 		source = source.WithOwners(stack.Owners)
 	}
 	return input{source: source, at: a.now, aws: &aws}, nil
