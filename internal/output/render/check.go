@@ -30,7 +30,8 @@ func WriteCheck(w io.Writer, format Format, r check.Report, screen terminal.Scre
 		_, err := io.WriteString(w, strings.TrimSuffix(comment(r), "\n"))
 		return err
 	default:
-		return terminal.Check(w, r, screen)
+		_, err := io.WriteString(w, terminal.Check(r, screen))
+		return err
 	}
 }
 

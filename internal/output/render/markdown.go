@@ -1,7 +1,6 @@
 package render
 
 import (
-	"io"
 	"regexp"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 	"tablefit/internal/report"
 )
 
-// writeMarkdown writes GitHub's dialect, for a pull request, a ticket or a wiki.
-func writeMarkdown(w io.Writer, r report.Report, names describe.Names, inFull bool) error {
+// asMarkdown is in GitHub's dialect, for a pull request, a ticket or a wiki.
+func asMarkdown(r report.Report, names describe.Names, inFull bool) string {
 	var m markdown
 	m.heading(1, describe.Headline(r))
 	m.sections(2, outline.Section{Text: outline.Lead(r)})
@@ -44,8 +43,7 @@ func writeMarkdown(w io.Writer, r report.Report, names describe.Names, inFull bo
 	if !inFull {
 		m.commands(r, names)
 	}
-	_, err := io.WriteString(w, strings.TrimSuffix(m.String(), "\n"))
-	return err
+	return strings.TrimSuffix(m.String(), "\n")
 }
 
 // Document is Markdown with a title.

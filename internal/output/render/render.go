@@ -55,13 +55,13 @@ func Write(w io.Writer, format Format, r report.Report, options Options) error {
 	case format == CSV:
 		err = writeCSV(w, r)
 	case format == Markdown:
-		err = writeMarkdown(w, r, names, inFull)
+		_, err = io.WriteString(w, asMarkdown(r, names, inFull))
 	case inFull:
-		err = terminal.Explain(w, r, names, options.Screen, options.Details)
+		_, err = io.WriteString(w, terminal.Explain(r, names, options.Screen, options.Details))
 	case options.Details:
-		err = terminal.Detail(w, r, names, options.Screen)
+		_, err = io.WriteString(w, terminal.Detail(r, names, options.Screen))
 	default:
-		err = terminal.Write(w, r, names, options.Screen)
+		_, err = io.WriteString(w, terminal.Overview(r, names, options.Screen))
 	}
 	if err != nil {
 		return fmt.Errorf("write the %s report: %w", format, err)

@@ -1,8 +1,6 @@
 package terminal
 
 import (
-	"io"
-
 	"tablefit/advice"
 	"tablefit/internal/check"
 	"tablefit/internal/output/checkoutline"
@@ -12,7 +10,7 @@ import (
 )
 
 // Check draws a check. Among many tables, those that pass get only their row.
-func Check(w io.Writer, r check.Report, screen Screen) error {
+func Check(r check.Report, screen Screen) string {
 	p := newPage(screen)
 	p.prose("", resultStyle(r.Result), checkoutline.Headline(r))
 	p.contents("", checkoutline.Lead(r))
@@ -31,8 +29,7 @@ func Check(w io.Writer, r check.Report, screen Screen) error {
 		p.gap()
 		p.sections("", []outline.Section{about})
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.String()
 }
 
 func resultStyle(result advice.Result) lipgloss.Style {

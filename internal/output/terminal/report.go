@@ -2,7 +2,6 @@
 package terminal
 
 import (
-	"io"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -14,15 +13,15 @@ import (
 )
 
 const (
-	// screenLines is what Write aims for, however many tables there are.
+	// screenLines is what Overview aims for, however many tables there are.
 	screenLines = 40
 	// Its lists are cut from this length until they fit.
 	longestList = 12
 	seeMore     = "See more: --table NAME, --details, --changes cli (commands), --output FILE.html."
 )
 
-// Write draws a report on one screen: the headline, what to do first, and how to see more.
-func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) error {
+// Overview draws a report on one screen: the headline, what to do first, and how to see more.
+func Overview(r report.Report, names describe.Names, screen Screen) string {
 	var text string
 	for limit := longestList; limit >= outline.Briefest; limit-- {
 		p := newPage(screen)
@@ -32,8 +31,7 @@ func Write(w io.Writer, r report.Report, names describe.Names, screen Screen) er
 			break
 		}
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return text
 }
 
 func (p *page) overview(r report.Report, names describe.Names, limit int) {
@@ -51,7 +49,7 @@ func (p *page) overview(r report.Report, names describe.Names, limit int) {
 }
 
 // Detail draws every table, and the advice for each that needs attention.
-func Detail(w io.Writer, r report.Report, names describe.Names, screen Screen) error {
+func Detail(r report.Report, names describe.Names, screen Screen) string {
 	p := newPage(screen)
 	p.lead(r)
 	p.gap()
@@ -66,12 +64,11 @@ func Detail(w io.Writer, r report.Report, names describe.Names, screen Screen) e
 	p.closing(r, names)
 	p.gap()
 	p.prose("", plain, "See more: --table NAME (why a change is safe), --changes cli (commands).")
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.String()
 }
 
 // Explain draws each table's safety case and, inFull, all of its evidence.
-func Explain(w io.Writer, r report.Report, names describe.Names, screen Screen, inFull bool) error {
+func Explain(r report.Report, names describe.Names, screen Screen, inFull bool) string {
 	p := newPage(screen)
 	p.lead(r)
 	p.sections("", outline.BeforeAdvice(r, names))
@@ -90,8 +87,7 @@ func Explain(w io.Writer, r report.Report, names describe.Names, screen Screen, 
 		p.prose("", plain, "See more: --changes cli (commands), --details (options and statistics).")
 		p.prose("", faint, outline.SmallPrint(r))
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.String()
 }
 
 func (p *page) lead(r report.Report) {
