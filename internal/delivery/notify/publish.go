@@ -175,7 +175,7 @@ func (r *Run) prepare(ctx context.Context, m *outgoing, result news.Scan) {
 	}
 	// A scan that ended before it took the lease can be older than the last one delivered.
 	// A stored time in the future is no such evidence, and must not silence later runs.
-	if last := stored.History.ScannedAt; last.After(result.GeneratedAt) && !last.After(r.notifier.now()) {
+	if last := stored.ScannedAt; last.After(result.GeneratedAt) && !last.After(r.notifier.now()) {
 		return
 	}
 	m.subscribers = m.subscribers.asLastKnown(stored.Subscribers)

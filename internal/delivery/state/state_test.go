@@ -105,8 +105,8 @@ func refusesStaleWrites(t *testing.T, store *state.Store) {
 		if sent.Replace(t.Context(), history.History{Coverage: history.NoTables}) == nil {
 			t.Error("a stale write was accepted")
 		}
-		if now, err := store.Sent(t.Context(), topic, ""); err != nil || now.History.Coverage != coverage {
-			t.Errorf("got %q and %v, want %q", now.History.Coverage, err, coverage)
+		if now, err := store.Sent(t.Context(), topic, ""); err != nil || now.Coverage != coverage {
+			t.Errorf("got %q and %v, want %q", now.Coverage, err, coverage)
 		}
 	}
 }
