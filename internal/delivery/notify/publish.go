@@ -150,8 +150,7 @@ func (r *Run) storeReport(ctx context.Context, result report.Report) (digest.Ful
 	if err != nil {
 		return digest.FullReport{}, err
 	}
-	saved.Account = stack.AccountID
-	return saved, nil
+	return digest.FullReport{JSON: saved.JSON, HTML: saved.HTML, Link: saved.Link, Account: stack.AccountID}, nil
 }
 
 // nameOf is the folder of a run's reports.

@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/url"
 
-	"tablefit/internal/delivery/digest"
-
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
@@ -21,14 +19,19 @@ var consoles = map[string]string{
 // Render writes one form of a report.
 type Render func(io.Writer) error
 
+// Location is where a report is stored: two s3:// addresses, and a link to the HTML object in the console.
+type Location struct {
+	JSON, HTML, Link string
+}
+
 // SaveReport stores a run's full report under reports/NAME/, and says where its readers
 // find it. The link leads to the partition's console, not to a presigned URL, which would
 // stop working with the function's credentials and until then open for anyone it reached.
-func (s *Store) SaveReport(ctx context.Context, name, partition string, json, html Render) (digest.FullReport, error) {
+func (s *Store) SaveReport(ctx context.Context, name, partition string, json, html Render) (Location, error) {
 	jsonKey := "reports/" + name + "/report.json"
 	// One after the other, so that memory never holds both.
 	if err := s.putRendered(ctx, jsonKey, "application/json", json); err != nil {
-		return digest.FullReport{}, err
+		return Location{}, err
 	}
 	full, err := s.SavePage(ctx, name, "", partition, html)
 	full.JSON = s.uri(jsonKey)
@@ -37,15 +40,15 @@ func (s *Store) SaveReport(ctx context.Context, name, partition string, json, ht
 
 // SavePage stores the HTML of a run, or of one group in it. A group needs a page of its own, because the
 // console opens an object at a new address, which would lose a filter that the link held.
-func (s *Store) SavePage(ctx context.Context, name, group, partition string, html Render) (digest.FullReport, error) {
+func (s *Store) SavePage(ctx context.Context, name, group, partition string, html Render) (Location, error) {
 	key := "reports/" + name + "/report.html"
 	if group != "" {
 		key = "reports/" + name + "/groups/" + groupKey(group) + "/report.html"
 	}
 	if err := s.putRendered(ctx, key, "text/html; charset=utf-8", html); err != nil {
-		return digest.FullReport{}, err
+		return Location{}, err
 	}
-	page := digest.FullReport{HTML: s.uri(key)}
+	page := Location{HTML: s.uri(key)}
 	if console, known := consoles[partition]; known {
 		page.Link = "https://" + console + "/s3/object/" + url.PathEscape(s.bucket) + "?region=" + s.region +
 			"&prefix=" + key
