@@ -33,25 +33,14 @@ while read -r line; do
 	fi
 done < <(tr '\r' '\n' <<<"${DESCRIPTION:-}")
 flags=${#arguments[@]}
-add "" "$FILES"
+add "" "${FILES:-}"
 files=("${arguments[@]:flags}")
 arguments=("${arguments[@]:0:flags}")
 
-# Only an earlier template shows all that a change removes. If the files are committed templates, and the checkout is
-# the pull request's merge, its first parent has them.
-read -r _ target merged < <(git cat-file commit HEAD 2>/dev/null | awk '!NF { exit } $1 == "parent" { all = all " " $2 }
-	END { print "parents" all }') || true
-if [[ -z ${BASE:-}${STACK:-} && -n ${merged:-} && $merged == "${HEAD_COMMIT:-}" ]] &&
-	others=$(git ls-files --others -- "${files[@]}") && [[ -z $others ]] &&
-	! git grep --quiet '"format_version"' -- "${files[@]}"; then
-	base=$(mktemp -d "$RUNNER_TEMP/base.XXXXXX")
-	if { git cat-file -e "$target" 2>/dev/null ||
-		git -c credential.helper='!gh auth git-credential' fetch --quiet --depth=1 origin "$target"; } &&
-		GIT_INDEX_FILE=$base.index git --work-tree="$base" restore --source="$target" -- .; then
-		arguments+=("--base=$base")
-	else
-		echo "::warning::The templates before the pull request could not be fetched. Give them as the input base."
-	fi
+if [[ -z ${BASE:-}${STACK:-} && -n ${HEAD_COMMIT:-} ]]; then
+	base=$(bash "$(dirname "$0")/action-base.sh" "${files[@]}") ||
+		echo "::warning::The templates could not be compared with their earlier versions. Give the input base or stack."
+	add --base= "$base"
 fi
 arguments+=(-- "${files[@]}")
 

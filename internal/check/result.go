@@ -133,6 +133,14 @@ func (r Report) Unaccepted() Report {
 	return rest
 }
 
+// Noun is what the report's entries are: tables, unless one is only something that may change a table.
+func (r Report) Noun() string {
+	if slices.ContainsFunc(r.Tables, func(t Table) bool { return t.Name == "" && t.Action == iac.Update }) {
+		return "change"
+	}
+	return "table"
+}
+
 // Count is how many tables have a result.
 func (r Report) Count(result advice.Result) int {
 	count := 0

@@ -240,8 +240,8 @@ func (t *Table) noteUnknown(change Change) {
 	for _, doubt := range change.Doubts {
 		t.remark(advice.NotKnown, doubt)
 	}
-	if change.Unconfirmed != "" {
-		t.remark(advice.Warn, change.Unconfirmed+" Save the plan in the folder of its code, so that tablefit can tell.")
+	if change.Warning != "" {
+		t.remark(advice.Warn, change.Warning)
 	}
 	places := change.Unknown
 	if change.Generated && change.Name == "" && len(places) > len(unknownSettings(change)) {

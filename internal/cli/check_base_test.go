@@ -165,6 +165,8 @@ func TestWhatMayChangeATableOutOfSightIsUnknownUnlessItIsLeftAlone(t *testing.T)
 	check := checkOffline(t, stacks{}, fixedTable("orders", 200))
 	const code = "\n  F: {Type: AWS::Lambda::Function, Properties: {Code: {ZipFile: 'dynamodb.%s()'}}}"
 	const custom = "  X: {Type: Custom::Job, Properties: {ServiceToken: !GetAtt F.Arn}}" + code
+	const withRole = "  X: {Type: Custom::Job, Properties: {ServiceToken: !GetAtt F.Arn, TableName: orders}}\n" +
+		"  F: {Type: AWS::Lambda::Function, Properties: {Role: !GetAtt R.Arn}}\n  R: {Type: AWS::IAM::Role, Properties: {"
 	for _, unread := range []string{
 		"  X: {Type: Acme::Data::Store::MODULE}",
 		"  X: {Type: AWS::DynamoDb::Table}",
@@ -181,6 +183,14 @@ func TestWhatMayChangeATableOutOfSightIsUnknownUnlessItIsLeftAlone(t *testing.T)
 		"  X: {Type: AWS::Serverless::StateMachine, Properties: {Definition: {Resource: 'aws-sdk:keyspaces:deleteTable'}}}",
 		"  X: {Type: AWS::CodeBuild::Project, Properties: {Source: {BuildSpec: aws dynamodb --region a update-table}}}",
 		"  X: {Type: AWS::Lambda::Function, Properties: {Code: {ZipFile: 'new DynamoDB().send(new DeleteTableCommand())'}}}",
+		"  X: {Type: Custom::Capacity, Properties: {ServiceToken: !ImportValue fn, TableName: orders}}",
+		"  X: {Type: Custom::Job, Properties: {ServiceToken: !GetAtt Fn.Arn, TableName: orders}}\n" +
+			"  Fn: {Type: AWS::Lambda::Function, Properties: {Role: !ImportValue role}}",
+		"  X: {Type: Custom::Trigger, Properties: {HandlerArn: !Ref F, InvocationType: Event, ServiceToken: !Ref F2}}\n" +
+			"  F2: {Type: AWS::Lambda::Function}\n  F: {Type: AWS::Lambda::Function, DependsOn: [P]}\n" +
+			"  P: {Type: AWS::IAM::Policy, Properties: {Action: 'dynamodb:UpdateTable'}}",
+		withRole + "ManagedPolicyArns: [AdministratorAccess]}}",
+		withRole + "Path: /}}\n  P: {Type: AWS::IAM::Policy, Properties: {Roles: [!Ref R], Action: 'dynamodb:UpdateTable'}}",
 		"  Fn::Transform: {Name: AWS::Include, Parameters: {Location: 's3://a/b'}}",
 		"  Fn::ForEach::X: [N, !GetAtt Topic.Names, {'T${N}': {Type: AWS::Serverless::SimpleTable}}]",
 		"Transform: Macro",
@@ -200,7 +210,13 @@ func TestWhatMayChangeATableOutOfSightIsUnknownUnlessItIsLeftAlone(t *testing.T)
 		"{Type: AWS::Events::Rule, Properties: {EventPattern: {source: [aws.dynamodb], eventName: [DeleteTable]}}}",
 		"{Type: AWS::Serverless::Function, Properties: {Handler: app.update_table, Policies: [DynamoDBCrudPolicy]}}",
 		"{Type: AWS::Serverless::StateMachine, Properties: {Definition: {UpdateTable: 'dynamodb:updateItem'}}}",
-		"{Type: AWS::SNS::Topic, Properties: {Description: after aws dynamodb delete-table}}",
+		"{Type: AWS::CloudWatch::Alarm, Properties: {AlarmDescription: run aws dynamodb update-table}}",
+		"{Type: AWS::IAM::Role, Properties: {RoleName: dynamodb-restore-table-role}}",
+		"{Type: AWS::CodeBuild::Project, Properties: {A: 'aws dynamodb create-table --endpoint-url http://localhost:8000'}}",
+		"{Type: Datadog::Monitors::Monitor, Properties: {Query: aws.dynamodb.throttled_requests}}",
+		strings.TrimPrefix(withRole, "  X: ") + "Action: 'dynamodb:PutItem'}}",
+		"{Type: Custom::LogRetention, Properties: {ServiceToken: a, Of: !Ref F}}\n" +
+			"  F: {Type: AWS::Serverless::Function, Properties: {Policies: [AmazonDynamoDBFullAccess]}}",
 	} {
 		check(exitComplete, "no change", alone(t, resources+"  X: "+harmless))
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -71,9 +70,9 @@ func (f *templateFlags) given() bool {
 }
 
 // allParameters lets a later file outrank an earlier one, and --parameter both.
-func (f *templateFlags) allParameters() (map[string]string, error) {
+func (f *templateFlags) allParameters(files []string) (map[string]string, error) {
 	all := map[string]string{}
-	for _, path := range f.parameterFiles {
+	for _, path := range files {
 		read, err := stack.ReadParameters(path)
 		if err != nil {
 			return nil, err
@@ -84,106 +83,44 @@ func (f *templateFlags) allParameters() (map[string]string, error) {
 	return all, nil
 }
 
-// code is a file to check. Its path is empty for a template that only the base has.
-type code struct {
-	path, base, stack string
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// listCode opens folders, and pairs each file with its base.
-func (f *templateFlags) listCode(patterns []string) (all []code, err error) {
-	hasBases := isFolder(f.base)
-	for _, path := range expandPatterns(patterns) {
-		inner := []code{{path: filepath.Clean(path), base: f.base}}
-		switch _, missing := os.Stat(path); {
-		case isFolder(path):
-			if inner, err = f.listFolder(inner[0].path, hasBases); err != nil {
-				return nil, err
-			}
-		case hasBases && missing != nil && stack.Gone(path, f.base) != nil:
-			inner = nil
-		case hasBases:
-			inner[0].base = stack.BaseOf(inner[0].path, f.base)
-			// A shell has left out of a pattern the files that are gone.
-			if len(f.stacks) == 0 {
-				patterns = append(slices.Clip(patterns), filepath.Join(filepath.Dir(path), "*"+filepath.Ext(path)))
-			}
+// baseParameters is nil unless the base has each file of parameters too, and only the stack's identity is typed.
+func (f *templateFlags) baseParameters() map[string]string {
+	var files []string
+	for _, path := range f.parameterFiles {
+		if earlier := stack.Counterpart(path, f.base); stack.IsFolder(f.base) && !stack.SameFile(earlier, path) {
+			files = append(files, earlier)
 		}
-		all = append(all, inner...)
 	}
-	if hasBases {
-		all = f.withGone(all, patterns)
-	}
-	slices.SortFunc(all, func(a, b code) int { return strings.Compare(a.path+a.base, b.path+b.base) })
-	if all = slices.CompactFunc(all, func(a, b code) bool { return a.path == b.path && a.path != "" }); f.base != "" &&
-		!hasBases && len(all) > 1 {
-		return nil, usagef("with several templates, --base takes a folder that holds them as they were")
-	}
-	return f.withStacks(all)
-}
-
-// withGone adds the templates that only the base has, each as the earlier version of a new one if it has only moved.
-func (f *templateFlags) withGone(all []code, patterns []string) []code {
-	var gone []string
-	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
-		gone = append(gone, stack.Gone(pattern, f.base)...)
-	}
-	for _, file := range all {
-		gone = append(gone, file.base)
-	}
-	all = slices.DeleteFunc(all, func(file code) bool { return file.path == "" })
-	for _, base := range gone {
-		if base == "" || slices.ContainsFunc(all, func(file code) bool { return file.base == base }) {
-			continue
+	for key := range f.parameters {
+		if !slices.Contains(stack.PseudoParameters, key) {
+			return nil
 		}
-		at := slices.IndexFunc(all, func(file code) bool { return file.base == "" && stack.Moved(file.path, base) })
-		if at < 0 {
-			at, all = len(all), append(all, code{})
-		}
-		all[at].base = base
 	}
+	if len(files) == 0 || len(files) < len(f.parameterFiles) {
+		return nil
+	}
+	all, _ := f.allParameters(files) // Without them, the base is read with the new ones.
 	return all
 }
 
-func (f *templateFlags) listFolder(folder string, hasBases bool) (all []code, err error) {
-	names, err := stack.In(folder)
+// code is a file to check, with the name of its deployed stack.
+type code struct {
+	stack.Pair
+	stack string
+}
+
+func (f *templateFlags) listCode(patterns []string) (all []code, err error) {
+	pairs, err := stack.Pairs(patterns, f.base)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", folder, err)
+		return nil, err
 	}
-	// The base is either that folder as it was, or a checkout that has it.
-	earlier, before := f.base, []string(nil)
-	if within := filepath.Join(f.base, folder); isFolder(within) && filepath.IsLocal(folder) {
-		earlier = within
+	if f.base != "" && !stack.IsFolder(f.base) && len(pairs) > 1 {
+		return nil, usagef("with several templates, --base takes a folder that holds them as they were")
 	}
-	if hasBases {
-		if before, err = stack.In(earlier); err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", earlier, err)
-		}
+	for _, pair := range pairs {
+		all = append(all, code{Pair: pair})
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, before)))) {
-		var file code
-		if slices.Contains(names, name) {
-			file.path = filepath.Join(folder, name)
-		}
-		if slices.Contains(before, name) {
-			file.base = filepath.Join(earlier, name)
-		} else if !hasBases {
-			file.base = f.base
-		}
-		// The base may lie within the folder, and be found there too.
-		base, end := filepath.Clean(f.base), string(filepath.Separator)
-		if f.base == "" || base == folder || !strings.HasPrefix(file.path+end, base+end) {
-			all = append(all, file)
-		}
-	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("%s holds no template and no plan", folder)
-	}
-	return all, nil
+	return f.withStacks(all)
 }
 
 // withStacks gives each --stack to its template. Names alone choose among the stacks of a CDK app.
@@ -196,9 +133,9 @@ func (f *templateFlags) withStacks(all []code) ([]code, error) {
 		}
 		at := slices.IndexFunc(all, func(file code) bool {
 			if paired {
-				return file.path == filepath.Clean(path) || filepath.Base(file.path) == path
+				return file.Path == filepath.Clean(path) || filepath.Base(file.Path) == path
 			}
-			return len(all) == 1 || stack.NameOf(file.path) == name
+			return len(all) == 1 || stack.NameOf(file.Path) == name
 		})
 		if at < 0 || all[at].stack != "" {
 			return nil, usagef("--stack %s goes with one template: with several, give each as FILE=NAME", given)
@@ -215,14 +152,19 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 	}
 	templates := stack.Comparer{
 		AWS: r.aws, Live: len(r.from) == 0, Saved: sync.OnceValue(func() stack.Fleet { return r.savedFleet(ctx) }),
+		BaseParameters: r.baseParameters(),
 	}
-	if templates.Parameters, err = r.allParameters(); err != nil {
+	if templates.Parameters, err = r.allParameters(r.parameterFiles); err != nil {
 		return nil, err
 	}
 	tables, notes := make([][]iac.Table, len(files)), make([][]string, len(files))
 	hasTemplate := false
 	for i, file := range files {
 		template, err := r.readCode(file, templates.Parameters)
+		if err != nil && !file.Named && !errors.As(err, new(usageError)) {
+			tables[i] = unreadable(file, err)
+			continue
+		}
 		if tables[i] = template.Tables; err == nil && template.Kind == iac.Template {
 			tables[i], err = templates.Tables(ctx, template, r.codeOptions(templates.Parameters))
 			hasTemplate, notes[i], templates.Notes = true, templates.Notes, nil
@@ -231,7 +173,8 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 			return nil, err
 		}
 	}
-	if !hasTemplate && r.given() {
+	// A checkout serves as the base of whatever files there are.
+	if !hasTemplate && r.given() && !stack.IsFolder(r.base) {
 		return nil, usagef("%s is a plan, which takes no --base, --stack or --parameter", paths[0])
 	}
 	if err := r.checkNames(templates.Parameters, slices.Concat(templates.Names, stack.PseudoParameters)); err != nil {
@@ -240,7 +183,7 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 	var changes []check.Change
 	for i, file := range files {
 		// A folder or a pattern also has nested stacks, which their parents have covered.
-		if slices.Contains(templates.Nested, file.path) || file.path == "" && slices.Contains(templates.Nested, file.base) {
+		if slices.Contains(templates.Nested, file.Path) || file.Path == "" && slices.Contains(templates.Nested, file.Base) {
 			continue
 		}
 		r.notes = append(r.notes, notes[i]...)
@@ -251,6 +194,18 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 		}
 	}
 	return changes, nil
+}
+
+// unreadable takes a file that was found in a folder, which may be another tool's or a test's.
+func unreadable(file code, err error) []iac.Table {
+	if file.Unchanged() {
+		return nil
+	}
+	if base, _ := iac.ReadFile(file.Base, iac.Options{}); base.Kind == iac.Plan && file.Path == "" ||
+		base.Kind != iac.Template && errors.Is(err, iac.ErrNeither) {
+		return nil
+	}
+	return []iac.Table{iac.Doubted(cmp.Or(file.Path, file.Base), "tablefit "+err.Error()+".")}
 }
 
 // checkNames lets a file have parameters of other templates, unless one looks like a name that is left without a value.
@@ -274,24 +229,28 @@ func (r *checkRun) codeOptions(parameters map[string]string) iac.Options {
 
 func (r *checkRun) readCode(file code, parameters map[string]string) (template stack.Template, err error) {
 	options := r.codeOptions(parameters)
-	options.Code = fix.CodeOf(file.path)
-	switch template.Stack = file.stack; file.path {
+	options.Code = fix.CodeOf(file.Path)
+	switch template.Stack, template.Moved = file.stack, file.Moved; file.Path {
 	case "":
-		template.File = stack.Empty(file.base)
+		template.File = stack.Empty(file.Base)
 	case standardStream:
 		template.File, err = iac.Read("standard input", r.stdin, options)
 	default:
-		template.File, err = iac.ReadFile(file.path, options)
+		template.File, err = iac.ReadFile(file.Path, options)
 	}
 	switch {
 	case err != nil || template.Kind != iac.Template || r.base == "":
-	case file.base == "":
+	case file.Base == "":
 		template.Base = stack.Empty(r.base)
 	// With a parameter, that shows what the parameter changes. Without, it would pass whatever the template says.
-	case stack.SameFile(file.base, file.path) && len(parameters) == 0:
-		err = usagef("--base leads to %s itself: give it the template as it was before the change", file.path)
+	case stack.SameFile(file.Base, file.Path) && len(parameters) == 0:
+		err = usagef("--base leads to %s itself: give it the template as it was before the change", file.Path)
 	default:
-		template.Base, err = stack.ReadBase(file.base, options)
+		// The change may be the one that mends it.
+		if template.Base, err = stack.ReadBase(file.Base, options); err != nil && stack.IsFolder(r.base) && file.Path != "" {
+			r.notes = append(r.notes, template.Name+" is checked without its base: "+err.Error()+".")
+			template.Base, err = iac.File{}, nil
+		}
 	}
 	return template, err
 }

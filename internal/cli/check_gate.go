@@ -39,7 +39,7 @@ func (g *gate) verdict(result check.Report) error {
 	if g.failOn == never || blocking.Result.Gravity() < g.failOn.Gravity() {
 		return nil
 	}
-	tables := human.Count(blocking.Count(blocking.Result), "table")
+	tables := human.Count(blocking.Count(blocking.Result), result.Noun())
 	failed := fmt.Errorf("the check failed for %s", tables)
 	switch {
 	case blocking.Result == advice.NotKnown:

@@ -31,6 +31,7 @@ func TestCodeBesideAPlanShowsWhetherABlockAwaitsAnotherResource(t *testing.T) {
 			warm     = %s
 		}`
 	files := map[string]string{
+		"backend_override.tf":             "terraform {}",
 		"plan.json":                       hidingPlan,
 		"late/main.tf":                    "output \"now\" { value = [] }\noutput \"later\" { value = [uuid()] }",
 		".terraform/modules/modules.json": `{"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}`,
@@ -44,6 +45,7 @@ func TestCodeBesideAPlanShowsWhetherABlockAwaitsAnotherResource(t *testing.T) {
 		`lookup(each.value, "key", [])`: true, `lookup(each.value, "sizes", [])`: false,
 		"merge({}, each.value).sizes": false, "try(each.value, {}).sizes": true,
 		`"${each.value.key}x" == "" ? [] : [1]`: true, "[for i in terraform_data.n.output : 1]": true,
+		"flatten([(concat([local.tables.a]))])[*].sizes": false, "values(local.tables)[*].key": true,
 		"module.late.later": true, "module.late.now": false, "var.given": false, "local.loop": false,
 	} {
 		files["main.tf"] = fmt.Sprintf(root, input)
@@ -67,18 +69,23 @@ func TestCodeBesideAPlanShowsWhatAProvisionerRuns(t *testing.T) {
 			"change": {"actions": ["create"]}}],
 		"configuration": {"root_module": {"resources": [{"type": "null_resource", "name": "n",
 			"provisioners": [{"expressions": {"command": {"references": ["path.module"]}}}]}]}}}`
-	check(exitComplete, "Warning: It has a provisioner", alone(t, plan))
+	check(exitComplete, "Warning: The plan hides what it runs", alone(t, plan))
 	for command, code := range map[string]int{
 		`"aws dynamodb delete-table --table-name ${local.name}"`: exitFailed, "var.verb": exitFailed,
 		`"./migrate.sh ${aws_dynamodb_table.t.name}"`:                     exitFailed,
 		`"aws dynamodb put-item --table-name ${aws_dynamodb_table.t.id}"`: exitComplete,
-		`"cd ${path.module} && npm ci"`:                                   exitComplete,
+		`"${path.module}/scale.sh orders"`:                                exitFailed, `join(" ", ["aws", "dynamodb", "delete-table"])`: exitFailed,
+		`"python seed.py ${aws_dynamodb_table.t.name}"`: exitComplete, `"echo ${aws_dynamodb_table.t.name}"`: exitComplete,
+		`"aws cloudformation delete-stack"`: exitFailed,
+		`"pip install pynamodb"`:            exitComplete,
+		`"cd ${path.module} && npm ci"`:     exitComplete,
 	} {
-		dir := folder(t, map[string]string{"plan.json": plan, "main.tf": `resource "aws_dynamodb_table" "t" {}
+		dir := folder(t, map[string]string{"plan.json": plan, "seed.py": "dynamodb.put_item()",
+			"scale.sh": "aws dynamodb \\\n  update-table", "main.tf": `resource "aws_dynamodb_table" "t" {}
 			resource "null_resource" "n" {
 				provisioner "local-exec" { command = ` + command + ` }
 			}`})
-		check(code, map[int]string{exitFailed: "may change a table", exitComplete: "no change"}[code],
+		check(code, map[int]string{exitFailed: "null_resource.n: unknown", exitComplete: "no change"}[code],
 			filepath.Join(dir, "plan.json"))
 	}
 }

@@ -139,7 +139,9 @@ func (c *configuration) module(folder string) *module {
 		// OpenTofu takes main.tofu in place of main.tf.
 		_, noTofu := os.Stat(filepath.Join(folder, strings.TrimSuffix(name, ".tf")+".tofu"))
 		if unread.MatchString(name) || noTofu == nil && strings.HasSuffix(name, ".tf") {
-			m.doubt = name + " may override it"
+			if content, err := os.ReadFile(filepath.Join(folder, name)); err != nil || !onlyBackend(name, content) {
+				m.doubt = name + " may override it"
+			}
 			continue
 		}
 		if !terraformFile.MatchString(name) || strings.HasSuffix(name, ".json") || name[0] == '.' {
@@ -164,6 +166,13 @@ func (c *configuration) module(folder string) *module {
 		m.doubt, c.err = "a file beside it cannot be read", errors.Join(c.err, err)
 	}
 	return m
+}
+
+// onlyBackend reports whether an override has nothing but a terraform block, as those that pipelines write do.
+func onlyBackend(name string, content []byte) bool {
+	f := file{name: name, text: string(content)}
+	return strings.Contains(name, "override.") && f.parse() == nil &&
+		!slices.ContainsFunc(f.body.Blocks, func(b *hclsyntax.Block) bool { return b.Type != "terraform" })
 }
 
 // source is the module that a call names by a local path, or nil.

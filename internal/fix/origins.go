@@ -25,6 +25,12 @@ const (
 	longestPath = 8
 )
 
+// gathering functions give the items of their arguments as they are.
+var gathering = []string{"concat", "flatten", "merge", "tolist", "tomap", "values"}
+
+// fileName is the end of a path, after any reference to a folder.
+var fileName = regexp.MustCompile(`[\w./-]+\.\w+`)
+
 // impure functions have no value until a plan is applied.
 var impure = regexp.MustCompile(`\b(bcrypt|timestamp|uuid)\(`)
 
@@ -182,6 +188,15 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 		s.refer(at, slices.Concat(pathOf(e.Traversal), path))
 	case *hclsyntax.RelativeTraversalExpr:
 		s.follow(at, e.Source, slices.Concat(pathOf(e.Traversal), path)...)
+	case *hclsyntax.ParenthesesExpr:
+		s.follow(at, e.Expression, path...)
+	case *hclsyntax.SplatExpr:
+		if each, plain := e.Each.(*hclsyntax.RelativeTraversalExpr); plain && each.Source == e.Item {
+			s.follow(at, e.Source, slices.Concat([]string{anyKey}, pathOf(each.Traversal), withinList(path))...)
+		} else {
+			s.follow(at, e.Source)
+			s.follow(at, e.Each)
+		}
 	case *hclsyntax.IndexExpr:
 		s.follow(at, e.Key)
 		s.follow(at, e.Collection, slices.Concat([]string{keyOf(e.Key)}, path)...)
@@ -191,7 +206,7 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 		s.follow(at, e.FalseResult, path...)
 	case *hclsyntax.TupleConsExpr:
 		for _, item := range e.Exprs {
-			s.follow(at, item, rest...)
+			s.follow(at, item, withinList(path)...)
 		}
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
@@ -206,8 +221,10 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 		inner := at.naming(e.ValVar, element{at: at, collection: e.CollExpr})
 		s.follow(inner, e.KeyExpr)
 		s.follow(inner, e.CondExpr)
-		if e.Group {
-			rest = nil
+		if e.KeyExpr == nil {
+			rest = withinList(path)
+		} else if e.Group {
+			rest = withinList(rest)
 		}
 		s.follow(inner, e.ValExpr, rest...)
 	case *hclsyntax.FunctionCallExpr:
@@ -216,7 +233,7 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 			switch {
 			case e.Name == "lookup" && i == 0 && len(e.Args) > 1:
 				s.follow(at, argument, slices.Concat([]string{keyOf(e.Args[1])}, path)...)
-			case e.Name == "merge" && !e.ExpandFinal:
+			case slices.Contains(gathering, e.Name) && !e.ExpandFinal:
 				s.follow(at, argument, path...)
 			default:
 				s.follow(at, argument)
@@ -225,8 +242,31 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 	default:
 		text := spanOf(at.file, e.Range()).text()
 		s.Text, s.Impure = s.Text+text+"\n", s.Impure || impure.MatchString(text)
+		s.readNamed(at, text)
 		for _, traversal := range e.Variables() {
 			s.refer(at, pathOf(traversal))
+		}
+	}
+}
+
+// withinList lets a key through to the items, since lists within lists may have been flattened.
+func withinList(path []string) []string {
+	if len(path) > 0 && strings.Trim(path[0], anyKey+"0123456789") == "" {
+		return path[1:]
+	}
+	return path
+}
+
+// readNamed takes in the files that a text names, from its module's folder or the root's.
+func (s *search) readNamed(at site, text string) {
+	for _, name := range fileName.FindAllString(text, -1) {
+		for _, folder := range []string{at.module.folder, s.root.folder} {
+			path := filepath.Join(folder, name)
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes &&
+				!s.visited[path] {
+				content, _ := os.ReadFile(path) // One that cannot be read counts as one that is not there.
+				s.Files, s.visited[path] = s.Files+string(content), true
+			}
 		}
 	}
 }
@@ -306,6 +346,6 @@ func (s *search) noteResource(at site, path []string) {
 		if len(rest) > 0 && rest[0] != anyKey {
 			used.Name = rest[0]
 		}
-		s.Attributes, s.Text = append(s.Attributes, used), s.Text+used.Resource+"\n"
+		s.Attributes = append(s.Attributes, used)
 	}
 }

@@ -22,7 +22,6 @@ const deepestCall = 10
 type terraformTable struct {
 	// instance is as the code stood when the table was found. Use now for how it stands.
 	instance
-	c  *configuration
 	id analyzer.TableID
 	// wasVariant and wasScaled describe a module's call before any edit.
 	wasVariant string
@@ -80,7 +79,7 @@ func (c *configuration) tablesIn(s *scope, prefix string, planned bool) []terraf
 	for _, b := range slices.Concat(s.blocks("resource", changes.TerraformTable),
 		s.blocks("resource", changes.TerraformKeyspacesTable), s.blocks("module")) {
 		for _, in := range s.instances(b) {
-			t := terraformTable{instance: in, c: c,
+			t := terraformTable{instance: in,
 				id: analyzer.TableID{Service: analyzer.DynamoDB, Region: in.region()}}
 			if child := c.source(s.module, b); b.Type == "module" && child != nil && t.kind() == "" {
 				if len(s.trail) < deepestCall {
@@ -96,7 +95,7 @@ func (c *configuration) tablesIn(s *scope, prefix string, planned bool) []terraf
 				address := iac.WithoutKeys(table.Address) + "."
 				if planned && table.DeclaresTable() && table.Name != "" &&
 					strings.HasPrefix(address, prefix+in.address()+".") {
-					fromPlan = append(fromPlan, terraformTable{instance: in, c: c, id: table.TableID})
+					fromPlan = append(fromPlan, terraformTable{instance: in, id: table.TableID})
 				}
 			}
 			if len(fromPlan) > 0 && (t.id.Name == "" || len(fromPlan) == 1) {

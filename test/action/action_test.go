@@ -121,7 +121,7 @@ git switch -qc change && echo after >app.yaml && git commit -qam second
 git switch -qc merge main && git merge -q --no-ff -m merge change
 [[ $HEAD_COMMIT ]] || HEAD_COMMIT=$(git rev-parse change)
 cd .. && git clone -q --depth=1 "file://$PWD/origin" work && cd work
-mkdir cdk.out && touch cdk.out/Shop.template.json
+mkdir cdk.out && echo '{"Resources": {}}' >cdk.out/Shop.template.json
 HEAD_COMMIT=$HEAD_COMMIT bash "$ACTION"
 git status --short >../status
 `
@@ -132,10 +132,12 @@ git status --short >../status
 	}
 	for given, want := range map[string]string{
 		"FILES=app.yaml": "before\n", "FILES=*.yaml": "before\n",
-		"FILES=app.yaml\ncdk.out": "", "FILES=plan.json": "", "STACK=Shop": "", "HEAD_COMMIT=other": "",
+		"FILES=app.yaml\nplan.json": "before\n", "HEAD_COMMIT=not merged": "before\n",
+		"FILES=app.yaml\ncdk.out": "", "FILES=plan.json": "", "STACK=Shop": "", "FILES=.": "",
+		"FILES=../origin/app.yaml": "",
 	} {
-		_, written := run(t, "prepare", map[string]string{"prepare": pullRequest, "tablefit": showBase},
-			"ACTION="+action, "FILES=app.yaml", "COMMENT_ID=a", "PULL_REQUEST=", given)
+		_, written := run(t, "prepare", map[string]string{"prepare": pullRequest, "tablefit": showBase, "gh": "#!/bin/sh\ngit -C ../origin rev-parse main"},
+			"ACTION="+action, "FILES=app.yaml", "COMMENT_ID=a", "PULL_REQUEST=", "GITHUB_REPOSITORY=o/r", "GITHUB_BASE_REF=main", given)
 		if got := written("base"); got != want || written("status") != "?? cdk.out/\n?? summary\n" {
 			t.Errorf("%s: the base has %q, and the checkout %q", given, got, written("status"))
 		}

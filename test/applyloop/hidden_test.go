@@ -33,8 +33,8 @@ dynamic "global_secondary_index" {
 		t.Fatal(file.Tables, err)
 	}
 	for _, table := range file.Tables {
-		if (len(table.Unknown) > 0) != (table.Name == "waits") || table.Unconfirmed != "" {
-			t.Errorf("%s has the unknowns %q, and %q", table.Name, table.Unknown, table.Unconfirmed)
+		if (len(table.Unknown) > 0) != (table.Name == "waits") || table.Warning != "" {
+			t.Errorf("%s has the unknowns %q, and %q", table.Name, table.Unknown, table.Warning)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func Headline(r check.Report) string {
 			verb = kind.one
 		}
 		if count > 0 && counts == nil {
-			counts = append(counts, human.Count(count, "table")+" "+verb)
+			counts = append(counts, human.Count(count, r.Noun())+" "+verb)
 		} else if count > 0 {
 			counts = append(counts, human.Quantity(count)+" "+verb)
 		}
@@ -68,7 +68,7 @@ func Lead(r check.Report) outline.Section {
 	case priced == 0:
 		lead.Text = []string{"The change in cost is not known."}
 	case priced < len(r.Tables):
-		lead.Text = []string{total + ", without " + human.Count(len(r.Tables)-priced, "table") + " of unknown cost."}
+		lead.Text = []string{total + ", without " + human.Count(len(r.Tables)-priced, r.Noun()) + " of unknown cost."}
 	default:
 		lead.Text = []string{total + "."}
 	}

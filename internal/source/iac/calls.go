@@ -9,22 +9,26 @@ import (
 
 // verbs are the operations that change a table or its scaling, in the spelling of any SDK or command line.
 const verbs = `((create|update|delete|restore|import)[-_]?(global[-_]?)?table|(update|delete)[-_]?keyspace|` +
-	`register[-_]?scalable[-_]?target|(put|delete)[-_]?(scaling[-_]?policy|scheduled[-_]?action))`
+	`(de)?register[-_]?scalable[-_]?target|(put|delete)[-_]?(scaling[-_]?policy|scheduled[-_]?action))`
 
 const holdsCall = "holds a call that changes a table or its scaling, which tablefit cannot follow"
 
 var (
 	// changesTable matches any mention of those, and the permissions that take them in.
-	changesTable = regexp.MustCompile(`(?i)` + verbs + `|(dynamodb|cassandra):(\*|(create|update|delete)\*|create$|` +
-		`alter|drop)|DynamoDBFullAccess|application-autoscaling:\*`)
-	// tableCall matches only a call, and not a permission, a name or a filter on events. Its forms are those of
-	// Step Functions and Scheduler, Systems Manager, the AWS CLI, the SDKs, and AWS's own runbooks.
-	tableCall = regexp.MustCompile(`(?i)aws-sdk:(dynamodb|keyspaces|applicationautoscaling):(de)?` + verbs +
-		`|\bApi\W+(de)?` + verbs + `|\b(dynamodb|keyspaces|application-autoscaling)\W+(--\S+ \S+\s+)*(de)?` +
-		strings.ReplaceAll(verbs, "[-_]?", "-") + `|(\.|new )(de)?` + verbs + `(_?(from|to|replica|command)\w*)?\(` +
-		`|\bcqlsh\b|\bAWS\w*-(ChangeDDB|(Delete|Restore)DynamoDbTable\b|EnableDynamoDbAutoscaling)`)
-	// cliCall is any command of the AWS CLI for tables.
-	cliCall = regexp.MustCompile(`aws\s.*\b(dynamodb|keyspaces)\s+[a-z]+`)
+	changesTable = regexp.MustCompile(`(?im)` + verbs + `|(dynamodb|cassandra):(\*|(create|update|delete)\*|create$|` +
+		`alter|drop)|application-autoscaling:\*|^Action\n\*|DynamoDB(FullAccess|Reconfigure|Restore)|` +
+		`(Administrator|PowerUser|KeyspacesFull)Access`)
+	// tableCall matches only a call, and not a permission, a name or a filter on events.
+	tableCall = regexp.MustCompile(`(?i)` + strings.Join([]string{
+		`(aws-sdk:(dynamodb|keyspaces|applicationautoscaling):|:dynamodb:action/|\bApi\W+)` + verbs,
+		`\b(dynamodb|keyspaces|application-autoscaling)[\s"',]+(--\S+\s+\S+\s+)*` + strings.ReplaceAll(verbs, "[-_]?", "-"),
+		`(\.|new )` + verbs + `(_?(from|to|replica|command)\w*)?\(|\.Table\([^)]*\)\.(update|delete)\(|\bcqlsh\b`,
+		`\bAWS\w*-(ChangeDDB|(Delete|Restore)DynamoDbTable\b|EnableDynamoDbAutoscaling)`,
+	}, "|"))
+	// local is a command for DynamoDB Local.
+	local = regexp.MustCompile(`[^\n;&]*--endpoint-url\W+http://(localhost|127\.0\.0\.1)[^\n;&]*`)
+	// prose are the keys of what is only shown to people.
+	prose = regexp.MustCompile(`(?i)description$|^dashboard_?body$|^tags$`)
 )
 
 // mentionsService is many times faster than a regular expression, which counts on a whole plan.
@@ -33,22 +37,27 @@ func mentionsService(text []byte) bool {
 		func(part string) bool { return bytes.Contains(text, []byte(part)) })
 }
 
-// callsOnTables reports whether a resource of any type holds a call that changes a table.
-func callsOnTables(resource value) bool {
-	var text []byte
-	resource.rebuild(func(key string, child value) (string, value) {
-		if strings.EqualFold(key, "description") {
+func withoutProse(v value) value {
+	return v.rebuild(func(key string, child value) (string, value) {
+		if prose.MatchString(key) {
 			return "", value{}
 		}
 		return key, child
-	}).has(func(part string) bool {
-		text = append(append(text, part...), ' ')
-		return false
 	})
-	return mentionsService(text) && tableCall.Match(text)
 }
 
-// mayRunOnTables takes a command or the input of a function, whose program may be out of sight.
-func mayRunOnTables(text []byte) bool {
-	return mentionsService(text) && (tableCall.Match(text) || !cliCall.Match(text))
+// lines has a line for each key and each text of some values.
+func lines(values ...value) string {
+	var text strings.Builder
+	value{items: values}.has(func(part string) bool {
+		text.WriteString(part + "\n")
+		return false
+	})
+	return text.String()
+}
+
+// callsOnTables reports whether a program or a definition holds a call that changes a table.
+func callsOnTables(text string) bool {
+	joined := strings.NewReplacer("\\\n", " ", "\\\r\n", " ")
+	return mentionsService([]byte(text)) && tableCall.MatchString(local.ReplaceAllString(joined.Replace(text), ""))
 }

@@ -29,6 +29,14 @@ func (f File) Resembles(logicalIDs []string) bool {
 	return shared > 0 && 2*shared >= min(len(f.LogicalIDs), 2*telling)
 }
 
+// Continues reports whether a template has one of another's tables or nested stacks, as it was.
+func (f File) Continues(before File) bool {
+	return slices.ContainsFunc(before.Tables, func(old Table) bool {
+		now := f.table(old.Address)
+		return old.DeclaresTable() && now.Type == old.Type && now.Name == old.Name && now.definition.Keys == old.definition.Keys
+	}) || slices.ContainsFunc(before.Nested, func(old Nested) bool { return slices.Contains(f.LogicalIDs, old.LogicalID) })
+}
+
 // comparison is a template with the one that it follows.
 type comparison struct {
 	now, before File
@@ -70,8 +78,12 @@ func (c comparison) alike(a, b string) bool {
 // differs is false if CloudFormation would have nothing new for a resource, whatever the open parameters.
 func (c comparison) differs(logicalID string) bool {
 	now, was := c.now.resources[logicalID], c.before.resources[logicalID]
-	return now.written == "" || !c.alike(now.written, was.written) ||
-		c.before.Assumed && len(now.inputs.from(fromOwner)) > 0
+	return now.written == "" || !c.alike(now.written, was.written) || c.assumes(logicalID)
+}
+
+// assumes reports whether a resource takes a given parameter, which may have had another value before.
+func (c comparison) assumes(logicalID string) bool {
+	return c.before.Assumed && len(c.now.resources[logicalID].inputs.from(fromOwner)) > 0
 }
 
 // leavesAlone takes a table of either template.

@@ -32,6 +32,8 @@ type Options struct {
 	PhysicalIDs map[string]string
 	// SomePhysicalIDs means that a resource which they lack may exist all the same.
 	SomePhysicalIDs bool
+	// Existing are the logical ids of resources that a base is known to have made, whatever their conditions say.
+	Existing []string
 
 	// passed are the parameters of a nested stack, as its parent gives them. It is nil for any other.
 	passed map[string]passed
@@ -48,8 +50,8 @@ type Origins struct {
 	Variables []string
 	// Impure means that it calls a function which has no value until the plan is applied.
 	Impure bool
-	// Text has its strings, and the resources that it names.
-	Text string
+	// Text has its strings, and Files the content of the scripts and templates that those name.
+	Text, Files string
 }
 
 // Attribute is one of a resource block, or with no Name all of them.
@@ -125,8 +127,8 @@ type Table struct {
 	Unknown []string
 	// Doubts are the other reasons why the outcome cannot be told, as sentences.
 	Doubts []string
-	// Unconfirmed is a sentence on what only a plan's code could rule out, where the plan itself has no trace of it.
-	Unconfirmed string
+	// Warning says what is assumed, where nothing speaks against it and nothing confirms it.
+	Warning string
 	// Rejections complete "CloudFormation would reject it: ...".
 	Rejections []string
 	// Faults are sentences on harm that does not show in the settings which the table ends with.

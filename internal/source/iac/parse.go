@@ -151,7 +151,7 @@ func parseJSON(text []byte) (value, error) {
 		var parsed value
 		switch {
 		case err != nil:
-			return value{}, errNeither
+			return value{}, ErrNeither
 		case token == json.Delim('['):
 			parsed.items = []value{}
 		case token == json.Delim('{'):

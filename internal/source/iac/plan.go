@@ -108,6 +108,7 @@ func readPlan(text []byte, options Options) (File, error) {
 	if err := p.eachChange(p.add); err != nil {
 		return File{}, err
 	}
+	p.noteActions()
 	for _, r := range p.instances {
 		p.dropDefaults(r)
 	}
@@ -122,7 +123,7 @@ func readPlan(text []byte, options Options) (File, error) {
 				return slices.Contains(nameAttributes, strings.TrimPrefix(place, d.Address)) ||
 					d.Region == "" && strings.HasSuffix(place, ".region")
 			})
-		} else if d.Action != Unchanged && d.Name == "" && len(d.unknown)+len(d.Doubts)+len(d.Unconfirmed) == 0 {
+		} else if d.Action != Unchanged && d.Name == "" && len(d.unknown)+len(d.Doubts)+len(d.Warning) == 0 {
 			d.unknown = []string{d.Address + ".name"}
 		}
 	}

@@ -63,6 +63,7 @@ type planDocument struct {
 	Variables     map[string]struct{ Value undecoded } `json:"variables"`
 	Changes       undecoded                            `json:"resource_changes"`
 	Deferred      undecoded                            `json:"deferred_changes"`
+	Actions       undecoded                            `json:"action_invocations"`
 	Relevant      undecoded                            `json:"relevant_attributes"`
 	Planned       undecoded                            `json:"planned_values"`
 	Config        struct {

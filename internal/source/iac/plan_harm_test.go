@@ -125,6 +125,7 @@ func TestResourceThatMayHoldATableIsInDoubt(t *testing.T) {
 		{"aws_scheduler_schedule", "delete", `"before":{"target":[{"arn":"aws-sdk:dynamodb:updateTable"}]}`, "doubt"},
 		{"aws_lambda_invocation", "create", `"after":{"input":"arn:aws:dynamodb:::table/t"}`, "doubt"},
 		{"aws_lambda_invocation", "create", `"after":{"input":"{}"}`, ""},
+		{"aws_iam_role", "create", `"after":{"name":"dynamodb-delete-table"}`, ""},
 	} {
 		equal(t, c[0]+" "+c[2], verdicts(t, planOf([3]string{c[0], c[1], c[2]})), c[3])
 	}
@@ -132,6 +133,10 @@ func TestResourceThatMayHoldATableIsInDoubt(t *testing.T) {
 		"change":{"actions":["create"]}}],"configuration":{"root_module":{"resources":[{"type":"null_resource","name":"n",
 		"provisioners":[{"expressions":{"command":{"constant_value":"aws dynamodb %s"}}}]}]}}}`
 	equal(t, "update-table", verdicts(t, fmt.Sprintf(provisioner, "update-table")), "doubt")
+	const action = `{"format_version":"1.2","resource_changes":[],
+		"action_invocations":[{"type":"aws_lambda_invoke","config_values":{"payload":"%s"}}]}`
+	equal(t, "action on a table", verdicts(t, fmt.Sprintf(action, "TableName")), "doubt")
+	equal(t, "other action", verdicts(t, fmt.Sprintf(action, "Bucket")), "")
 	equal(t, "put-item", verdicts(t, fmt.Sprintf(provisioner, "put-item")), "")
 }
 

@@ -74,7 +74,7 @@ func (p *planReader) read(r *instance, removal bool) {
 	}
 	if !removal {
 		if r.table = d; r.unconfirmed && c.differs() {
-			d.Unconfirmed = "A plan hides dynamic blocks, so one that waits for another resource may be missing here."
+			d.Warning = "A plan hides dynamic blocks, so one that waits for another resource may be missing." + codeNotRead
 		}
 	}
 }

@@ -1,8 +1,7 @@
 package iac
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -40,9 +39,14 @@ var (
 
 	// tableManifest matches the tables of AWS Controllers for Kubernetes and of Crossplane.
 	tableManifest = regexp.MustCompile(`(dynamodb|keyspaces)\.(services\.k8s\.aws|aws\.)`)
-	// runners run a program of the owner's when they are applied.
-	runners = []string{"aws_lambda_invocation", "shell_script"}
 )
+
+const codeNotRead = " tablefit could not read its code: save the plan in the folder where it was made."
+
+// Doubted is something that may change a table out of sight.
+func Doubted(address, why string) Table {
+	return Table{Address: address, Action: Update, Doubts: []string{why + byHand(address)}}
+}
 
 func byHand(address string) string {
 	return " To let it through after a review by hand, add --accept " + address + "."
@@ -100,16 +104,11 @@ func (p *planReader) noteUnread(c resourceChange) {
 	if c.Change.Actions.NoOp() || c.Change.Actions.Forget() {
 		return
 	}
-	unread := Table{Address: c.Address, Type: c.Type, Action: Update}
-	commands, whole := p.commandsOf(c)
-	switch why := p.whyUnread(c); {
-	case why != "":
-		unread.doubt(why + byHand(c.Address))
-	case mayRunOnTables(commands):
-		unread.doubt("It runs a program that may change a table." + byHand(c.Address))
-	case !whole:
-		unread.Unconfirmed = "It has a provisioner whose command the plan hides, which may change a table."
-	default:
+	program, seen := p.whyProgramMatters(c)
+	unread := Table{Address: c.Address, Action: Update, Warning: "The plan hides what it runs." + codeNotRead}
+	if why := cmp.Or(p.whyUnread(c), program); why != "" {
+		unread = Doubted(c.Address, why)
+	} else if seen {
 		return
 	}
 	p.drafts = append(p.drafts, &draft{Table: unread})
@@ -132,7 +131,7 @@ func (p *planReader) whyUnread(c resourceChange) string {
 			return ""
 		}
 		if before, after := c.sides(); same(before, after) && actions.Update() ||
-			!callsOnTables(before) && !callsOnTables(after) {
+			!callsOnTables(lines(withoutProse(before), withoutProse(after))) {
 			return ""
 		}
 		return "It " + holdsCall + "."
@@ -147,35 +146,6 @@ func (p *planReader) whyUnread(c resourceChange) string {
 		return ""
 	}
 	return "It may change a table, and tablefit does not read resources of the type " + c.Type + "."
-}
-
-// commandsOf is what can be seen of the programs that a change runs. A plan has only the references of a command
-// that has any, and not its text.
-func (p *planReader) commandsOf(c resourceChange) (text []byte, whole bool) {
-	runs := slices.Contains(runners, c.Type)
-	if !runs && (!p.hasProvisioners || c.Change.Actions.Update()) {
-		return nil, true
-	}
-	var block struct{ Expressions, Provisioners undecoded }
-	_ = json.Unmarshal(p.module(moduleSteps(c.ModuleAddress)).blocks[c.Type+"."+c.Name], &block) // It may be gone.
-	var part []string
-	switch {
-	case runs:
-		text = slices.Concat(block.Expressions, c.Change.Before, c.Change.After)
-	case bytes.Contains(block.Provisioners, []byte(`"references"`)):
-		text, part = block.Provisioners, []string{"provisioner"}
-	default:
-		return block.Provisioners, true
-	}
-	origins := p.options.Code(WithoutKeys(c.Address), part...)
-	if origins == nil {
-		return text, runs
-	}
-	text = slices.Concat(text, []byte(origins.Text))
-	for _, name := range origins.Variables {
-		text = append(text, p.Variables[name].Value...)
-	}
-	return text, true
 }
 
 // holdsTables is false only if one side of a resource surely has no table and no table's scaling.

@@ -30,8 +30,11 @@ const (
 	passEither = passPlan + ", or a CloudFormation template"
 )
 
-// ErrEmpty is for a file with nothing in it.
-var ErrEmpty = errors.New("it is empty: " + passEither)
+// The errors for a file with nothing in it, and for one of another kind.
+var (
+	ErrEmpty   = errors.New("it is empty: " + passEither)
+	ErrNeither = errors.New("it is neither a plan nor a template with Resources: " + passEither)
+)
 
 var (
 	errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB: plan fewer resources, with -target",
@@ -41,8 +44,7 @@ var (
 	errTooDeep = fmt.Errorf("it is nested more than %d levels deep: %s", maxDepth, passEither)
 	errExpands = fmt.Errorf("it expands to more than %d values: pass a smaller template, with fewer aliases or loops",
 		maxValues)
-	errNeither = errors.New("it is neither a plan nor a template with Resources: " + passEither)
-	errSource  = errors.New("it is Terraform source code: " + passPlan)
+	errSource = errors.New("it is Terraform source code: " + passPlan)
 
 	loggedError = regexp.MustCompile(`Error:|ERROR|\*\*\* `)
 	serverless  = regexp.MustCompile(`(?m)^service:`)
@@ -133,7 +135,7 @@ func read(input io.Reader, options Options) (File, error) {
 	case err != nil:
 		return File{}, err
 	default:
-		return File{}, errNeither
+		return File{}, ErrNeither
 	}
 }
 
@@ -208,7 +210,7 @@ func readJSON(text []byte, options Options) (File, error) {
 	case has("TemplateBody"):
 		return File{}, errors.New("it is the whole answer of get-template: pass its TemplateBody alone")
 	case !has("Resources"):
-		return File{}, errNeither
+		return File{}, ErrNeither
 	case len(text) > maxTemplateBytes:
 		return File{}, errLargeTemplate
 	}

@@ -97,7 +97,7 @@ func readTemplate(whole value, options Options) (File, error) {
 	}
 	switch {
 	case resources.fields == nil:
-		return File{}, errNeither
+		return File{}, ErrNeither
 	case len(resources.fields) > maxResources:
 		return File{}, fmt.Errorf("it has more than the limit of %d resources: split the stack", maxResources)
 	}
@@ -109,6 +109,7 @@ func readTemplate(whole value, options Options) (File, error) {
 		}
 	}
 	t.root = withResources(t.root, essentials)
+	t.keepExisting()
 	t.symbols = evaluator{root: t.root, options: options, symbolic: true, budget: maxValues}
 	t.symbols.restart()
 
@@ -143,6 +144,16 @@ func readTemplate(whole value, options Options) (File, error) {
 	var err error
 	file.Tables, err = finish(t.drafts)
 	return file, cmp.Or(t.err, err)
+}
+
+// keepExisting drops a condition that is false only if the base was deployed with the parameters that are given now.
+func (t *templateReader) keepExisting() {
+	for _, logicalID := range t.options.Existing {
+		resource, inputs := t.root.fields["Resources"].fields[logicalID], t.restart()
+		if declared, _ := t.isDeclared(resource); !declared && len(inputs.from(fromDefault)) == 0 {
+			delete(resource.fields, "Condition")
+		}
+	}
 }
 
 // gatherInputs gives each table the inputs of its resources, and returns the exports among them all.

@@ -26,7 +26,8 @@ var (
 		TableName VectorIndexes WarmThroughput WriteOnDemandThroughputSettings WriteProvisionedThroughputSettings`)
 )
 
-const expand = "Pass the template as `rain pkg` or `aws cloudformation get-template --template-stage Processed` gives it"
+const expand = "Pass it as `rain pkg` gives it, or " +
+	"`aws cloudformation get-template --template-stage Processed` for a change set"
 
 // plainTransforms add no table and change no capacity, beyond what this package reads.
 var plainTransforms = []string{
@@ -36,7 +37,10 @@ var plainTransforms = []string{
 var (
 	tableLike    = regexp.MustCompile(`(?i)::(dynamo|cassandra|keyspaces|applicationautoscaling)|simpletable`)
 	tableService = regexp.MustCompile(`(?i)dynamo|cassandra|keyspaces`)
-	word         = regexp.MustCompile(`[A-Za-z0-9]+`)
+	// tableProperty matches the keys under which a table is handed to a program.
+	tableProperty = regexp.MustCompile(`(?im)^(\w*Table(Name|Arn)s?|\w+CapacityUnits|BillingMode)$`)
+	word          = regexp.MustCompile(`(Fn::)?[A-Za-z0-9]+`)
+	invokes       = regexp.MustCompile(`(?i)invo(ke|cation)`)
 )
 
 func withResources(root value, change func(value) value) value {
@@ -48,15 +52,16 @@ func withResources(root value, change func(value) value) value {
 	})
 }
 
-// essentials leaves out of a resource that is read what bears on no verdict, so that an edit to it is no change.
+// essentials leaves out of a resource what bears on no verdict, so that an edit to it is no change.
 func essentials(resource value) value {
 	kind := resource.fields["Type"].text
-	if !slices.Contains(templateTypes, kind) {
-		return resource
-	}
 	return resource.rebuild(func(key string, child value) (string, value) {
-		if key == "Properties" {
+		switch {
+		case key != "Properties":
+		case slices.Contains(templateTypes, kind):
 			child = essentialsOf(child, isAmplify(kind))
+		case !isCustom(kind):
+			child = withoutProse(child)
 		}
 		return key, child
 	})
@@ -155,7 +160,7 @@ func (t *templateReader) whyUnread(logicalID string, raw value) string {
 		if t.mayChangeTables(logicalID) {
 			return "runs code that may change a table or its scaling, which tablefit cannot follow"
 		}
-	case callsOnTables(properties):
+	case callsOnTables(lines(properties)):
 		return holdsCall
 	}
 	return ""
@@ -168,32 +173,47 @@ func remedy(flags []string) string {
 	return ". Add " + strings.Join(flags, " and ")
 }
 
-// mayChangeTables follows a custom resource to its function, role and policies. If they are in the template, they
-// must allow or make a call that changes tables. If not, it is enough that the resource mentions one.
+// mayChangeTables takes a custom resource, or one of a third party. If it or its function is told of a table, the
+// permissions of that function must all be in the template, and change none.
 func (t *templateReader) mayChangeTables(logicalID string) bool {
 	resources := t.root.fields["Resources"].fields
-	var mentions, changes, hasCode bool
-	seen := map[string]bool{logicalID: true}
-	for queue := []string{logicalID}; len(queue) > 0; queue = queue[1:] {
-		resource := resources[queue[0]]
-		hasCode = hasCode || strings.HasSuffix(resource.fields["Type"].text, "::Function")
-		look := func(text string) bool {
-			mentions, changes = mentions || tableService.MatchString(text), changes || changesTable.MatchString(text)
-			for _, name := range word.FindAllString(text, -1) {
-				switch kind := resources[name].fields["Type"].text; {
-				case slices.Contains(tableTypes, kind):
-					mentions = true
-				case kind != "" && !seen[name] && !isCustom(kind):
-					seen[name], queue = true, append(queue, name)
-				}
+	own, kindOf := resources[logicalID], func(name string) string { return resources[name].fields["Type"].text }
+	named := func(v value) []string {
+		return slices.DeleteFunc(word.FindAllString(lines(v), -1), func(name string) bool { return kindOf(name) == "" })
+	}
+	isTable := func(name string) bool { return slices.Contains(tableTypes, kindOf(name)) }
+	properties := own.fields["Properties"]
+	text, inSight := lines(own.fields["Type"], properties), len(named(properties.fields["ServiceToken"])) > 0
+	told := slices.ContainsFunc(slices.Concat(named(properties), named(own.fields["DependsOn"])), isTable) ||
+		tableProperty.MatchString(text)
+	// A third party's monitor or dashboard names the service, and is given no table.
+	if !told && !isCustom(kindOf(logicalID)) {
+		text = kindOf(logicalID)
+	}
+	// Other functions that it names are only configured, unless it runs them as the CDK's Trigger does.
+	reached := named(properties.fields["ServiceToken"])
+	if invokes.MatchString(text) {
+		reached = slices.DeleteFunc(named(properties), isTable)
+	}
+	for i := 0; i < len(reached); i++ {
+		properties := withoutProse(resources[reached[i]].fields["Properties"])
+		role := properties.fields["Role"]
+		text, inSight = text+lines(properties), inSight && (role.absent() || len(named(role)) > 0)
+		for _, name := range slices.Concat(named(properties), named(resources[reached[i]].fields["DependsOn"])) {
+			if told = told || isTable(name); !isTable(name) && !slices.Contains(reached, name) {
+				reached = append(reached, name)
 			}
-			return false
-		}
-		for _, key := range []string{"Type", "Properties", "DependsOn"} {
-			resource.fields[key].has(look)
 		}
 	}
-	return mentions && (changes || !hasCode)
+	told = told || tableService.MatchString(text)
+	for _, policy := range resources {
+		given := policy.fields["Properties"]
+		if slices.ContainsFunc(slices.Concat(named(given.fields["Roles"]), named(given.fields["RoleName"])),
+			func(role string) bool { return slices.Contains(reached, role) }) {
+			text += lines(given)
+		}
+	}
+	return told && (!inSight || changesTable.MatchString(text))
 }
 
 // noteMacros makes every table unknown if a macro can rewrite the template.
@@ -219,10 +239,10 @@ func (t *templateReader) noteMacros() {
 	}
 	t.resources[name] = whole
 	if len(t.drafts) == 0 {
-		t.doubt(name, macro)
+		t.doubt(name, macro+byHand(name))
 		return
 	}
 	for _, d := range t.drafts {
-		d.Doubts, d.resources = append(d.Doubts, macro), append(d.resources, name)
+		d.Doubts, d.resources = append(d.Doubts, macro+byHand(d.Address)), append(d.resources, name)
 	}
 }

@@ -54,6 +54,7 @@ func (c comparison) follow(t *Table, old Table) {
 		}
 	}
 	t.followAttachments(old)
+	t.replicas.complete = t.replicas.complete || t.Type == cfnGlobalTable && c.assumes(t.Address)
 }
 
 const vectorDoubt = "Its vector indexes change, and tablefit sees neither their use nor their cost."
@@ -125,8 +126,8 @@ func (t *Table) replaceFor(changed string) {
 }
 
 func (c comparison) followIndexes(t *Table, old Table) {
-	// An index that neither template has was made by other means, and stays.
-	t.indexes.complete, t.indexes.dropped = false, without(old.indexes.present, t.indexes.present)
+	// An index that neither template has was made by other means and stays, unless other parameters made it.
+	t.indexes.complete, t.indexes.dropped = c.assumes(t.Address), without(old.indexes.present, t.indexes.present)
 	for _, name := range old.indexes.present {
 		switch now := t.definition.indexes[name]; {
 		case now == "" || c.alike(now, old.definition.indexes[name]):

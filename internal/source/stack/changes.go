@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -30,6 +29,8 @@ type Template struct {
 	// Stack is the deployed stack's name. Base is the template as it was, or the zero File.
 	Stack string
 	Base  iac.File
+	// Moved means that the base had another path.
+	Moved bool
 }
 
 // Comparer works out what templates change, from as much as can be learnt of their stacks.
@@ -39,6 +40,8 @@ type Comparer struct {
 	Live bool
 	// Parameters outrank those of a deployed stack.
 	Parameters map[string]string
+	// BaseParameters are those before the change, or nil if they are not known.
+	BaseParameters map[string]string
 	// Saved gives a snapshot's tables. It may be nil.
 	Saved func() Fleet
 
@@ -52,37 +55,47 @@ type Comparer struct {
 
 // Tables are those of a template and its nested stacks that may change, and those that they remove.
 func (c *Comparer) Tables(ctx context.Context, template Template, options iac.Options) ([]iac.Table, error) {
-	// A base can lack a template because it was never built, or is the wrong folder.
-	if template.Base.Kind != "" && len(template.Base.LogicalIDs) == 0 {
-		named := c.withPlace(withManifest(template.Name, options))
-		named.StackName = cmp.Or(template.Stack, c.Parameters[NameParameter], named.StackName)
-		if c.exists(ctx, template.File, named) {
-			template.Base = iac.File{}
-			c.Notes = append(c.Notes, "The base lacks "+template.Name+", but its stack exists.")
-		} else {
-			c.Notes = append(c.Notes, template.Name+" is taken to be new, since the base lacks it.")
-		}
+	var warnings []iac.Table
+	warn := func(sentence string) {
+		warnings = []iac.Table{{File: template.Name, Address: template.Name, Action: iac.Update, Warning: sentence}}
 	}
-	if template.Base.Kind != "" && len(c.Parameters) == 0 {
+	switch {
+	case template.Moved && slices.ContainsFunc(template.Base.Tables, isNameless):
+		warn("It is taken to be " + template.Base.Name + " under a new name. If it is another stack, check each alone.")
+	case template.Base.Kind == "" || len(template.Base.LogicalIDs) > 0:
+	// A base can lack a template because it was never built, or is the wrong folder.
+	case c.exists(ctx, template, options):
+		template.Base = iac.File{}
+		warn("The base lacks it, but its stack or one of its tables exists, so it is compared with that stack. " +
+			"If it is a new stack, AWS would refuse to create that table again.")
+	default:
+		c.Notes = append(c.Notes, template.Name+" is taken to be new, since the base lacks it.")
+	}
+	if template.Base.Kind != "" && len(c.Parameters)+len(c.BaseParameters) == 0 {
 		// Most changes leave every table alone, which the two files show by themselves.
 		files := Comparer{}
 		if tables, err := files.tables(ctx, template, options); err != nil || len(tables) == 0 {
 			c.Nested, c.Notes = append(c.Nested, files.Nested...), append(c.Notes, files.Notes...)
-			return nil, err
+			return warnings, err
 		}
 	}
-	return c.tables(ctx, template, options)
+	tables, err := c.tables(ctx, template, options)
+	return append(tables, warnings...), err
 }
 
 func (c *Comparer) tables(ctx context.Context, template Template, options iac.Options) ([]iac.Table, error) {
 	options = withManifest(template.Name, options)
-	options.Parameters = c.Parameters
+	if options.Parameters = c.Parameters; template.Base.Kind != "" && c.BaseParameters != nil {
+		options.Parameters = c.BaseParameters
+	}
 	stack, err := c.find(ctx, template, c.withPlace(options))
 	if err != nil {
 		return nil, err
 	}
 	proposed := stack.Options
-	proposed.Parameters = maps.Collect(maps.All(stack.Options.Parameters))
+	if proposed.Parameters = map[string]string{}; stack.deployed {
+		maps.Copy(proposed.Parameters, stack.Options.Parameters)
+	}
 	maps.Copy(proposed.Parameters, c.Parameters)
 	file, err := template.With(proposed)
 	if err != nil {
@@ -99,10 +112,14 @@ func (c *Comparer) tables(ctx context.Context, template Template, options iac.Op
 		}
 	}
 	if template.Base.Kind != "" {
-		if stack.Template, err = template.Base.With(stack.Options); err != nil {
+		earlier, assumed := stack.Options, !stack.deployed && c.BaseParameters == nil
+		if assumed {
+			earlier.Existing = stack.existing
+		}
+		if stack.Template, err = template.Base.With(earlier); err != nil {
 			return nil, err
 		}
-		stack.fromBase, stack.Template.Assumed = true, !stack.deployed
+		stack.fromBase, stack.Template.Assumed = true, assumed
 	}
 	return c.compare(ctx, file, stack)
 }
@@ -175,9 +192,9 @@ func localPath(parent iac.File, nested iac.Nested) string {
 
 // published is the path of the file that a nested stack's address ends with, from its parent's folder, or else empty.
 func published(parent iac.File, nested iac.Nested) string {
-	folder := filepath.Dir(parent.Name)
-	for _, ending := range endings(nested.Ending) {
-		if path := filepath.Join(folder, ending); isFile(path) && !SameFile(path, parent.Name) {
+	for ending, more := nested.Ending, true; more; _, ending, more = strings.Cut(ending, "/") {
+		path := filepath.Join(filepath.Dir(parent.Name), ending)
+		if filepath.IsLocal(ending) && isFile(path) && !SameFile(path, parent.Name) {
 			return ending
 		}
 	}
@@ -235,7 +252,7 @@ func (c *Comparer) compareNested(
 		return nil, nil
 	case now.LogicalID != "" && path == "":
 		return doubt(parent, logicalID, "The template of the nested stack "+logicalID+" is not a local file, so what "+
-			"it does to tables is not known. Check the templates before they are packaged."), nil
+			"it does to tables is not known. If it is yours, check the templates before they are packaged."), nil
 	}
 	var unseen []iac.Table
 	// The tables that a stack is known to own show what it removes, as its earlier template would.
@@ -258,5 +275,7 @@ func SameFile(a, b string) bool {
 }
 
 func doubt(parent iac.File, logicalID, sentence string) []iac.Table {
-	return []iac.Table{{File: parent.Name, Address: logicalID, Action: iac.Update, Doubts: []string{sentence}}}
+	table := iac.Doubted(logicalID, sentence)
+	table.File = parent.Name
+	return []iac.Table{table}
 }

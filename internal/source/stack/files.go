@@ -22,9 +22,12 @@ var (
 		`^\s*\{\s*"?Resources"?\s*:|"Resources"\s*:\s*\{|"resource_changes"\s*:|"planned_values"\s*:`)
 )
 
-// In lists the templates and plans in a folder and below it, by their paths from there. Of what the CDK wrote, it
+// filesIn lists the templates and plans in a folder and below it, by their paths from there. Of what the CDK wrote, it
 // takes the stacks of the manifest, since older ones are left lying, and nested ones are read with their parents.
-func In(folder string) (paths []string, err error) {
+func filesIn(folder string, wanted func(path string) bool) (paths []string, err error) {
+	if !IsFolder(folder) {
+		return nil, nil
+	}
 	manifests := map[string]map[string]iac.Options{}
 	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
 		name := entry.Name()
@@ -34,8 +37,8 @@ func In(folder string) (paths []string, err error) {
 		case err != nil:
 			return err
 		case !entry.IsDir():
-			if listed || len(stacks) == 0 && slices.Contains(templateEndings, filepath.Ext(name)) &&
-				holdsCode(filepath.Join(folder, path)) {
+			if wanted(path) && (listed || len(stacks) == 0 && slices.Contains(templateEndings, filepath.Ext(name)) &&
+				holdsCode(filepath.Join(folder, path))) {
 				paths = append(paths, filepath.FromSlash(path))
 			}
 		case path != "." && (name[0] == '.' || name == "node_modules" || strings.HasPrefix(name, "asset.")):
@@ -45,7 +48,10 @@ func In(folder string) (paths []string, err error) {
 		}
 		return nil
 	})
-	return paths, err
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", folder, err)
+	}
+	return paths, nil
 }
 
 // holdsCode is true of a file that cannot be read, so that the cause is reported.
@@ -62,7 +68,8 @@ func holdsCode(path string) bool {
 	start, err := io.ReadAll(io.LimitReader(file, enough))
 	// Without its zeros and byte order mark, UTF-16 reads as ASCII.
 	start = bytes.TrimLeft(bytes.ReplaceAll(start, []byte{0}, nil), "\ufeff\xff\xfe")
-	return err != nil || declaresResources.Match(start)
+	return err != nil || declaresResources.Match(start) ||
+		strings.HasPrefix(filepath.Base(path), "serverless.") && bytes.Contains(start, []byte("AWS::DynamoDB::"))
 }
 
 func isFile(path string) bool {
@@ -70,55 +77,39 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// endings are a path and each of its ends that stay within a folder, longest first.
-func endings(path string) (all []string) {
-	parts := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/")
-	for i := range parts {
-		if ending := filepath.Join(parts[i:]...); filepath.IsLocal(ending) {
-			all = append(all, ending)
-		}
-	}
-	return all
-}
-
-// BaseOf finds the earlier version of a file in a folder, by as much of the end of its path as is there.
-// It is empty if there is none.
-func BaseOf(path, folder string) string {
-	for _, ending := range endings(path) {
-		// The base of ./template.yaml is not that of a new service's, though it is that of a copy which SAM has built.
-		candidate := filepath.Join(folder, ending)
-		taken := isFile(ending) && !SameFile(ending, path) && !SameFile(ending, candidate) && path[0] != '.'
-		if isFile(candidate) && !taken {
-			return candidate
-		}
-	}
-	return ""
-}
-
-// Gone lists the templates in a base folder that a path or a pattern would name if they were still there.
-func Gone(pattern, folder string) (gone []string) {
-	pattern = filepath.Clean(pattern)
-	for _, ending := range endings(pattern) {
-		// The base is either a checkout, or the very folder that the pattern is for.
-		above := strings.TrimSuffix(pattern, ending)
-		if above != "" && filepath.Base(above) != filepath.Base(folder) {
-			continue
-		}
-		matches, _ := fs.Glob(os.DirFS(folder), filepath.ToSlash(ending)) // A malformed pattern matches nothing.
-		for _, match := range matches {
-			if path := filepath.Join(folder, match); !isFile(above+match) && holdsCode(path) {
-				gone = append(gone, path)
+// Counterpart is where a file or a folder would be in a base folder. That stands for whichever folder on the way to
+// the path has most of its names, so it may be a whole checkout, a part of one, or a few files saved by hand.
+func Counterpart(path, base string) string {
+	whole, _ := filepath.Abs(path)
+	names, _ := os.ReadDir(base) // What cannot be read has no counterparts.
+	best, most := base, -1
+	for folder := whole; ; folder = filepath.Dir(folder) {
+		shared := 0
+		for _, name := range names {
+			if _, err := os.Lstat(filepath.Join(folder, name.Name())); err == nil {
+				shared++
 			}
 		}
+		if within, _ := filepath.Rel(folder, whole); shared > most && IsFolder(folder) {
+			best, most = filepath.Join(base, within), shared
+		}
+		if folder == filepath.Dir(folder) {
+			return best
+		}
 	}
-	return gone
 }
 
-// Moved reports whether a new template is an earlier one under another name. The CDK names its files for their stacks.
-func Moved(path, base string) bool {
-	now, _ := iac.ReadFile(path, iac.Options{}) // What cannot be read resembles nothing, and is reported later.
-	was, _ := iac.ReadFile(base, iac.Options{})
-	return NameOf(path) == "" && now.Resembles(was.LogicalIDs) && was.Resembles(now.LogicalIDs)
+// Unchanged reports whether a file has the very bytes of its base.
+func (p Pair) Unchanged() bool {
+	now, err := os.ReadFile(p.Path)
+	was, otherErr := os.ReadFile(p.Base)
+	return err == nil && otherErr == nil && bytes.Equal(now, was)
+}
+
+// IsFolder is false if the path cannot be found.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // ReadBase takes a file with nothing in it for a template that did not exist yet, as `git show` leaves one.

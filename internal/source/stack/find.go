@@ -140,8 +140,10 @@ func (c *Comparer) search(ctx context.Context, file iac.File, options iac.Option
 }
 
 // exists goes by the stack's name and those of its tables. Logical ids may have been copied from another template.
-func (c *Comparer) exists(ctx context.Context, file iac.File, options iac.Options) bool {
-	file, err := file.With(options)
+func (c *Comparer) exists(ctx context.Context, template Template, options iac.Options) bool {
+	options = c.withPlace(withManifest(template.Name, options))
+	options.StackName = cmp.Or(template.Stack, c.Parameters[NameParameter], options.StackName)
+	file, err := template.With(options)
 	file.Tables = slices.DeleteFunc(file.Tables, func(t iac.Table) bool { return t.Name == "" || len(t.Defaults) > 0 })
 	if err == nil {
 		_, err = c.search(ctx, file, options)
@@ -211,13 +213,17 @@ func ownerAmong(fleet Fleet, file iac.File, options iac.Options) (Stack, error) 
 		owned := slices.DeleteFunc(slices.Clone(fleet.Tables), elsewhere)
 		options.StackName, options.Account = first.Stack().Name, cmp.Or(first.Account, options.Account)
 		options.PhysicalIDs, options.SomePhysicalIDs = map[string]string{}, true
+		var existing []string
 		for _, table := range owned {
+			if existing = append(existing, table.Stack().LogicalID); table.Owner != nil {
+				existing = append(existing, table.Owner.Resources...)
+			}
 			options.PhysicalIDs[table.Stack().LogicalID] = iac.Table{TableID: table.TableID}.PhysicalID()
 			if len(table.Settings.Replicas) == 0 {
 				options.Region = cmp.Or(options.Region, table.Region)
 			}
 		}
-		return Stack{Options: options, Template: iac.Owned(owned)}, nil
+		return Stack{Options: options, Template: iac.Owned(owned), existing: existing}, nil
 	}
 	return Stack{}, errNoStack
 }

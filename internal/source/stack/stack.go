@@ -41,6 +41,8 @@ type Stack struct {
 
 	// deployed means that CloudFormation gave the Options, and fromBase that the owner gave the Template.
 	deployed, fromBase bool
+	// existing are the logical ids that a snapshot has for it.
+	existing []string
 }
 
 var errNoStack = errors.New("there is no such stack")
