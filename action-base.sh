@@ -30,4 +30,6 @@ git cat-file -e "$commit" 2>/dev/null ||
 	git -c credential.helper='!gh auth git-credential' fetch --quiet --depth=1 origin "$commit"
 base=$(mktemp -d "$RUNNER_TEMP/base.XXXXXX")
 GIT_INDEX_FILE=$base.index git --work-tree="$base" restore --source="$commit" -- .
+# This tells tablefit that it is a whole checkout.
+mkdir "$base/.git"
 echo "$base"

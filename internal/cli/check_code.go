@@ -83,24 +83,22 @@ func (f *templateFlags) allParameters(files []string) (map[string]string, error)
 	return all, nil
 }
 
-// baseParameters is nil unless the base has each file of parameters too, and only the stack's identity is typed.
-func (f *templateFlags) baseParameters() map[string]string {
-	var files []string
-	for _, path := range f.parameterFiles {
-		if earlier := stack.Counterpart(path, f.base); stack.IsFolder(f.base) && !stack.SameFile(earlier, path) {
-			files = append(files, earlier)
+// baseParameters takes each file from the base, if that has it.
+func (f *templateFlags) baseParameters(beside code) (all map[string]string, assumed bool) {
+	files := slices.Clone(f.parameterFiles)
+	for i, path := range files {
+		earlier := beside.Earlier(path, f.base)
+		if _, err := stack.ReadParameters(earlier); err == nil && stack.IsFolder(f.base) {
+			files[i] = earlier
+		} else {
+			assumed = true
 		}
 	}
 	for key := range f.parameters {
-		if !slices.Contains(stack.PseudoParameters, key) {
-			return nil
-		}
+		assumed = assumed || !slices.Contains(stack.PseudoParameters, key)
 	}
-	if len(files) == 0 || len(files) < len(f.parameterFiles) {
-		return nil
-	}
-	all, _ := f.allParameters(files) // Without them, the base is read with the new ones.
-	return all
+	all, _ = f.allParameters(files) // Each has been read already.
+	return all, assumed
 }
 
 // code is a file to check, with the name of its deployed stack.
@@ -152,11 +150,11 @@ func (r *checkRun) codeChanges(ctx context.Context, paths []string) ([]check.Cha
 	}
 	templates := stack.Comparer{
 		AWS: r.aws, Live: len(r.from) == 0, Saved: sync.OnceValue(func() stack.Fleet { return r.savedFleet(ctx) }),
-		BaseParameters: r.baseParameters(),
 	}
 	if templates.Parameters, err = r.allParameters(r.parameterFiles); err != nil {
 		return nil, err
 	}
+	templates.BaseParameters, templates.Assumed = r.baseParameters(files[0])
 	tables, notes := make([][]iac.Table, len(files)), make([][]string, len(files))
 	hasTemplate := false
 	for i, file := range files {
@@ -240,6 +238,8 @@ func (r *checkRun) readCode(file code, parameters map[string]string) (template s
 	}
 	switch {
 	case err != nil || template.Kind != iac.Template || r.base == "":
+	case file.Base == "" && file.Path == standardStream:
+		err = usagef("with standard input, --base takes the template as it was, and not a folder")
 	case file.Base == "":
 		template.Base = stack.Empty(r.base)
 	// With a parameter, that shows what the parameter changes. Without, it would pass whatever the template says.

@@ -95,7 +95,7 @@ func TestParameterThatTurnsATableOffDeletesIt(t *testing.T) {
 func TestNewServiceIsNotComparedWithAnotherTemplateOfItsName(t *testing.T) {
 	check := checkOffline(t, stacks{}, fixedTable("orders", 200))
 	orders := resources + declared("Orders", "orders", "200")
-	base := folder(t, map[string]string{"template.yaml": orders, "README.md": ""})
+	base := folder(t, map[string]string{"template.yaml": orders, ".git": ""})
 	t.Chdir(folder(t, map[string]string{
 		"README.md":     "",
 		"template.yaml": orders, "billing/template.yaml": resources, ".aws-sam/build/template.yaml": resources,
@@ -116,4 +116,47 @@ func TestNestedTemplateIsReadThoughItsAddressStays(t *testing.T) {
 	}
 	check(exitCheckFailed, "50% of reads", filepath.Join(app("50"), "main.yaml"), "--base", app("200"))
 	check(exitComplete, "no change", filepath.Join(app("200"), "main.yaml"), "--base", app("200"))
+}
+
+func TestBaseIsFoundWhateverElseItsFoldersHold(t *testing.T) {
+	check := checkOffline(t, stacks{}, fixedTable("orders", 200))
+	orders := resources + declared("Orders", "orders", "200")
+	before := folder(t, map[string]string{"apps/db/template.yaml": orders, "apps/db/README.md": "", "apps/db/db": "",
+		"apps/db/apps/main.go": ""})
+	t.Chdir(folder(t, map[string]string{"apps/db/template.yaml": resources, "template.yaml": resources, "README.md": ""}))
+	flat := filepath.Dir(written(t, t.TempDir(), "template.yaml", orders))
+	for _, base := range []string{before, filepath.Join(before, "apps"), filepath.Join(before, "apps", "db"), flat} {
+		check(exitCheckFailed, "It deletes the table", "apps/db", "--base", base)
+		check(exitCheckFailed, "It deletes the table", "apps/db/template.yaml", "--base", base)
+	}
+}
+
+func TestNameFromAParameterIsJudgedByWhatIsKnownOfIt(t *testing.T) {
+	check := checkOffline(t, stacks{"Shop": {resources, map[string]string{"Orders": "prod-orders"}}},
+		fixedTable("prod-orders", 200))
+	staged := "Parameters: {Stage: {Default: dev}, Tag: {Default: a}, Reads: {Default: 200}}\n" + resources +
+		declared("Orders", `!Sub "${Stage}-orders"`, "!Ref Reads")
+	with := func(stage string) string {
+		return folder(t, map[string]string{"t.yaml": staged, "p.json": `{"Stage": "` + stage + `"}`})
+	}
+	t.Chdir(with("live"))
+	base := with("prod")
+	check(exitCheckFailed, "renamed to live-orders", "t.yaml", "--base", base, "--parameter-file=p.json", "--parameter=Tag=b")
+	check(exitCheckFailed, "renamed to live-orders", "t.yaml", "--base", base, "--stack=Shop", "--parameter=Stage=live")
+	// This file is from elsewhere, so the base's of that name is not its earlier version.
+	check(exitComplete, "no change", "t.yaml", "--base", with("dev"), "--parameter-file", filepath.Join(base, "p.json"))
+	check(exitComplete, "prod-orders: warn", append(edit(t, staged, "!Ref Reads", "201"), "--stack=Shop")...)
+}
+
+func TestStackOfTheCDKIsKnownByItsNameAndPlace(t *testing.T) {
+	check := checkOffline(t, stacks{}, fixedTable(cartsName, 200))
+	app := func(id, region string) string {
+		return folder(t, map[string]string{
+			id + ".template.json": resources + declared("Carts", generatedName, "200"),
+			"manifest.json": `{"artifacts": {"` + id + `": {"environment": "aws://unknown-account/` + region + `",
+				"properties": {"stackName": "Shop", "templateFile": "` + id + `.template.json"}}}}`,
+		})
+	}
+	check(exitComplete, "no change", app("B", "us-east-1"), "--base", app("A", "us-east-1"))
+	check(exitFailed, "a new stack, with empty tables", app("A", "eu-west-1"), "--base", app("A", "us-east-1"))
 }

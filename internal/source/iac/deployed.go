@@ -89,7 +89,7 @@ func (c comparison) assumes(logicalID string) bool {
 // leavesAlone takes a table of either template.
 func (c comparison) leavesAlone(table Table) bool {
 	now, was := c.now.table(table.Address), c.before.table(table.Address)
-	renamed := now.physicalName != "" && now.Name != "" && now.Name != now.physicalName && len(now.Defaults) == 0
+	renamed := now.physicalName != "" && now.Name != "" && now.Name != now.physicalName && !now.namedByDefault
 	return now.Address == was.Address && slices.Equal(now.resources, was.resources) &&
 		!slices.ContainsFunc(now.resources, c.differs) && !renamed
 }
@@ -146,6 +146,11 @@ func (c comparison) settle(old Table, tables []Table) []Table {
 	case at < 0 && c.before.Kind == tags:
 		removal.Cause = "It belongs to this stack. Add --base or --stack to tell whether that retains it."
 	case at < 0:
+	case c.before.Kind == Template && tables[at].namedByDefault && tables[at].Name == old.Name:
+		// Only the default gives another name than the stack's table has.
+		tables[at].Name = removal.Name
+		c.follow(&tables[at], old)
+		return tables
 	case tables[at].Name != "" && removal.Name != "" && tables[at].Name != removal.Name:
 		removal.Cause = "It is renamed to " + strings.TrimSpace(tables[at].Name) + ", which takes a new table."
 		removal.Defaults, tables[at] = tables[at].Defaults, tables[at].AsNew()

@@ -152,6 +152,8 @@ type Table struct {
 	compared bool
 	// physicalName is the name that a template's table is deployed under.
 	physicalName string
+	// namedByDefault means that Name rests on a parameter's default.
+	namedByDefault bool
 	// prior is the table as a plan found it, or as much of it as the plan has.
 	prior declaration
 }

@@ -253,8 +253,8 @@ func (t *templateReader) read(logicalID, kind string) {
 	if namespace := raw.fields["Properties"].fields["ServiceNamespace"]; !scalesTables(namespace, value{}) {
 		return
 	}
+	naming := t.restart()
 	if slices.Contains(tableTypes, kind) {
-		naming := t.restart()
 		t.property(logicalID, "TableName")
 		t.property(logicalID, "KeyspaceName")
 		maps.Copy(t.naming, naming)
@@ -292,7 +292,7 @@ func (t *templateReader) read(logicalID, kind string) {
 		}
 	default:
 		d = t.readTable(logicalID, kind, properties)
-		d.Retained = t.isRetained(raw)
+		d.Retained, d.namedByDefault = t.isRetained(raw), len(naming.from(fromDefault)) > 0
 		d.noteUnreadProperties(properties)
 	}
 	d.resources = append(d.resources, logicalID)

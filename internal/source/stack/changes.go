@@ -40,8 +40,9 @@ type Comparer struct {
 	Live bool
 	// Parameters outrank those of a deployed stack.
 	Parameters map[string]string
-	// BaseParameters are those before the change, or nil if they are not known.
+	// BaseParameters are those before the change. Assumed means that some are new ones, for want of their own.
 	BaseParameters map[string]string
+	Assumed        bool
 	// Saved gives a snapshot's tables. It may be nil.
 	Saved func() Fleet
 
@@ -60,7 +61,10 @@ func (c *Comparer) Tables(ctx context.Context, template Template, options iac.Op
 		warnings = []iac.Table{{File: template.Name, Address: template.Name, Action: iac.Update, Warning: sentence}}
 	}
 	switch {
-	case template.Moved && slices.ContainsFunc(template.Base.Tables, isNameless):
+	case len(template.Base.Tables)+len(template.Base.Nested) > 0 && relocates(template.Base.Name, template.Name):
+		return doubt(template.File, NameOf(template.Name), "The stack gets another name, account or region. "+
+			"That makes a new stack, with empty tables, and leaves the old one."), nil
+	case template.Moved && NameOf(template.Name) == "" && slices.ContainsFunc(template.Base.Tables, isNameless):
 		warn("It is taken to be " + template.Base.Name + " under a new name. If it is another stack, check each alone.")
 	case template.Base.Kind == "" || len(template.Base.LogicalIDs) > 0:
 	// A base can lack a template because it was never built, or is the wrong folder.
@@ -85,7 +89,7 @@ func (c *Comparer) Tables(ctx context.Context, template Template, options iac.Op
 
 func (c *Comparer) tables(ctx context.Context, template Template, options iac.Options) ([]iac.Table, error) {
 	options = withManifest(template.Name, options)
-	if options.Parameters = c.Parameters; template.Base.Kind != "" && c.BaseParameters != nil {
+	if options.Parameters = c.Parameters; template.Base.Kind != "" {
 		options.Parameters = c.BaseParameters
 	}
 	stack, err := c.find(ctx, template, c.withPlace(options))
@@ -112,7 +116,7 @@ func (c *Comparer) tables(ctx context.Context, template Template, options iac.Op
 		}
 	}
 	if template.Base.Kind != "" {
-		earlier, assumed := stack.Options, !stack.deployed && c.BaseParameters == nil
+		earlier, assumed := stack.Options, !stack.deployed && c.Assumed
 		if assumed {
 			earlier.Existing = stack.existing
 		}

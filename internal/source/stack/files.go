@@ -77,35 +77,6 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// Counterpart is where a file or a folder would be in a base folder. That stands for whichever folder on the way to
-// the path has most of its names, so it may be a whole checkout, a part of one, or a few files saved by hand.
-func Counterpart(path, base string) string {
-	whole, _ := filepath.Abs(path)
-	names, _ := os.ReadDir(base) // What cannot be read has no counterparts.
-	best, most := base, -1
-	for folder := whole; ; folder = filepath.Dir(folder) {
-		shared := 0
-		for _, name := range names {
-			if _, err := os.Lstat(filepath.Join(folder, name.Name())); err == nil {
-				shared++
-			}
-		}
-		if within, _ := filepath.Rel(folder, whole); shared > most && IsFolder(folder) {
-			best, most = filepath.Join(base, within), shared
-		}
-		if folder == filepath.Dir(folder) {
-			return best
-		}
-	}
-}
-
-// Unchanged reports whether a file has the very bytes of its base.
-func (p Pair) Unchanged() bool {
-	now, err := os.ReadFile(p.Path)
-	was, otherErr := os.ReadFile(p.Base)
-	return err == nil && otherErr == nil && bytes.Equal(now, was)
-}
-
 // IsFolder is false if the path cannot be found.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)

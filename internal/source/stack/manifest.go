@@ -48,6 +48,13 @@ func withManifest(path string, options iac.Options) iac.Options {
 	return options
 }
 
+// relocates reports whether the CDK's manifests give two templates another stack name, account or region.
+func relocates(base, path string) bool {
+	was, now := withManifest(base, iac.Options{}), withManifest(path, iac.Options{})
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	return differ(was.StackName, now.StackName) || differ(was.Account, now.Account) || differ(was.Region, now.Region)
+}
+
 // NameOf is the name that the CDK gives a template's stack, or else empty.
 func NameOf(path string) string {
 	return withManifest(path, iac.Options{}).StackName

@@ -60,10 +60,9 @@ func Pairs(patterns []string, base string) (all []Pair, err error) {
 
 func (p Pair) sharesBase(other Pair) bool { return p.Base == other.Base }
 
-// movedTo is never true of the CDK's files, which are named for their stacks.
 func (p Pair) movedTo(other Pair) bool {
-	if other.Base != "" || NameOf(other.Path) != "" {
-		return false
+	if name := NameOf(other.Path); other.Base != "" || name != "" {
+		return other.Base == "" && name == NameOf(p.Base) && !relocates(p.Base, other.Path)
 	}
 	now, _ := iac.ReadFile(other.Path, iac.Options{}) // What cannot be read continues nothing, and is reported later.
 	was, _ := iac.ReadFile(p.Base, iac.Options{})
@@ -125,7 +124,7 @@ func named(path, base string) Pair {
 	}
 	// What SAM has built is a copy of the template above it.
 	for _, source := range []string{path, strings.Replace(path, filepath.Join(".aws-sam", "build"), ".", 1)} {
-		if earlier := Counterpart(source, base); isFile(earlier) {
+		if earlier := filepath.Join(Counterpart(filepath.Dir(source), base), filepath.Base(source)); isFile(earlier) {
 			return Pair{Path: path, Base: earlier, Named: true}
 		}
 	}
@@ -159,8 +158,7 @@ func pairsIn(folder, pattern, base string) (pairs []Pair, err error) {
 			pair.Base = base
 		}
 		// The base may lie within the folder, and be found there too.
-		if end := string(filepath.Separator); base == "" || filepath.Clean(base) == folder ||
-			!strings.HasPrefix(pair.Path+end, filepath.Clean(base)+end) {
+		if base == "" || pair.Path == "" || isWithin(folder, base) || !isWithin(pair.Path, base) {
 			pairs = append(pairs, pair)
 		}
 	}
