@@ -109,8 +109,10 @@ func pairsOf(pattern, base string) (pairs []Pair, err error) {
 		pairs = append(pairs, inner...)
 	}
 	// Only a search finds what is gone, or is at any depth.
-	folder, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
-	found, err := pairsIn(filepath.FromSlash(folder), rest, base)
+	var found []Pair
+	if folder, rest := doublestar.SplitPattern(filepath.ToSlash(pattern)); IsFolder(base) || strings.Contains(rest, "**") {
+		found, err = pairsIn(filepath.FromSlash(folder), rest, base)
+	}
 	if pairs = append(pairs, found...); len(pairs) == 0 {
 		// Reading it reports that it is missing.
 		pairs = []Pair{named(pattern, base)}
