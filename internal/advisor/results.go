@@ -46,7 +46,7 @@ func (a Advisor) follow(ctx context.Context, p plan) following {
 		if topic, notARN := arn.Parse(name); notARN == nil && err == nil {
 			sent, unread := store.Sent(ctx, topic, "")
 			// Delivery reports a record that cannot be read. It must not stop a ledger that is being kept.
-			if stored.Ledger = stored.Ledger.With(sent.History); stored.Ledger.ScannedAt.IsZero() {
+			if stored.Ledger = stored.With(sent.History); stored.ScannedAt.IsZero() {
 				err = unread
 			}
 		}
@@ -55,13 +55,13 @@ func (a Advisor) follow(ctx context.Context, p plan) following {
 		a.Log.Warn("earlier advice not read", "error", err)
 		return following{err: fmt.Errorf("earlier advice was not followed up: %w", err)}
 	}
-	return following{earlier: stored.Ledger.Earlier(), stored: &stored}
+	return following{earlier: stored.Earlier(), stored: &stored}
 }
 
 // catchUp stores the ledger for a tick whose digest went out without it. It sends nothing.
 func (a Advisor) catchUp(ctx context.Context, p plan, produce producer) error {
 	followed := a.follow(ctx, p)
-	if followed.stored == nil || !followed.stored.Ledger.ScannedAt.Before(p.scheduledTime) ||
+	if followed.stored == nil || !followed.stored.ScannedAt.Before(p.scheduledTime) ||
 		p.scheduledTime.After(p.now) {
 		return followed.err
 	}
@@ -80,9 +80,9 @@ func (a Advisor) keepResults(ctx context.Context, f following, result *report.Re
 		}
 		return f.err
 	}
-	next := f.stored.Ledger.Update(result)
+	next := f.stored.Update(result)
 	// A split run can end after a later one. A stored time in the future is no evidence of that.
-	last := f.stored.Ledger.ScannedAt
+	last := f.stored.ScannedAt
 	if last.After(result.GeneratedAt) && !last.After(a.Now()) {
 		return nil
 	}

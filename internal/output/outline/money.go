@@ -80,7 +80,8 @@ func waste(r report.Report, names describe.Names, limit int) Section {
 		inShort = append(inShort, human.Dollars(rest)+" on "+more)
 	}
 	if limit == Briefest {
-		return Section{Items: []string{"Waste, which deleting would save: " + human.SomeOf(inShort, len(inShort)) + "." + describe.WasteOverlap(r)}}
+		line := "Waste, which deleting would save: " + human.SomeOf(inShort, len(inShort)) + "."
+		return Section{Items: []string{line + describe.WasteOverlap(r)}}
 	}
 	note := "Deleting is the owner's decision. In all, it would save " + human.Dollars(r.Totals.WasteUSD) + "."
 	return Section{Title: "Waste: what nothing reads", Grid: grid, Notes: []string{note + describe.WasteOverlap(r)}}

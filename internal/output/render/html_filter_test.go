@@ -130,7 +130,7 @@ func showsWhatIsNotAdvised(t *testing.T, browser context.Context) {
 	b.wantVisible(".of-all tr:has([href$=logs]) .figure", "$12.50", "$31.00")
 	b.wantVisible(".finding.risk")
 	b.await(`/accepted until 11 Jan/i.test(document.querySelector(".finding strong").textContent)`)
-	b.await(`document.querySelector("article[id$=logs]").innerText.includes("Withheld: $12.50")`)
+	b.await(`document.querySelector("article[id$=logs]").innerText.includes("Withheld: a saving of $12.50")`)
 	b.do(chromedp.Click(chromedp.CSS("label:has([value=accepted])")))
 	b.wantVisible(rowNames, "reads")
 }

@@ -98,7 +98,7 @@ func (f savedFleet) storeRun(b *testing.B, store *state.Store, at time.Time) (ta
 	must(b, err)
 	followed, err := store.Followed(b.Context())
 	must(b, err)
-	options.Earlier, options.Advise = followed.Ledger.Earlier(), adviseOncePerKind()
+	options.Earlier, options.Advise = followed.Earlier(), adviseOncePerKind()
 
 	accounts := slices.Collect(slices.Chunk(f, tablesPerAccount))
 	shards := make([]awssource.Shard, len(accounts))
