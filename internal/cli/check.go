@@ -11,6 +11,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/check"
 	"tablefit/internal/config"
+	"tablefit/internal/fix"
 	"tablefit/internal/output/render"
 	"tablefit/internal/source/filesource"
 )
@@ -129,7 +130,7 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 	if err != nil {
 		return err
 	}
-	run := checkRun{app: a, checkFlags: flags, config: settings}
+	run := checkRun{app: a, checkFlags: flags, config: settings, sources: map[string]*fix.Source{}}
 	result, err := run.result(ctx, paths)
 	if _, mistaken := errors.AsType[check.MistakeError](err); mistaken {
 		return usage(err)
@@ -137,7 +138,7 @@ func (a *app) check(ctx context.Context, flags *checkFlags, paths []string) erro
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
-	locate(result.Tables)
+	run.locate(result.Tables)
 	result.Accept(flags.gate.accepted)
 	err = out.write(func(w io.Writer) error { return render.WriteCheck(w, out.format, result, out.screen) })
 	if err != nil {

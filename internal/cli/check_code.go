@@ -227,7 +227,7 @@ func (r *checkRun) codeOptions(parameters map[string]string) iac.Options {
 
 func (r *checkRun) readCode(file code, parameters map[string]string) (template stack.Template, err error) {
 	options := r.codeOptions(parameters)
-	options.Code = fix.CodeOf(file.Path)
+	options.Code = r.sourceOf(file.Path).Origins
 	switch template.Stack, template.Moved = file.stack, file.Moved; file.Path {
 	case "":
 		template.File = stack.Empty(file.Base)
@@ -253,6 +253,27 @@ func (r *checkRun) readCode(file code, parameters map[string]string) (template s
 		}
 	}
 	return template, err
+}
+
+func (r *checkRun) sourceOf(path string) *fix.Source {
+	if r.sources[path] == nil {
+		r.sources[path] = fix.SourceOf(path)
+	}
+	return r.sources[path]
+}
+
+// locate finds the line of each checked table.
+func (r *checkRun) locate(tables []check.Table) {
+	locators := map[string]func(string) string{}
+	for i, table := range tables {
+		if table.File == "" {
+			continue
+		}
+		if locators[table.File] == nil {
+			locators[table.File] = r.sourceOf(table.File).Locator()
+		}
+		tables[i].Position = locators[table.File](table.Address)
+	}
 }
 
 // savedFleet describes the tables of a snapshot that can be read twice. Its faults show when it is read for traffic.

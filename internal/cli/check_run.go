@@ -14,6 +14,7 @@ import (
 	"tablefit/analyzer"
 	"tablefit/internal/check"
 	"tablefit/internal/config"
+	"tablefit/internal/fix"
 	"tablefit/internal/pricebook"
 	"tablefit/internal/report"
 	"tablefit/internal/scan/setup"
@@ -31,6 +32,8 @@ type checkRun struct {
 	// aws is loaded only if it is needed.
 	aws   aws.Config
 	notes []string
+	// sources are by the path of a template or a plan.
+	sources map[string]*fix.Source
 }
 
 func (r *checkRun) result(ctx context.Context, paths []string) (check.Report, error) {

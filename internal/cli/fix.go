@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tablefit/internal/check"
 	"tablefit/internal/fix"
 	"tablefit/internal/output/render"
 	"tablefit/internal/source/filesource"
@@ -146,18 +145,4 @@ func (a *app) deliver(result fix.Result, flags *fixFlags) error {
 	_, err := io.WriteString(a.stdout, diff)
 	fmt.Fprint(a.stderr, description)
 	return err
-}
-
-// locate finds the line of each checked table.
-func locate(tables []check.Table) {
-	locators := map[string]func(string) string{}
-	for i, table := range tables {
-		if table.File == "" {
-			continue
-		}
-		if locators[table.File] == nil {
-			locators[table.File] = fix.Locator(table.File)
-		}
-		tables[i].Position = locators[table.File](table.Address)
-	}
 }

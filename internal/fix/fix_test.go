@@ -340,7 +340,7 @@ func TestAddressesAreLocatedInTemplatesAndThroughLocalModules(t *testing.T) {
 		{"infra/plan.json", "aws_dynamodb_table.deleted", ""},
 		{"t.yaml", "Orders", "t.yaml:2"},
 	} {
-		if got := Locator(test[0])(test[1]); got != test[2] {
+		if got := SourceOf(test[0]).Locator()(test[1]); got != test[2] {
 			t.Errorf("%s is at %q, want %q", test[1], got, test[2])
 		}
 	}

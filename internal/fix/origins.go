@@ -2,7 +2,6 @@ package fix
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -33,45 +32,6 @@ var fileName = regexp.MustCompile(`[\w./-]+\.\w+`)
 
 // impure functions have no value until a plan is applied.
 var impure = regexp.MustCompile(`\b(bcrypt|timestamp|uuid)\(`)
-
-// planCode is the Terraform code that a plan was made from.
-type planCode struct {
-	*configuration
-	root *module
-	// installed are the folders that init has given the module calls, by their names joined with dots.
-	installed map[string]string
-}
-
-// readPlanCode looks beside the plan, which names no files, and then in the working folder.
-func readPlanCode(plan string) *planCode {
-	base, _ := realPath(".") // Without it, names are absolute.
-	code := &planCode{installed: map[string]string{}, configuration: &configuration{
-		files: &files{byPath: map[string]*file{}, base: base}, modules: map[string]*module{},
-	}}
-	if code.root = code.module(filepath.Dir(plan)); len(code.root.files) == 0 {
-		code.root = code.module(".")
-	}
-	var manifest struct{ Modules []struct{ Key, Dir string } }
-	content, _ := os.ReadFile(filepath.Join(code.root.folder, ".terraform", "modules", "modules.json"))
-	_ = json.Unmarshal(content, &manifest) // Without it, only local modules are found.
-	for _, call := range manifest.Modules {
-		code.installed[call.Key] = filepath.Join(code.root.folder, call.Dir)
-	}
-	return code
-}
-
-// CodeOf reads a plan's code when it is first asked something. It takes every instance of a block together.
-func CodeOf(plan string) iac.Code {
-	code := sync.OnceValue(func() *planCode { return readPlanCode(plan) })
-	known := map[string]*iac.Origins{}
-	return func(address string, part ...string) *iac.Origins {
-		id := fmt.Sprint(address, part)
-		if _, asked := known[id]; !asked {
-			known[id] = code().origins(strings.Split(address, "."), part)
-		}
-		return known[id]
-	}
-}
 
 // site is where an expression stands.
 type site struct {
@@ -112,6 +72,8 @@ type search struct {
 	*planCode
 	iac.Origins
 	visited map[string]bool
+	// named are the paths of files that the code may mean.
+	named []string
 	// lost means that some of the code is not there.
 	lost bool
 }
@@ -128,7 +90,9 @@ func (c *planCode) origins(address, part []string) *iac.Origins {
 	if len(found) != 1 || s.lost {
 		return nil
 	}
-	return &s.Origins
+	origins, named := s.Origins, s.named
+	origins.Files = sync.OnceValue(func() string { return textOfFiles(named) })
+	return &origins
 }
 
 // enter gives an empty module if the one that is called is not there.
@@ -159,7 +123,7 @@ func (s *search) within(at site, body *hclsyntax.Body, part []string) {
 		each := nested.Body.Attributes["for_each"]
 		switch {
 		case len(part) == 0 || nested.Type == part[0]:
-			s.within(at, nested.Body, part[min(1, len(part)):])
+			s.within(at, nested.Body, tail(part))
 		case nested.Type != "dynamic" || !slices.Equal(nested.Labels, part[:1]) || each == nil:
 		case len(part) == 1:
 			s.follow(at, each.Expr)
@@ -182,7 +146,7 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 		return
 	}
 	s.visited[id] = true
-	rest := path[min(1, len(path)):]
+	rest := tail(path)
 	switch e := expression.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		s.refer(at, slices.Concat(pathOf(e.Traversal), path))
@@ -242,7 +206,7 @@ func (s *search) follow(at site, expression hclsyntax.Expression, path ...string
 	default:
 		text := spanOf(at.file, e.Range()).text()
 		s.Text, s.Impure = s.Text+text+"\n", s.Impure || impure.MatchString(text)
-		s.readNamed(at, text)
+		s.noteFiles(at, text)
 		for _, traversal := range e.Variables() {
 			s.refer(at, pathOf(traversal))
 		}
@@ -257,19 +221,25 @@ func withinList(path []string) []string {
 	return path
 }
 
-// readNamed takes in the files that a text names, from its module's folder or the root's.
-func (s *search) readNamed(at site, text string) {
+// noteFiles takes the names in a text, which may be of files in its module's folder or the root's.
+func (s *search) noteFiles(at site, text string) {
 	for _, name := range fileName.FindAllString(text, -1) {
-		for _, folder := range []string{at.module.folder, s.root.folder} {
-			path := filepath.Join(folder, name)
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes &&
-				!s.visited[path] {
-				content, _ := os.ReadFile(path) // One that cannot be read counts as one that is not there.
-				s.Files, s.visited[path] = s.Files+string(content), true
-			}
-		}
+		s.named = append(s.named, filepath.Join(at.module.folder, name), filepath.Join(s.root.folder, name))
 	}
 }
+
+func textOfFiles(paths []string) string {
+	var all strings.Builder
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes {
+			content, _ := os.ReadFile(path) // One that cannot be read counts as one that is not there.
+			all.Write(content)
+		}
+	}
+	return all.String()
+}
+
+func tail(path []string) []string { return path[min(1, len(path)):] }
 
 // keyOf is anyKey for all but a literal.
 func keyOf(expression hclsyntax.Expression) string {
@@ -279,12 +249,14 @@ func keyOf(expression hclsyntax.Expression) string {
 
 func (s *search) refer(at site, path []string) {
 	if e, named := at.elements[path[0]]; named {
-		// A key is known whenever there is an item at all.
-		if path = path[1:]; !e.paired {
-			s.follow(e.at, e.collection, slices.Concat([]string{anyKey}, path)...)
-		} else if len(path) == 0 || path[0] != "key" {
-			s.follow(e.at, e.collection, slices.Concat([]string{anyKey}, path[min(1, len(path)):])...)
+		if path = path[1:]; e.paired {
+			// A key is known whenever there is an item at all.
+			if len(path) > 0 && path[0] == "key" {
+				return
+			}
+			path = tail(path)
 		}
+		s.follow(e.at, e.collection, slices.Concat([]string{anyKey}, path)...)
 		return
 	}
 	attribute := func(at site, name string, path []string) {
@@ -315,7 +287,7 @@ func (s *search) refer(at site, path []string) {
 		}
 		for _, b := range inner.module.blocks("output") {
 			if len(path) == 0 || path[0] == anyKey || slices.Equal(b.Labels, path[:1]) {
-				attribute(inner.in(b), "value", path[min(1, len(path)):])
+				attribute(inner.in(b), "value", tail(path))
 			}
 		}
 	default:
@@ -341,7 +313,7 @@ func (s *search) noteResource(at site, path []string) {
 			used.Resource = "module." + call + "." + used.Resource
 		}
 		if isRepeated(b) {
-			rest = rest[min(1, len(rest)):]
+			rest = tail(rest)
 		}
 		if len(rest) > 0 && rest[0] != anyKey {
 			used.Name = rest[0]

@@ -28,7 +28,8 @@ dynamic "global_secondary_index" {
 `
 	plan, _ := planned(t, tofu, withKeys(`resource "terraform_data" "late" { input = [1] }`+"\n"+
 		fmt.Sprintf(table, "plain", "[]")+fmt.Sprintf(table, "waits", "terraform_data.late.output")))
-	file, err := iac.ReadFile(plan, iac.Options{Region: "us-east-1", Code: fix.CodeOf(filepath.Join(tofu.Dir, "plan"))})
+	code := fix.SourceOf(filepath.Join(tofu.Dir, "plan"))
+	file, err := iac.ReadFile(plan, iac.Options{Region: "us-east-1", Code: code.Origins})
 	if err != nil || len(file.Tables) != 2 {
 		t.Fatal(file.Tables, err)
 	}

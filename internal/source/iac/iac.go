@@ -50,8 +50,9 @@ type Origins struct {
 	Variables []string
 	// Impure means that it calls a function which has no value until the plan is applied.
 	Impure bool
-	// Text has its strings, and Files the content of the scripts and templates that those name.
-	Text, Files string
+	// Text has its strings, and Files reads the scripts and templates that those name.
+	Text  string
+	Files func() string
 }
 
 // Attribute is one of a resource block, or with no Name all of them.

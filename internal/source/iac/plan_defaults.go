@@ -145,14 +145,17 @@ func (p *planReader) dropDefaultsIn(r *instance, object value, blocks []block, p
 // isDefault takes an unknown part that the plan's configuration lacks. Static means that it shows the block around it.
 func (p *planReader) isDefault(r *instance, part []string, static bool) bool {
 	key := part[len(part)-1]
-	words := computedBlocks[key]
-	if words == nil && (static || !slices.Contains(computedSettings, key)) {
-		return slices.Contains(computedSettings, key)
+	words, isSetting := computedBlocks[key], slices.Contains(computedSettings, key)
+	switch {
+	case words == nil && !isSetting:
+		return false
+	case isSetting && static:
+		return true
 	}
 	if origins := p.options.Code(WithoutKeys(r.Address), part...); origins != nil {
 		return !origins.Impure && !slices.ContainsFunc(origins.Attributes, p.isPending)
 	}
-	if words == nil {
+	if isSetting {
 		return !p.mayAwait(r)
 	}
 	// If a plan awaits one value and a table has no name yet, that value is its name.

@@ -43,8 +43,11 @@ func (p *planReader) whyProgramMatters(c resourceChange) (why string, seen bool)
 	// Of a command that is not a constant, a plan has only the references.
 	origins := p.options.Code(WithoutKeys(c.Address), part...)
 	seen = origins != nil || runs || !hides && !hiddenCommand.Match(block.Provisioners)
+	var files string
 	if origins == nil {
 		origins = &Origins{}
+	} else {
+		files = origins.Files()
 	}
 	for _, name := range origins.Variables {
 		text += lines(p.Variables[name].Value.value())
@@ -57,11 +60,11 @@ func (p *planReader) whyProgramMatters(c resourceChange) (why string, seen bool)
 	text += origins.Text
 	// A command may get its verb from a variable.
 	namesVerb := changesTable.MatchString(local.ReplaceAllString(text, "")) && (runs || mentionsService([]byte(text)))
-	handsOverTable := tableReference.MatchString(text) && origins.Files == "" && (runs || !plainCommand.MatchString(text))
+	handsOverTable := tableReference.MatchString(text) && files == "" && (runs || !plainCommand.MatchString(text))
 	switch {
-	case callsOnTables(text + origins.Files):
+	case callsOnTables(text + files):
 		return "It " + holdsCall + ".", seen
-	case !hides && (namesVerb || handsOverTable || deploys.MatchString(text+origins.Files)):
+	case !hides && (namesVerb || handsOverTable || deploys.MatchString(text+files)):
 		return runsProgram, seen
 	default:
 		return "", seen

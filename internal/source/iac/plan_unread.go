@@ -127,14 +127,10 @@ func (p *planReader) whyUnread(c resourceChange) string {
 		return ""
 	case !tableFamily.MatchString(c.Type) && !scalingFamily.MatchString(c.Type) && !stackFamily.MatchString(c.Type) &&
 		!slices.Contains(carriers, c.Type):
-		if !mentionsService(c.Change.Before) && !mentionsService(c.Change.After) {
-			return ""
+		if changesCall(c) {
+			return "It " + holdsCall + "."
 		}
-		if before, after := c.sides(); same(before, after) && actions.Update() ||
-			!callsOnTables(lines(withoutProse(before), withoutProse(after))) {
-			return ""
-		}
-		return "It " + holdsCall + "."
+		return ""
 	}
 	before, after := c.sides()
 	// A stack that exists has its template in the state, wherever that came from.
@@ -146,6 +142,16 @@ func (p *planReader) whyUnread(c resourceChange) string {
 		return ""
 	}
 	return "It may change a table, and tablefit does not read resources of the type " + c.Type + "."
+}
+
+// changesCall reports whether a resource that holds a call on tables is made, edited or deleted.
+func changesCall(c resourceChange) bool {
+	if !mentionsService(c.Change.Before) && !mentionsService(c.Change.After) {
+		return false
+	}
+	before, after := c.sides()
+	untouched := c.Change.Actions.Update() && same(before, after)
+	return !untouched && callsOnTables(lines(withoutProse(before), withoutProse(after)))
 }
 
 // holdsTables is false only if one side of a resource surely has no table and no table's scaling.

@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -65,11 +64,4 @@ func isWithin(path, folder string) bool {
 	folder, _ = filepath.Abs(folder)
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// Unchanged reports whether a file has the very bytes of its base.
-func (p Pair) Unchanged() bool {
-	now, err := os.ReadFile(p.Path)
-	was, otherErr := os.ReadFile(p.Base)
-	return err == nil && otherErr == nil && bytes.Equal(now, was)
 }

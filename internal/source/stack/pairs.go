@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -24,7 +25,11 @@ type Pair struct {
 
 // Pairs lists what files, folders and patterns name, now or in the base. That is a file, a folder or empty.
 func Pairs(patterns []string, base string) (all []Pair, err error) {
-	for _, pattern := range append(slices.Clip(patterns), unexpanded(patterns)...) {
+	hasBases := IsFolder(base)
+	if hasBases {
+		patterns = slices.Concat(patterns, unexpanded(patterns))
+	}
+	for _, pattern := range patterns {
 		pairs, err := pairsOf(filepath.Clean(pattern), base)
 		if err != nil {
 			return nil, err
@@ -39,7 +44,7 @@ func Pairs(patterns []string, base string) (all []Pair, err error) {
 		case pair.Path == "":
 			gone = append(gone, pair)
 		case !slices.ContainsFunc(present, func(p Pair) bool { return p.Path == pair.Path }):
-			if IsFolder(base) && slices.ContainsFunc(present, pair.sharesBase) {
+			if hasBases && slices.ContainsFunc(present, pair.sharesBase) {
 				pair.Base = ""
 			}
 			present = append(present, pair)
@@ -143,8 +148,9 @@ func pairsIn(folder, pattern, base string) (pairs []Pair, err error) {
 		return nil, err
 	}
 	var before []string
-	earlier := Counterpart(folder, base)
-	if IsFolder(base) {
+	earlier, hasBases := "", IsFolder(base)
+	if hasBases {
+		earlier = Counterpart(folder, base)
 		if before, err = filesIn(earlier, wanted); err != nil {
 			return nil, err
 		}
@@ -156,7 +162,7 @@ func pairsIn(folder, pattern, base string) (pairs []Pair, err error) {
 		}
 		if slices.Contains(before, name) {
 			pair.Base = filepath.Join(earlier, name)
-		} else if !IsFolder(base) {
+		} else if !hasBases {
 			pair.Base = base
 		}
 		// The base may lie within the folder, and be found there too.
@@ -165,4 +171,11 @@ func pairsIn(folder, pattern, base string) (pairs []Pair, err error) {
 		}
 	}
 	return pairs, nil
+}
+
+// Unchanged reports whether a file has the very bytes of its base.
+func (p Pair) Unchanged() bool {
+	now, err := os.ReadFile(p.Path)
+	was, otherErr := os.ReadFile(p.Base)
+	return err == nil && otherErr == nil && bytes.Equal(now, was)
 }
